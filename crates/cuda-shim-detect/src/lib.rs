@@ -1,0 +1,9 @@
+//! Finds one coherent CUDA toolkit.
+
+mod host;
+mod platform;
+mod version;
+
+pub use host::Host;
+pub use platform::{Cpu, Os, Platform};
+pub use version::{Requirement, Version, VersionError};

@@ -1,0 +1,58 @@
+//! What a prefix should hold. Planning writes nothing, so dry runs, staleness checks and installs share it.
+
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// One thing to put in a prefix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Entry {
+    /// A whole file.
+    File {
+        /// Its bytes.
+        contents: Vec<u8>,
+        /// Whether it is a program.
+        executable: bool,
+    },
+    /// A symbolic link to this target.
+    Link(Utf8PathBuf),
+    /// These lines, between `#` marker lines at the end of a script that someone else owns.
+    Block(String),
+    /// An empty file with this modification time, for a shell to compare a folder's with.
+    Stamp(SystemTime),
+    /// A folder that must exist even if it stays empty.
+    Folder,
+}
+
+/// Entries by their path from the prefix.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Plan {
+    entries: BTreeMap<String, Entry>,
+}
+
+impl Plan {
+    /// Every entry with its path from the prefix, which has `/` between its parts on every system.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.entries.iter().map(|(path, entry)| (path.as_str(), entry))
+    }
+
+    /// The entry for a path from the prefix.
+    pub fn get(&self, path: &str) -> Option<&Entry> {
+        self.entries.get(path)
+    }
+
+    /// The first entry for a path stays.
+    pub fn add(&mut self, path: impl Into<String>, entry: Entry) {
+        self.entries.entry(path.into()).or_insert(entry);
+    }
+
+    pub fn add_file(&mut self, path: impl Into<String>, contents: impl Into<Vec<u8>>) {
+        self.add(path, Entry::File { contents: contents.into(), executable: false });
+    }
+
+    pub fn add_link(&mut self, path: impl Into<String>, target: impl AsRef<Utf8Path>) {
+        self.add(path, Entry::Link(target.as_ref().to_owned()));
+    }
+}
