@@ -1,0 +1,78 @@
+//! A tree's whole state, to compare with a later one.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use fs_err as fs;
+
+use super::files;
+
+/// Larger files are NVIDIA's libraries: their inode, size and time stand for their bytes.
+const LARGEST_FILE_READ: u64 = 1 << 20;
+
+pub struct Snapshot {
+    folder: Utf8PathBuf,
+    entries: BTreeMap<Utf8PathBuf, Entry>,
+}
+
+struct Entry {
+    mode: u32,
+    contents: Vec<u8>,
+    /// Changes when the entry is written or replaced, even by the same bytes.
+    identity: (u64, i64, i64),
+}
+
+impl Snapshot {
+    pub fn of(folder: impl AsRef<Utf8Path>) -> Self {
+        let folder = folder.as_ref().to_owned();
+        let entry = |path: Utf8PathBuf| (path.strip_prefix(&folder).unwrap().to_owned(), Entry::at(&path));
+        Self { entries: files::descendants(&folder).into_iter().map(entry).collect(), folder }
+    }
+
+    /// How the folder differs now in names, kinds, modes, link targets or bytes: one line for each path.
+    pub fn changes(&self) -> Vec<String> {
+        self.compare(|old, new| (old.mode, &old.contents) == (new.mode, &new.contents))
+    }
+
+    /// Asserts that the folder is the same again, byte for byte.
+    #[track_caller]
+    pub fn assert_restored(&self) {
+        let changes = self.changes();
+        assert!(changes.is_empty(), "{} differs:\n{}", self.folder, changes.join("\n"));
+    }
+
+    /// Asserts that no file was even rewritten.
+    #[track_caller]
+    pub fn assert_untouched(&self) {
+        self.assert_restored();
+        let changes = self.compare(|old, new| old.identity == new.identity);
+        assert!(changes.is_empty(), "files in {} were rewritten:\n{}", self.folder, changes.join("\n"));
+    }
+
+    fn compare(&self, same: impl Fn(&Entry, &Entry) -> bool) -> Vec<String> {
+        let now = Self::of(&self.folder);
+        let paths: BTreeSet<_> = self.entries.keys().chain(now.entries.keys()).collect();
+        let change = |path: &Utf8PathBuf| match (self.entries.get(path), now.entries.get(path)) {
+            (Some(old), Some(new)) => (!same(old, new)).then(|| format!("changed {path}")),
+            (Some(_), None) => Some(format!("removed {path}")),
+            (None, _) => Some(format!("added {path}")),
+        };
+        paths.into_iter().filter_map(change).collect()
+    }
+}
+
+impl Entry {
+    fn at(path: &Utf8Path) -> Self {
+        let metadata = fs::symlink_metadata(path).unwrap();
+        let identity =
+            if metadata.is_dir() { (0, 0, 0) } else { (metadata.ino(), metadata.mtime(), metadata.mtime_nsec()) };
+        let contents = match metadata.file_type() {
+            kind if kind.is_symlink() => path.read_link_utf8().unwrap().into_string().into_bytes(),
+            kind if !kind.is_file() => Vec::new(),
+            _ if metadata.len() > LARGEST_FILE_READ => format!("{identity:?} {}", metadata.len()).into_bytes(),
+            _ => fs::read(path).unwrap(),
+        };
+        Self { mode: metadata.mode(), contents, identity }
+    }
+}
