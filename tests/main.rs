@@ -1,1 +1,3 @@
 //! The binary, driven as a user drives it.
+
+mod support;

@@ -40,7 +40,8 @@ pub fn folder(path: impl AsRef<Utf8Path>) -> Utf8PathBuf {
 /// Removes a file, a link or a whole folder, which must exist.
 pub fn remove(path: impl AsRef<Utf8Path>) {
     let path = path.as_ref();
-    if fs::symlink_metadata(path).unwrap().is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+    if fs::symlink_metadata(path).unwrap().is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+        .unwrap();
 }
 
 /// What a folder holds, sorted.
