@@ -1,5 +1,6 @@
 //! Finds one coherent CUDA toolkit.
 
+pub mod compiler;
 mod host;
 mod platform;
 mod version;

@@ -1,0 +1,78 @@
+//! Asks a compiler what it is, once.
+
+use std::collections::BTreeMap;
+use std::process::{Command, Stdio};
+use std::time::UNIX_EPOCH;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use super::Family;
+use crate::Version;
+
+/// What compilers said about themselves. An answer holds while the file keeps its size and time.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Memory(BTreeMap<Utf8PathBuf, Answer>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Answer {
+    family: Family,
+    version: Version,
+    size: u64,
+    modified: u64,
+}
+
+/// What became of asking a program to preprocess C++.
+pub(super) enum Identity {
+    Known(Family, Version),
+    /// It works, and is neither gcc nor clang.
+    Foreign,
+    /// It is absent or fails, as gcc does without its C++ half.
+    Unusable,
+}
+
+impl Memory {
+    /// Identifies `program`, from `earlier` if that still holds, and keeps the answer.
+    ///
+    /// A failure is not kept: installing g++ mends a gcc without touching its file.
+    pub(super) fn identify(&mut self, program: &Utf8Path, earlier: &Self) -> Identity {
+        let Ok(file) = program.metadata() else { return Identity::Unusable };
+        let age = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        let (size, modified) = (file.len(), age.unwrap_or_default().as_secs());
+        let remembered = self.0.get(program).or_else(|| earlier.0.get(program));
+        let identity = match remembered.filter(|answer| (answer.size, answer.modified) == (size, modified)) {
+            Some(answer) => Identity::Known(answer.family, answer.version.clone()),
+            None => ask(program),
+        };
+        if let Identity::Known(family, version) = &identity {
+            self.0.insert(program.to_owned(), Answer { family: *family, version: version.clone(), size, modified });
+        }
+        identity
+    }
+}
+
+/// Reads the macros that `host_config.h` will test. A name or a `--version` banner can say otherwise.
+fn ask(program: &Utf8Path) -> Identity {
+    let output = Command::new(program).args(["-x", "c++", "-E", "-dM", "-"]).stdin(Stdio::null()).output();
+    match output {
+        Ok(output) if output.status.success() => parse_macros(&String::from_utf8_lossy(&output.stdout)),
+        _ => Identity::Unusable,
+    }
+}
+
+fn parse_macros(macros: &str) -> Identity {
+    let value = |name: &str| {
+        macros.lines().find_map(|line| line.strip_prefix("#define ")?.strip_prefix(name)?.trim().parse::<u32>().ok())
+    };
+    // clang defines gcc's macros too, so it is tried first.
+    let families = [
+        (Family::Clang, ["__clang_major__", "__clang_minor__", "__clang_patchlevel__"]),
+        (Family::Gcc, ["__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"]),
+    ];
+    let identify = |(family, names): (Family, [&str; 3])| {
+        let numbers: Option<Vec<u32>> = names.into_iter().map(value).collect();
+        Some(Identity::Known(family, Version::new(numbers?)))
+    };
+    families.into_iter().find_map(identify).unwrap_or(Identity::Foreign)
+}
