@@ -1,6 +1,8 @@
 //! Finds one coherent CUDA toolkit.
 
+pub mod arch;
 pub mod compiler;
+pub mod driver;
 mod host;
 mod platform;
 mod version;
