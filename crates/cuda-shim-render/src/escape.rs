@@ -3,7 +3,17 @@
 /// `text` as the language of files with this extension spells it.
 pub(crate) fn for_language(extension: &str, text: &str) -> Option<String> {
     Some(match extension {
-        "sh" => sh_word(text),
+        "sh" | "fish" | "csh" | "env" if is_plain(text) => text.to_owned(),
+        "sh" => format!("'{}'", text.replace('\'', r"'\''")),
+        "fish" => format!("'{}'", backslash_before(text, &['\\', '\''])),
+        "csh" => csh_word(text),
+        "ps1" => powershell_string(text),
+        // Templates put `set "NAME=..."` around it, where only `%` is special while delayed expansion is off.
+        "bat" => text.replace('%', "%%"),
+        // Templates put the quotes around Tcl words.
+        "tcl" => backslash_before(text, &['\\', '"', '$', '[', ']', '{', '}']),
+        "env" => dotenv_value(text),
+        "github" => github_assignment(text),
         // Templates put the quotes around CMake arguments.
         "cmake" => backslash_before(text, &['\\', '"', '$']),
         "pc" => backslash_before(text, &['\\', ' ', '\t', '#', '"', '\'']),
@@ -14,10 +24,49 @@ pub(crate) fn for_language(extension: &str, text: &str) -> Option<String> {
     })
 }
 
-/// One word for a POSIX shell, quoted unless it is plain.
-fn sh_word(text: &str) -> String {
-    let plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
-    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+/// Whether `text` is one word that means itself in every shell.
+fn is_plain(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c))
+}
+
+/// csh expands history even inside single quotes, and the `backslash_quote` setting gives backslashes a meaning there.
+fn csh_word(text: &str) -> String {
+    let spell = |c| match c {
+        '\'' | '\\' | '!' => format!(r"'\{c}'"),
+        '\n' => "\\\n".to_owned(),
+        _ => c.to_string(),
+    };
+    format!("'{}'", text.chars().map(spell).collect::<String>())
+}
+
+/// ASCII only: PowerShell takes typographic quotes for quotes, and on Windows reads scripts in the local code page.
+fn powershell_string(text: &str) -> String {
+    if text.is_ascii() {
+        return format!("'{}'", text.replace('\'', "''"));
+    }
+    let spell = |unit| match u8::try_from(unit).map(char::from) {
+        Ok(c @ ('`' | '"' | '$')) => format!("`{c}"),
+        Ok(c) if c.is_ascii() => c.to_string(),
+        _ => format!("$([char]{unit:#x})"),
+    };
+    format!("\"{}\"", text.encode_utf16().map(spell).collect::<String>())
+}
+
+/// Readers of `.env` files agree that single quotes keep text as it is, and that only double quotes can hold one.
+fn dotenv_value(text: &str) -> String {
+    if text.contains('\'') { format!("\"{}\"", backslash_before(text, &['\\', '"'])) } else { format!("'{text}'") }
+}
+
+/// What follows a name in `GITHUB_ENV`. Nothing is escaped there, but several lines need a delimiter that they lack.
+fn github_assignment(text: &str) -> String {
+    if !text.contains(['\n', '\r']) {
+        return format!("={text}");
+    }
+    let mut delimiter = "END".to_owned();
+    while text.contains(&delimiter) {
+        delimiter.push('_');
+    }
+    format!("<<{delimiter}\n{text}\n{delimiter}")
 }
 
 fn backslash_before(text: &str, special: &[char]) -> String {

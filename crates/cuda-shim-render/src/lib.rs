@@ -1,5 +1,6 @@
 //! Presents a detected toolkit to build tools.
 
+pub mod activation;
 pub mod engine;
 mod error;
 mod escape;

@@ -1,0 +1,96 @@
+//! One activation, as the stack in the shell's variables records it.
+
+use camino::Utf8Path;
+use serde::Serialize;
+
+use super::Operation;
+
+/// What made a frame. One home can have a frame from each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Maker {
+    Env,
+    Venv,
+    Conda,
+}
+
+impl Maker {
+    pub const ALL: [Self; 3] = [Self::Env, Self::Venv, Self::Conda];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Env => "env",
+            Self::Venv => "venv",
+            Self::Conda => "conda",
+        }
+    }
+
+    /// The name of this maker's frame for `home`. The hash is FNV-1a, because it must never change between releases.
+    pub fn key(self, home: &Utf8Path) -> String {
+        let hash = home
+            .as_str()
+            .bytes()
+            .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        format!("{}_{hash:08X}", self.name().to_uppercase())
+    }
+}
+
+/// How a variable takes its value. The names are part of the exported state.
+pub(super) mod kind {
+    pub const SET: &str = "set";
+    pub const DEFAULT: &str = "default";
+    pub const LIST: &str = "list";
+    /// `PATH`. It stays as it is while a frame is covered, because conda and venvs write their own copy of it back.
+    pub const PATH: &str = "path";
+    /// No variable: something to remember about the frame.
+    pub const NOTE: &str = "note";
+}
+
+/// All that a frame does to one variable.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Change {
+    pub name: String,
+    pub kind: &'static str,
+    /// For a list, our elements with the separator between them.
+    pub value: String,
+}
+
+/// An activation that is ready to be pushed.
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Frame {
+    pub key: String,
+    pub separator: char,
+    pub changes: Vec<Change>,
+}
+
+impl Frame {
+    pub fn new(key: String, operations: &[Operation], windows: bool) -> Self {
+        let separator = separator(windows);
+        let mut changes: Vec<Change> = Vec::new();
+        for operation in operations {
+            let (name, kind, value) = match operation {
+                Operation::Set { name, value } => (name, kind::SET, value),
+                Operation::SetIfUnset { name, value } => (name, kind::DEFAULT, value),
+                Operation::Prepend { name, value } if name == "PATH" => (name, kind::PATH, value),
+                Operation::Prepend { name, value } => (name, kind::LIST, value),
+            };
+            match changes.iter_mut().find(|change| change.name == *name) {
+                None => changes.push(Change { name: name.clone(), kind, value: value.clone() }),
+                Some(_) if kind == kind::DEFAULT => {}
+                Some(earlier) if kind == kind::SET => (earlier.kind, earlier.value) = (kind, value.clone()),
+                Some(earlier) => earlier.value = format!("{value}{separator}{}", earlier.value),
+            }
+        }
+        Self { key, separator, changes }
+    }
+
+    /// Takes `PATH` out of the frame, and gives the folders that were meant for it.
+    pub fn take_path(&mut self) -> Option<String> {
+        let index = self.changes.iter().position(|change| change.kind == kind::PATH)?;
+        Some(self.changes.remove(index).value)
+    }
+}
+
+/// What stands between the elements of a list variable.
+pub(super) fn separator(windows: bool) -> char {
+    if windows { ';' } else { ':' }
+}

@@ -1,0 +1,54 @@
+//! The deactivate hook that outlives `uninstall`, so that a shell which is still active is restored when it leaves.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use cuda_shim_detect::Host;
+use serde_json::json;
+
+use super::frame::{self, Maker};
+use super::hooks::{LANGUAGE_NOTE, deactivate_hook};
+use super::language::Language;
+use super::state::State;
+use crate::Result;
+use crate::plan::Plan;
+
+/// Follows the comment sign on a parting hook's first line. The folders that it will remove come after it.
+const MARKER: &str = "cuda-shim was uninstalled. This hook restores the shell and removes itself, then:";
+
+/// The hook that this shell needs after `uninstall`, if any. It also removes those of `folders` that hold it.
+pub(crate) fn parting_plan(prefix: &Utf8Path, folders: &[String], host: &Host) -> Result<Plan> {
+    let mut plan = Plan::default();
+    let key = Maker::Conda.key(prefix);
+    let noted = State::of(host).recorded(&key, LANGUAGE_NOTE);
+    let language = Language::ALL.into_iter().find(|language| Some(language.0) == noted.as_deref());
+    // pixi never deactivates, so there the hook would stay for ever.
+    let in_pixi = host.variable("PIXI_ENVIRONMENT_NAME").is_some() && prefix.join("conda-meta/pixi").exists();
+    if let Some(language) = language.filter(|_| !in_pixi) {
+        let hook = deactivate_hook(language);
+        let folders: Vec<_> = holders(&hook).filter(|holder| folders.iter().any(|folder| folder == holder)).collect();
+        let separator = frame::separator(host.platform().is_windows());
+        let context = json!({ "marker": MARKER, "key": key, "separator": separator, "hook": hook, "folders": folders });
+        plan.add_file(&hook, language.render("conda-parting", context)?);
+    }
+    Ok(plan)
+}
+
+/// The parting hooks now in the prefix, and the folders that they would remove, as paths from the prefix.
+pub(crate) fn parting_leftovers(prefix: &Utf8Path) -> (Vec<String>, Vec<String>) {
+    let (mut files, mut folders) = (Vec::new(), BTreeSet::new());
+    for hook in Language::ALL.map(deactivate_hook).into_iter().filter(|hook| prefix.join(hook).is_file()) {
+        let text = std::fs::read_to_string(prefix.join(&hook)).unwrap_or_default();
+        if let Some((_, listed)) = text.lines().next().and_then(|line| line.split_once(MARKER)) {
+            let named = |holder: &&str| listed.split_whitespace().any(|folder| folder == *holder);
+            folders.extend(holders(&hook).filter(named).map(str::to_owned));
+            files.push(hook);
+        }
+    }
+    (files, folders.into_iter().collect())
+}
+
+/// The folders above `path`, innermost first.
+fn holders(path: &str) -> impl Iterator<Item = &str> {
+    path.rmatch_indices('/').map(|(index, _)| &path[..index])
+}

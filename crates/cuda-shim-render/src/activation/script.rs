@@ -1,0 +1,67 @@
+//! What `cuda-shim env` prints.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8Path;
+use cuda_shim_detect::Host;
+use serde_json::json;
+
+use super::frame::{self, Frame, Maker};
+use super::language::Language;
+use super::state::{LEAD, State};
+use super::{Format, Operation};
+use crate::{Result, engine};
+
+/// What `cuda-shim env` prints. `home` is the prefix or cache folder that holds the files, and keys the saved state.
+pub fn script(format: Format, home: &Utf8Path, operations: &[Operation], host: &Host) -> Result<String> {
+    let frame = Frame::new(Maker::Env.key(home), operations, host.platform().is_windows());
+    if let Some(language) = language(format) {
+        return language.render("push", &frame);
+    }
+    let mut state = State::of(host);
+    state.push(&frame);
+    if format == Format::Modulefile {
+        return engine::render("shell/data/module.tcl", json!({ "home": home, "operations": operations }));
+    }
+    // A file may be read where our variables are not set yet, so it names them all, changed or not.
+    let ours = frame.changes.iter().filter(|change| state.recorded(&frame.key, &change.name).is_some());
+    let mut values: BTreeMap<_, _> = ours.map(|change| (change.name.clone(), state.get(&change.name))).collect();
+    values.extend(state.changes.into_iter().filter(|(name, _)| format == Format::Cmd || !name.starts_with(LEAD)));
+    listing(format, operations, &values)
+}
+
+/// What `cuda-shim env --undo` prints. It needs no file, since the state lives in exported variables.
+pub fn undo_script(format: Format, home: &Utf8Path, host: &Host) -> Result<String> {
+    let mut state = State::of(host);
+    let key = state.newest_key(home).unwrap_or_else(|| Maker::Env.key(home));
+    if let Some(language) = language(format) {
+        let separator = frame::separator(host.platform().is_windows());
+        return language.render("remove", json!({ "key": key, "separator": separator }));
+    }
+    state.remove(&key);
+    listing(format, &[], &state.changes)
+}
+
+/// The language of a format whose script reads the variables when it runs, and so can be saved for later.
+fn language(format: Format) -> Option<Language> {
+    match format {
+        Format::Sh => Some(Language::SH),
+        Format::Fish => Some(Language::FISH),
+        Format::Csh => Some(Language::CSH),
+        Format::Powershell => Some(Language::POWERSHELL),
+        _ => None,
+    }
+}
+
+/// Finished values, of which `None` unsets.
+fn listing(format: Format, operations: &[Operation], values: &BTreeMap<String, Option<String>>) -> Result<String> {
+    let template = match format {
+        Format::Json => {
+            return Ok(format!("{:#}\n", json!({ "format": 1, "operations": operations, "variables": values })));
+        }
+        Format::Cmd => "shell/data/values.bat",
+        Format::Github => "shell/data/values.github",
+        _ => "shell/data/values.env",
+    };
+    engine::render(template, json!({ "values": values }))
+}
