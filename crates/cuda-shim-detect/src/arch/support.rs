@@ -11,10 +11,10 @@ use crate::Version;
 type Release = (u32, u32);
 
 /// The releases that [`HISTORY`] is complete for.
-const KNOWN: std::ops::RangeInclusive<Release> = (10, 0)..=(13, 0);
+const KNOWN: std::ops::RangeInclusive<Release> = (10, 0)..=(13, 5);
 
 /// Capabilities, the release that brought them, and the last major that has them.
-const HISTORY: [(&[u32], Release, Option<u32>); 15] = [
+const HISTORY: [(&[u32], Release, Option<u32>); 16] = [
     (&[30, 32], (6, 0), Some(10)),
     (&[35, 37], (7, 0), Some(11)),
     (&[50, 52, 53], (7, 0), Some(12)),
@@ -30,6 +30,7 @@ const HISTORY: [(&[u32], Release, Option<u32>); 15] = [
     (&[101], (12, 8), Some(12)),
     (&[103, 121], (12, 9), None),
     (&[88, 110], (13, 0), None),
+    (&[107], (13, 4), None),
 ];
 
 /// The architectures that one toolkit can build.
