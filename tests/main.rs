@@ -1,3 +1,4 @@
 //! The binary, driven as a user drives it.
 
+mod compiler;
 mod support;

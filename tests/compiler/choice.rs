@@ -1,0 +1,110 @@
+//! Which compiler is picked from a set of folders, and how often one is run.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::Platform;
+use cuda_shim_detect::compiler::{Limits, Memory, Verdict, choose};
+
+use super::{made_up_compiler, write_limits};
+use crate::support::{Scratch, files, lab};
+
+/// Compilers by path and major version, under a toolkit that accepts gcc 12 and clang 16.
+struct Machine(Scratch);
+
+impl Machine {
+    fn with(compilers: &[(&str, u32)]) -> Self {
+        let scratch = Scratch::new();
+        write_limits(&scratch.path("host_config.h"), 12, 16);
+        for (cxx, major) in compilers {
+            made_up_compiler(&scratch, &scratch.path(cxx), *major);
+        }
+        Self(scratch)
+    }
+
+    fn verdict(&self, platform: Platform, memory: &mut Memory) -> Verdict {
+        let search = ["env/bin", "usr/bin"].map(|folder| self.0.path(folder));
+        choose(&self.0.path("host_config.h"), &search, platform, memory)
+    }
+
+    fn outcome(&self, platform: Platform) -> String {
+        match self.verdict(platform, &mut Memory::default()) {
+            Verdict::Accepted => "default".to_owned(),
+            Verdict::Replace { with, .. } => with.cxx.strip_prefix(self.0.path("")).unwrap().to_string(),
+            other => other.packages(platform).map(|it| format!("install {} or {}", it.conda, it.apt)).unwrap(),
+        }
+    }
+
+    fn runs(&self) -> usize {
+        files::read(self.0.path("compiler-runs")).lines().count()
+    }
+}
+
+#[test]
+fn the_default_stays_or_the_best_accepted_compiler_replaces_it() {
+    let (default, conda) = (("usr/bin/g++", 14), "env/bin/x86_64-conda-linux-gnu-g++");
+    let toolset = "opt/rh/gcc-toolset-12/root/usr/bin/g++";
+    for (compilers, expected) in [
+        (&[("usr/bin/g++", 12), ("usr/bin/g++-11", 11)][..], "default"),
+        (&[default, ("usr/bin/g++-9", 9), ("usr/bin/g++-12", 12), ("usr/bin/g++-13", 13)], "usr/bin/g++-12"),
+        (&[default, ("usr/bin/g++-12", 12), (conda, 11)], conda),
+        (&[default, ("usr/bin/g++-12", 12), (conda, 13)], "usr/bin/g++-12"),
+        (&[("env/bin/g++", 14), ("usr/bin/g++", 12)], "usr/bin/g++"),
+        (&[default, (toolset, 12), ("usr/bin/clang++-16", 16)], toolset),
+        (&[default, ("usr/bin/clang++", 17), ("usr/bin/clang++-16", 16)], "usr/bin/clang++-16"),
+        (&[(conda, 12)], conda),
+        (&[default, ("usr/bin/g++-12", 14)], "install gxx_linux-64=12 or g++-12"),
+        (&[], "install gxx_linux-64 or g++"),
+    ] {
+        assert_eq!(Machine::with(compilers).outcome(Platform::current()), expected, "{compilers:?}");
+    }
+}
+
+#[test]
+fn another_processor_gets_a_cross_compiler() {
+    let arm = "aarch64-unknown-linux-gnu".parse().unwrap();
+    let cross = "usr/bin/aarch64-linux-gnu-g++-12";
+    assert_eq!(Machine::with(&[("usr/bin/g++", 12), (cross, 12)]).outcome(arm), cross);
+    assert_eq!(
+        Machine::with(&[("usr/bin/g++", 12)]).outcome(arm),
+        "install gxx_linux-aarch64 or g++-aarch64-linux-gnu"
+    );
+}
+
+#[test]
+fn a_gcc_without_its_cxx_half_is_passed_over() {
+    let machine = Machine::with(&[("usr/bin/g++", 11), ("usr/bin/g++-11", 11)]);
+    files::executable(machine.0.path("usr/bin/gcc"), "#!/bin/sh\necho \"cannot execute 'cc1plus'\" >&2; exit 1\n");
+    assert_eq!(machine.outcome(Platform::current()), "usr/bin/g++-11");
+}
+
+#[test]
+fn a_compiler_runs_once_until_its_file_changes() {
+    let machine = Machine::with(&[("usr/bin/g++", 14), ("usr/bin/g++-12", 12), ("usr/bin/g++-11", 11)]);
+    let mut memory = Memory::default();
+    let first = machine.verdict(Platform::current(), &mut memory);
+    assert_eq!(machine.runs(), 2);
+
+    memory = toml::from_str(&toml::to_string(&memory).unwrap()).unwrap();
+    assert_eq!(machine.verdict(Platform::current(), &mut memory), first);
+    assert_eq!(machine.runs(), 2);
+
+    made_up_compiler(&machine.0, &machine.0.path("usr/bin/g++"), 9);
+    assert_eq!(machine.verdict(Platform::current(), &mut memory), Verdict::Accepted);
+    assert!(!toml::to_string(&memory).unwrap().contains("gcc-12"), "{memory:?}");
+}
+
+#[test]
+fn the_limits_of_real_releases_are_read() {
+    let header = |piece: &str| -> Utf8PathBuf {
+        let is_it = |path: &Utf8Path| path.ends_with("crt/host_config.h");
+        files::descendants(lab::piece(piece)).into_iter().find(|path| is_it(path)).unwrap()
+    };
+    for (piece, gcc, clang, msvc) in [
+        ("wheels11", 11, 14, (1910, 1939)),
+        ("conda124", 13, 17, (1910, 1949)),
+        ("wheels12", 14, 19, (1910, 1949)),
+        ("wheels13", 15, 20, (1920, 1949)),
+    ] {
+        let limits = Limits::read(&header(piece));
+        assert_eq!((limits.gcc, limits.clang, limits.msvc), (Some(gcc), Some(clang), Some(msvc)), "{piece}");
+    }
+}
