@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.22)
+project(sample CXX)
+find_package(Torch REQUIRED)
+add_executable(program main.cpp fill.cu)
+target_link_libraries(program PRIVATE ${TORCH_LIBRARIES})
