@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.22)
+project(bench CXX)
+find_package(CUDAToolkit REQUIRED ${MODE})

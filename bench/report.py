@@ -1,0 +1,102 @@
+"""Runs rounds of measurements and prints their medians. Exits 1 if a target is missed."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+from crowd import crowded_copy, package_count
+from measure import Environment, megabytes
+
+CROWDING = 10
+SLOWDOWN_LIMIT = 2
+MEGABYTE_LIMIT = 20
+Rounds = list[dict[str, float]]
+
+
+class Row(NamedTuple):
+    key: str
+    label: str
+    peer: str
+    target: int
+
+
+ROWS = [
+    Row("list", "`list --json`", "pathfinder", 20),
+    Row("first install", "first `install`", "pathfinder", 3),
+    Row("repeated install", "`install`, nothing changed", "pathfinder", 10),
+    Row("config", "`find_package(CUDAToolkit CONFIG)`", "module", 40),
+    Row("doctor", "`doctor`", "cuda-doctor", 10),
+]
+PEERS = {"pathfinder": "`cuda-pathfinder`", "module": "CMake 4.4's module", "cuda-doctor": "`cuda-doctor diagnose`"}
+
+
+def middle(rounds: Rounds, key: str) -> float:
+    return median(measured[key] for measured in rounds)
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|")
+
+
+def print_header(*cells: str) -> None:
+    print_row(*cells)
+    print_row(*["---"] * len(cells))
+
+
+def print_ratios(ours: Rounds, peers: Rounds) -> list[str]:
+    """Returns the targets that were missed, as does `print_scaling`."""
+    missed = []
+    print_header("cuda-shim", "Time", "Peer", "Peer's time", "Times faster", "Target")
+    for row in ROWS:
+        time, peer = middle(ours, row.key), middle(peers, row.peer)
+        print_row(row.label, f"{time:.1f} ms", PEERS[row.peer], f"{peer:.0f} ms", f"{peer / time:.1f}", row.target)
+        if peer / time < row.target:
+            missed.append(f"{row.label} is not {row.target} times faster than its peer")
+    return missed
+
+
+def print_scaling(ours: Rounds, crowded: Rounds, memory: Rounds, packages: int) -> list[str]:
+    missed = []
+    print_header("cuda-shim", f"Time with {packages * CROWDING} packages", f"Against {packages} packages", "Peak memory")
+    for row in ROWS:
+        time = middle(crowded, row.key)
+        slowdown = time / middle(ours, row.key)
+        peak = max(measured.get(row.key, 0) for measured in memory)
+        print_row(row.label, f"{time:.1f} ms", f"{slowdown:.2f}×", f"{peak:.1f} MB" if peak else "CMake's own")
+        if slowdown > SLOWDOWN_LIMIT:
+            missed.append(f"{row.label} is over {SLOWDOWN_LIMIT} times slower among more packages")
+        if peak >= MEGABYTE_LIMIT:
+            missed.append(f"{row.label} takes {MEGABYTE_LIMIT} MB or more")
+    return missed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shim", type=Path)
+    parser.add_argument("prefix", type=Path)
+    parser.add_argument("--rounds", type=int, default=21)
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory(dir=options.prefix.parent) as scratch:
+        usual = Environment(options.shim, options.prefix)
+        usual.quietly("uninstall")
+        crowded_copy(options.prefix, Path(scratch, "crowded"), CROWDING)
+        crowded = Environment(options.shim, Path(scratch, "crowded"))
+        # Each round measures everything once, so a change in the machine's load reaches both sides.
+        _warm_up, *rounds = [(usual.peers(), usual.times(), crowded.times()) for _ in range(options.rounds + 1)]
+        memory = [usual.commands(megabytes), crowded.commands(megabytes)]
+
+    peers, ours, among_more = map(list, zip(*rounds))
+    missed = print_ratios(ours, peers)
+    print()
+    missed += print_scaling(ours, among_more, memory, package_count(options.prefix))
+    for target in missed:
+        print("missed:", target, file=sys.stderr)
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
