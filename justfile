@@ -23,3 +23,24 @@ lint:
     tests/lab/provision tools
     git grep -lE '^(#!.*\b(ba)?sh|# shellcheck shell=.*)$' -- ':!templates' ':!*.rs' ':!*.md' ':!justfile' \
         | xargs "{{ lab }}/tools/bin/shellcheck" --external-sources
+
+# Check the dependencies' licences and sources, and the workflows
+audit:
+    tests/lab/provision auditors tools
+    cargo fetch --locked
+    "{{ lab }}/auditors/bin/cargo-deny" --offline check bans licenses sources
+    "{{ lab }}/auditors/bin/actionlint" -shellcheck "{{ lab }}/tools/bin/shellcheck"
+
+# Build published projects with and without cuda-shim; takes about 20 GB
+projects *filters:
+    cargo build --locked
+    tests/projects/run target/debug/cuda-shim {{ filters }}
+
+# Measure cuda-shim beside its peers
+bench *options:
+    cargo build --locked --release
+    bench/run target/release/cuda-shim {{ options }}
+
+# Build the crates, the wheel and the conda package, and try each outside the checkout
+packages *kinds:
+    packaging/try {{ kinds }}

@@ -1,0 +1,6 @@
+# shellcheck shell=sh
+# Sets the environment up once. conda has listed the hooks by now, so the one that this writes must be run from here.
+if [ ! -e "$CONDA_PREFIX/lib/cuda-shim/manifest.toml" ] && "$CONDA_PREFIX/libexec/cuda-shim-setup"; then
+  # shellcheck source=/dev/null
+  . "$CONDA_PREFIX/etc/conda/activate.d/~~cuda-shim.sh"
+fi
