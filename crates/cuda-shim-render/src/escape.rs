@@ -41,12 +41,12 @@ fn csh_word(text: &str) -> String {
 
 /// ASCII only: PowerShell takes typographic quotes for quotes, and on Windows reads scripts in the local code page.
 fn powershell_string(text: &str) -> String {
-    if text.is_ascii() {
+    if text.chars().all(|c| c.is_ascii() && !c.is_control()) {
         return format!("'{}'", text.replace('\'', "''"));
     }
     let spell = |unit| match u8::try_from(unit).map(char::from) {
         Ok(c @ ('`' | '"' | '$')) => format!("`{c}"),
-        Ok(c) if c.is_ascii() => c.to_string(),
+        Ok(c) if c.is_ascii() && !c.is_control() => c.to_string(),
         _ => format!("$([char]{unit:#x})"),
     };
     format!("\"{}\"", text.encode_utf16().map(spell).collect::<String>())

@@ -60,10 +60,20 @@ pub(super) struct Frame {
     pub key: String,
     pub separator: char,
     pub changes: Vec<Change>,
+    /// `<name>.<kind>` for each change, with spaces between.
+    pub entries: String,
 }
 
 impl Frame {
-    pub fn new(key: String, operations: &[Operation], windows: bool) -> Self {
+    pub fn new(key: String, changes: Vec<Change>, windows: bool) -> Self {
+        let entries: Vec<_> = changes.iter().map(|change| format!("{}.{}", change.name, change.kind)).collect();
+        Self { key, separator: separator(windows), entries: entries.join(" "), changes }
+    }
+}
+
+impl Change {
+    /// One change for each variable that `operations` name.
+    pub fn list(operations: &[Operation], windows: bool) -> Vec<Self> {
         let separator = separator(windows);
         let mut changes: Vec<Change> = Vec::new();
         for operation in operations {
@@ -80,13 +90,7 @@ impl Frame {
                 Some(earlier) => earlier.value = format!("{value}{separator}{}", earlier.value),
             }
         }
-        Self { key, separator, changes }
-    }
-
-    /// Takes `PATH` out of the frame, and gives the folders that were meant for it.
-    pub fn take_path(&mut self) -> Option<String> {
-        let index = self.changes.iter().position(|change| change.kind == kind::PATH)?;
-        Some(self.changes.remove(index).value)
+        changes
     }
 }
 

@@ -15,6 +15,9 @@ use crate::plan::{Entry, Plan};
 const FOLDER: &str = "lib/cuda-shim/shell";
 /// The note in a conda frame that names the language of the hook that pushed it.
 pub(super) const LANGUAGE_NOTE: &str = "HOOK";
+/// What a hook says when it cannot refresh. The prefix follows.
+const PROGRAM_GONE: &str = "cuda-shim: CUDA is not set up, because the cuda-shim program is gone and cannot check this \
+                            environment; get it back, then run: cuda-shim install --prefix";
 
 /// What hooks are made from.
 pub(crate) struct Hooks<'a> {
@@ -48,7 +51,7 @@ struct Watch<'a> {
 struct Context<'a> {
     #[serde(flatten)]
     frame: Frame,
-    maker: &'static str,
+    gone: &'static str,
     /// What a venv puts on `PATH`. It is no part of the frame, since the venv's `deactivate` restores `PATH` whole.
     path: Option<String>,
     /// The script that pushes the frame. A hook reads it after any refresh, and so gets the new values.
@@ -91,6 +94,11 @@ pub(crate) fn add_hooks(plan: &mut Plan, hooks: &Hooks) -> Result<()> {
         let context = hooks.context(Maker::Venv, language, &watches);
         plan.add(script, Entry::Block(language.render("venv-block", &context)?));
         plan.add_file(&context.values, language.render("venv-values", &context)?);
+        // cmd has no functions, so its `deactivate` is a second script.
+        let leaving = script.replace("activate.bat", "deactivate.bat");
+        if language == Language::CMD && hooks.prefix.join(&leaving).is_file() {
+            plan.add(leaving, Entry::Block(language.render("remove", &context)?));
+        }
     }
     Ok(())
 }
@@ -101,14 +109,14 @@ impl<'a> Hooks<'a> {
     }
 
     fn context(&self, maker: Maker, language: Language, watches: &'a [Watch<'a>]) -> Context<'a> {
-        let mut frame = Frame::new(maker.key(self.prefix), self.operations, self.windows);
-        let path = frame.take_path();
+        let mut changes = Change::list(self.operations, self.windows);
+        let path = changes.extract_if(.., |change| change.kind == kind::PATH).next().map(|change| change.value);
         if maker == Maker::Conda {
-            frame.changes.push(Change { name: LANGUAGE_NOTE.into(), kind: kind::NOTE, value: language.0.into() });
+            changes.push(Change { name: LANGUAGE_NOTE.into(), kind: kind::NOTE, value: language.0.into() });
         }
         Context {
-            frame,
-            maker: maker.name(),
+            frame: Frame::new(maker.key(self.prefix), changes, self.windows),
+            gone: PROGRAM_GONE,
             path,
             values: format!("{FOLDER}/{}.{}", maker.name(), language.0),
             made_for: self.prefix.as_str().split_at_checked(1).unwrap_or_default(),

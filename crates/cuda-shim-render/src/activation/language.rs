@@ -18,7 +18,7 @@ impl Language {
 
     /// The languages that get hooks on a system.
     pub fn served(windows: bool) -> &'static [Self] {
-        if windows { &[Self::POWERSHELL, Self::CMD] } else { &[Self::SH] }
+        if windows { &[Self::POWERSHELL, Self::CMD] } else { &[Self::SH, Self::FISH, Self::CSH, Self::POWERSHELL] }
     }
 
     /// The language of a venv's activate script. That of `bin/activate` has no extension.

@@ -6,7 +6,7 @@ use camino::Utf8Path;
 use cuda_shim_detect::Host;
 use serde_json::json;
 
-use super::frame::{self, Frame, Maker};
+use super::frame::{self, Change, Frame, Maker};
 use super::language::Language;
 use super::state::{LEAD, State};
 use super::{Format, Operation};
@@ -14,9 +14,10 @@ use crate::{Result, engine};
 
 /// What `cuda-shim env` prints. `home` is the prefix or cache folder that holds the files, and keys the saved state.
 pub fn script(format: Format, home: &Utf8Path, operations: &[Operation], host: &Host) -> Result<String> {
-    let frame = Frame::new(Maker::Env.key(home), operations, host.platform().is_windows());
+    let windows = host.platform().is_windows();
+    let frame = Frame::new(Maker::Env.key(home), Change::list(operations, windows), windows);
     if let Some(language) = language(format) {
-        return language.render("push", &frame);
+        return Ok(for_pipe(format, language.render("push", &frame)?));
     }
     let mut state = State::of(host);
     state.push(&frame);
@@ -36,7 +37,7 @@ pub fn undo_script(format: Format, home: &Utf8Path, host: &Host) -> Result<Strin
     let key = state.newest_key(home).unwrap_or_else(|| Maker::Env.key(home));
     if let Some(language) = language(format) {
         let separator = frame::separator(host.platform().is_windows());
-        return language.render("remove", json!({ "key": key, "separator": separator }));
+        return Ok(for_pipe(format, language.render("remove", json!({ "key": key, "separator": separator }))?));
     }
     state.remove(&key);
     listing(format, &[], &state.changes)
@@ -50,6 +51,15 @@ fn language(format: Format) -> Option<Language> {
         Format::Csh => Some(Language::CSH),
         Format::Powershell => Some(Language::POWERSHELL),
         _ => None,
+    }
+}
+
+/// `Invoke-Expression` runs each line of a pipe alone, so PowerShell gets one line.
+fn for_pipe(format: Format, script: String) -> String {
+    if format == Format::Powershell {
+        script.lines().map(str::trim).collect::<Vec<_>>().join(" ") + "\n"
+    } else {
+        script
     }
 }
 

@@ -13,7 +13,7 @@ use camino::Utf8Path;
 use cuda_shim_detect::Host;
 
 use super::Operation;
-use super::frame::{self, Frame, Maker, kind};
+use super::frame::{self, Change, Frame, Maker, kind};
 
 /// How the name of every variable of the state starts.
 pub(super) const LEAD: &str = "_CUDA_SHIM_";
@@ -22,7 +22,8 @@ const STACK: &str = "_CUDA_SHIM_STACK";
 /// The variables that `run` sets.
 pub fn variables(operations: &[Operation], host: &Host) -> Vec<(String, String)> {
     let mut state = State::of(host);
-    state.push(&Frame::new("RUN".to_owned(), operations, host.platform().is_windows()));
+    let windows = host.platform().is_windows();
+    state.push(&Frame::new("RUN".to_owned(), Change::list(operations, windows), windows));
     state.changes.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
@@ -73,25 +74,26 @@ impl<'a> State<'a> {
         self.revert_top();
         self.forget(key);
         self.set_stack([vec![key.clone()], self.stack()].concat());
-        let entries: Vec<_> = frame.changes.iter().map(|change| format!("{}.{}", change.name, change.kind)).collect();
-        self.put(&format!("{LEAD}{key}"), Some(entries.join(" ")));
+        self.put(&format!("{LEAD}{key}"), Some(frame.entries.clone()));
         for change in &frame.changes {
             self.put(&format!("{LEAD}{key}_{}", change.name), Some(change.value.clone()));
-            if change.kind == kind::PATH {
-                self.prepend(&change.name, &change.value);
-            }
         }
-        self.apply_top();
+        self.apply_top(false);
     }
 
     /// Takes a frame off the stack, wherever it is.
     pub fn remove(&mut self, key: &str) {
-        self.revert_top();
-        self.forget(key);
-        self.apply_top();
+        if self.get(&format!("{LEAD}{key}")).is_some() {
+            self.revert_top();
+            self.forget(key);
+            self.apply_top(true);
+        }
     }
 
-    fn apply_top(&mut self) {
+    /// A frame that is `resumed` may be in a list already: virtualenv writes its own copy of `PKG_CONFIG_PATH` back.
+    fn apply_top(&mut self, resumed: bool) {
+        let separator = self.separator();
+        let enclosed = |list: &str| format!("{separator}{list}{separator}");
         for Slot { name, kind, holder, value } in self.top_slots() {
             match (kind.as_str(), self.get(&name)) {
                 (kind::DEFAULT, Some(_)) => self.put(&holder, None),
@@ -99,7 +101,9 @@ impl<'a> State<'a> {
                     self.put(&old(&name), now);
                     self.put(&name, Some(value));
                 }
-                (kind::LIST, _) => self.prepend(&name, &value),
+                (kind::PATH, _) if resumed => {}
+                (kind::LIST, Some(now)) if resumed && enclosed(&now).contains(&enclosed(&value)) => {}
+                (kind::LIST | kind::PATH, _) => self.prepend(&name, &value),
                 _ => {}
             }
         }
