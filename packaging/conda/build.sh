@@ -2,7 +2,6 @@
 set -euo pipefail
 
 cargo install --locked --no-track --root "$PREFIX" --path crates/cuda-shim
-cargo-bundle-licenses --format yaml --output THIRDPARTY.yml
 cp -R "$RECIPE_DIR/files/." "$PREFIX"
 
 completions() {

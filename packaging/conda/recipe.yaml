@@ -17,7 +17,6 @@ requirements:
     - ${{ compiler('c') }}
     - ${{ compiler('rust') }}
     - ${{ stdlib('c') }}
-    - cargo-bundle-licenses
 
 tests:
   - script: cuda-shim --version
@@ -25,6 +24,4 @@ tests:
 about:
   summary: Makes CUDA findable, so that unmodified projects build against one coherent release
   license: MIT
-  license_file:
-    - LICENSE
-    - THIRDPARTY.yml
+  license_file: LICENSE

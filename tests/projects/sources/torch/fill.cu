@@ -1,5 +1,6 @@
-// This header pulls in cuBLAS's, cuSPARSE's and cuSOLVER's, as most extensions do.
+// The first header pulls in cuBLAS's, cuSPARSE's and cuSOLVER's, as most extensions do.
 #include <ATen/cuda/CUDAContextLight.h>
+#include <c10/cuda/CUDAStream.h>
 
 __global__ void fill_kernel(float *values) { values[threadIdx.x] = 1; }
 
