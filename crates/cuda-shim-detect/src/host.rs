@@ -9,6 +9,21 @@ use crate::Platform;
 /// Names the folder that stands for `/` when system installs are sought.
 const SYSROOT: &str = "CUDA_SHIM_SYSROOT";
 
+/// The variables that describe the machine, its package managers and a running conda build.
+const DESCRIPTIVE: [&str; 11] = [
+    SYSROOT,
+    "ProgramFiles",
+    "CONDA_EXE",
+    "MAMBA_EXE",
+    "CONDA_PREFIX",
+    "VIRTUAL_ENV",
+    "CONDA_BUILD",
+    "CONDA_BUILD_STATE",
+    "BUILD_PREFIX",
+    "PREFIX",
+    "target_platform",
+];
+
 /// A machine: its variables, working folder, file-system root and platform.
 #[derive(Clone, Debug)]
 pub struct Host {
@@ -32,10 +47,11 @@ impl Host {
         Self { variables, working_folder: working_folder.into(), platform: Platform::current() }
     }
 
-    /// The same machine with none of the caller's choices: only the file-system root is kept.
-    pub fn without_variables(&self) -> Self {
-        let root = self.variables.get_key_value(SYSROOT).map(|(name, value)| (name.clone(), value.clone()));
-        Self::new(root, "")
+    /// The same machine without the caller's working folder, or any variable that could choose an install.
+    pub fn without_choices(&self) -> Self {
+        let kept =
+            DESCRIPTIVE.iter().filter_map(|name| Some(((*name).to_owned(), self.raw_variable(name)?.to_owned())));
+        Self::new(kept, "")
     }
 
     /// The platform that the machine itself is.

@@ -1,0 +1,192 @@
+//! The command that installs a missing part, for each kind of environment.
+
+use camino::Utf8PathBuf;
+
+use crate::catalog::{self, Spec};
+use crate::locate::{self, Packager};
+use crate::records::{UNIFIED_WHEELS, wheel_name};
+use crate::{Host, Prefix, PrefixKind, Source, Version};
+
+/// The release that is suggested where nothing calls for another.
+const SUGGESTED_RELEASE: [u32; 2] = [13, 0];
+
+/// Words install commands for one machine and prefix.
+#[derive(Clone, Debug)]
+pub struct Advisor {
+    prefix: Option<(Utf8PathBuf, PrefixKind)>,
+    is_active: bool,
+    conda: String,
+    system: System,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum System {
+    Apt,
+    Dnf,
+    Pacman,
+    Installer,
+}
+
+impl Advisor {
+    /// An advisor for this machine and prefix.
+    pub fn new(host: &Host, prefix: Option<&Prefix>) -> Self {
+        let program = ["CONDA_EXE", "MAMBA_EXE"].into_iter().find_map(|name| host.variable(name));
+        let known = [("/etc/arch-release", System::Pacman), ("/etc/redhat-release", System::Dnf)];
+        let system =
+            known.into_iter().find(|(file, _)| host.system_path(file).exists()).map_or(System::Apt, |found| found.1);
+        let active = Prefix::active(host).zip(prefix);
+        Self {
+            prefix: prefix.map(|prefix| (prefix.path.clone(), prefix.kind)),
+            is_active: active.is_some_and(|(active, prefix)| crate::same_file(&active, &prefix.path)),
+            conda: program.and_then(|path| camino::Utf8Path::new(path).file_stem()).unwrap_or("conda").to_owned(),
+            system: if host.platform().is_windows() { System::Installer } else { system },
+        }
+    }
+
+    /// The command that adds these parts (by their `--require` names) to the toolkit at `source`.
+    ///
+    /// With no `source`, or for an add-on, it adds them to the prefix. `release` may be a major alone.
+    pub fn install(&self, parts: &[&str], release: Option<&Version>, source: Option<&Source>) -> String {
+        let release = release.cloned().unwrap_or(Version::new(SUGGESTED_RELEASE));
+        let wanted = |name: &str| catalog::built_in().iter().find(|spec| spec.answers_to(name)).map(|spec| &**spec);
+        let specs: Vec<&Spec> = parts.iter().filter_map(|name| wanted(name)).collect();
+        if specs.is_empty() {
+            return format!("install {}, or give its `root` in cuda-shim.toml", parts.join(" and "));
+        }
+        let of_prefix = self.prefix.as_ref().and_then(|(_, kind)| match kind {
+            PrefixKind::Conda | PrefixKind::Pixi => Some(Packager::Conda),
+            PrefixKind::Venv | PrefixKind::Uv => Some(Packager::Pip),
+            PrefixKind::Plain => None,
+        });
+        let of_toolkit = source.map(|source| locate::packager(source.layout));
+        let are_addons = specs.iter().all(|spec| spec.addon.is_some());
+        // An add-on in the prefix needs no root, and wheels keep their add-ons with them.
+        let packager = if are_addons && of_toolkit != Some(Packager::Pip) {
+            of_prefix.or(of_toolkit)
+        } else {
+            of_toolkit.or(of_prefix)
+        };
+        let elsewhere = source.filter(|source| !are_addons && source.origin != crate::Origin::Prefix);
+        let command = match packager.unwrap_or(Packager::Nvidia) {
+            Packager::Conda => self.with_conda(&specs, &release, elsewhere),
+            Packager::Pip => {
+                let needs = specs.iter().flat_map(|spec| &spec.needs).filter_map(|name| wanted(name));
+                self.with_pip(&specs.iter().copied().chain(needs).collect::<Vec<_>>(), &release, elsewhere)
+            }
+            Packager::Distribution if self.system == System::Apt => Some(with_debian(&specs)),
+            _ => None,
+        };
+        command.unwrap_or_else(|| self.with_nvidia(&specs, &release, packager == Some(Packager::Pip)))
+    }
+
+    /// The command that installs these conda packages into the prefix, if it is conda's.
+    pub fn conda_command(&self, packages: &str) -> Option<String> {
+        let (path, _) =
+            self.prefix.as_ref().filter(|(_, kind)| matches!(kind, PrefixKind::Conda | PrefixKind::Pixi))?;
+        Some(self.conda_into(path, packages))
+    }
+
+    /// The start of a pip command for the prefix, such as `uv pip install`. `verb` is `install` or `uninstall`.
+    pub fn pip_command(&self, verb: &str) -> String {
+        let python = |path: &Utf8PathBuf| {
+            quoted(path.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" }).as_str())
+        };
+        match &self.prefix {
+            Some((_, PrefixKind::Uv)) if self.is_active => format!("uv pip {verb}"),
+            Some((path, PrefixKind::Uv)) => format!("uv pip {verb} --python {}", python(path)),
+            Some((path, kind)) if !self.is_active && *kind != PrefixKind::Plain => {
+                format!("{} -m pip {verb}", python(path))
+            }
+            _ => format!("pip {verb}"),
+        }
+    }
+
+    fn conda_into(&self, path: &Utf8PathBuf, packages: &str) -> String {
+        match &self.prefix {
+            Some((own, PrefixKind::Pixi)) if own == path => format!("pixi add {packages}"),
+            _ => format!("{} install -p {} -c conda-forge {packages}", self.conda, quoted(path.as_str())),
+        }
+    }
+
+    fn with_conda(&self, specs: &[&Spec], release: &Version, elsewhere: Option<&Source>) -> Option<String> {
+        let path = elsewhere.map(|source| &source.path).or(self.prefix.as_ref().map(|(path, _)| path))?;
+        let packages = words(specs.iter().map(|spec| spec.packages.conda.clone()).collect::<Option<Vec<_>>>()?);
+        Some(if release.major() < 12 && specs.iter().any(|spec| spec.addon.is_none()) {
+            self.conda_into(path, &format!("cudatoolkit-dev  # or move to CUDA 12, which has {packages}"))
+        } else {
+            self.conda_into(path, &format!("{packages} cuda-version={}", short(release)))
+        })
+    }
+
+    fn with_pip(&self, specs: &[&Spec], release: &Version, elsewhere: Option<&Source>) -> Option<String> {
+        let pin = format!("=={}.*", short(release));
+        let requirement = |spec: &&Spec| {
+            let name = wheel_name(spec, release.major())?;
+            Some(match spec.release {
+                Some(_) => quoted(&format!("{name}{pin}")),
+                // These have versions of their own; the metapackage knows which goes with the release.
+                None if spec.addon.is_none() && release.major() >= UNIFIED_WHEELS => {
+                    format!("{name} 'cuda-toolkit[{}]{pin}'", spec.name)
+                }
+                None => name,
+            })
+        };
+        let requirements = words(specs.iter().map(requirement).collect::<Option<Vec<_>>>()?);
+        Some(match elsewhere {
+            Some(source) => format!("pip install {requirements}  # in the environment of {}", source.path),
+            None => format!("{} {requirements}", self.pip_command("install")),
+        })
+    }
+
+    fn with_nvidia(&self, specs: &[&Spec], release: &Version, for_want_of_a_wheel: bool) -> String {
+        let major = release.major().to_string();
+        let suffix = short(release).replace('.', "-");
+        let package = |spec: &&Spec| match &spec.packages.nvidia {
+            Some(name) if spec.addon.is_some() => name.replace("{major}", &major),
+            // Only a complete toolkit stands in for the wheels, and only that has a package for a major alone.
+            Some(name) if !for_want_of_a_wheel && suffix.contains('-') => format!("{name}-{suffix}"),
+            _ => format!("cuda-toolkit-{suffix}"),
+        };
+        let packages = words(specs.iter().map(package));
+        let titles = specs.iter().map(|spec| spec.title.as_str()).collect::<Vec<_>>().join(", ");
+        let why =
+            if for_want_of_a_wheel { format!("; no CUDA {major} wheel has {}", specs[0].title) } else { String::new() };
+        match self.system {
+            System::Apt => format!("sudo apt install {packages}  # from NVIDIA's repository{why}"),
+            System::Dnf => {
+                format!("sudo dnf install {}  # from NVIDIA's repository{why}", packages.replace("-dev", "-devel"))
+            }
+            System::Pacman => {
+                let package = |spec: &&Spec| if spec.addon.is_some() { spec.name.clone() } else { "cuda".into() };
+                format!("sudo pacman -S {}", words(specs.iter().map(package)))
+            }
+            System::Installer => format!("add {titles} for CUDA {} with NVIDIA's installer{why}", short(release)),
+        }
+    }
+}
+
+fn with_debian(specs: &[&Spec]) -> String {
+    let package = |spec: &&Spec| spec.packages.debian.clone().unwrap_or("nvidia-cuda-dev".into());
+    format!("sudo apt install {}", words(specs.iter().map(package)))
+}
+
+/// The major, and the minor if the version has one.
+fn short(version: &Version) -> String {
+    version.to_string().split('.').take(2).collect::<Vec<_>>().join(".")
+}
+
+fn words(words: impl IntoIterator<Item = String>) -> String {
+    let mut kept: Vec<String> = Vec::new();
+    for word in words {
+        if !kept.contains(&word) {
+            kept.push(word);
+        }
+    }
+    kept.join(" ")
+}
+
+/// `text` as one word of a command to paste into a POSIX shell.
+pub fn quoted(text: &str) -> String {
+    let plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
+    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,31 @@
+//! glibc's `ld.so.cache`, as its `sysdeps/generic/dl-cache.h` lays it out.
+
+use crate::Cpu;
+
+const MAGIC: &[u8] = b"glibc-ld.so.cache1.1";
+const HEADER_SIZE: usize = 48;
+const ENTRY_SIZE: usize = 24;
+
+/// Each library for `cpu` as its name and path, in the loader's order of preference.
+pub(crate) fn entries(cache: &[u8], cpu: Cpu) -> impl Iterator<Item = (&str, &str)> {
+    // Before glibc 2.32 a table in an older format comes first.
+    let table = &cache[memchr::memmem::find(cache, MAGIC).unwrap_or(cache.len())..];
+    let count = number(table, MAGIC.len()).unwrap_or(0);
+    let processor_flag = match cpu {
+        Cpu::X86_64 => 0x0300,
+        Cpu::Aarch64 => 0x0a00,
+        Cpu::Ppc64le => 0x0500,
+    };
+    let string = move |offset: usize| {
+        let rest = table.get(offset..)?;
+        str::from_utf8(&rest[..memchr::memchr(0, &rest[..rest.len().min(4096)])?]).ok()
+    };
+    let entries = table.get(HEADER_SIZE..).unwrap_or_default().chunks_exact(ENTRY_SIZE).take(count);
+    entries
+        .filter(move |entry| number(entry, 0).is_some_and(|flags| flags & 0xff00 == processor_flag))
+        .filter_map(move |entry| Some((string(number(entry, 4)?)?, string(number(entry, 8)?)?)))
+}
+
+fn number(bytes: &[u8], offset: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize)
+}

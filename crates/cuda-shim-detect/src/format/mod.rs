@@ -1,0 +1,7 @@
+//! Readers of file formats. Each reads a bounded amount and never waits on a FIFO or a device.
+
+pub mod c_header;
+pub mod elf;
+pub(crate) mod ld_cache;
+pub mod text;
+pub(crate) mod wrapper;

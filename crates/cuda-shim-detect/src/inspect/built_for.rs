@@ -1,0 +1,48 @@
+//! Reads from an add-on's libraries which CUDA major they are built for.
+
+use super::libraries::version_in;
+use crate::catalog::AddonSpec;
+use crate::format::elf::Elf;
+use crate::toolkit::Library;
+
+/// Libraries whose SONAME carries the CUDA major.
+const TELLING: [&str; 5] = ["libcudart.so.", "libcublas.so.", "libcublasLt.so.", "libnvrtc.so.", "libnvJitLink.so."];
+
+pub(super) fn cuda_major(addon: &AddonSpec, libraries: &[Library]) -> Option<u32> {
+    let shared = || libraries.iter().filter(|library| library.shared().is_some());
+    let opened = || shared().filter_map(|library| Elf::open(&library.path).ok());
+    let mut needed = libraries.iter().filter_map(Library::shared).flat_map(|shared| &shared.dynamic.needed);
+    let by_need =
+        needed.find(|name| TELLING.iter().any(|start| name.starts_with(start))).and_then(|name| version_in(name));
+    let by_text = || opened().next()?.version_after(addon.cuda_text.as_ref()?);
+    by_need.or_else(by_text).map(|version| version.major()).or_else(|| {
+        let name = addon.cuda_function.as_ref()?;
+        opened().find_map(|elf| returned_cuda_version(elf.function_code(name)?)).map(|version| version / 1000)
+    })
+}
+
+/// The `CUDART_VERSION` that a function loads into its return register, if it loads just one.
+fn returned_cuda_version(code: &[u8]) -> Option<u32> {
+    const MOV_EAX: u8 = 0xb8;
+    // `movz w0, #n` or `movz x0, #n`, with the 16 bits of n masked out.
+    const MOVZ_R0: (u32, u32) = (0x7fe0_001f, 0x5280_0000);
+    let word = |bytes: &[u8]| bytes.try_into().ok().map(u32::from_le_bytes);
+    let x86 = code.windows(5).filter(|bytes| bytes[0] == MOV_EAX).filter_map(|bytes| word(&bytes[1..]));
+    let arm =
+        code.chunks(4).filter_map(word).filter(|word| word & MOVZ_R0.0 == MOVZ_R0.1).map(|word| word >> 5 & 0xffff);
+    let mut versions = x86.chain(arm).filter(|number| (8000..40_000).contains(number) && number % 10 == 0);
+    let first = versions.next()?;
+    versions.all(|other| other == first).then_some(first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::returned_cuda_version;
+
+    #[test]
+    fn reads_the_returned_constant_on_both_processors() {
+        assert_eq!(returned_cuda_version(&[0x55, 0xb8, 0x3a, 0x2f, 0, 0, 0xc3]), Some(12090));
+        assert_eq!(returned_cuda_version(&(0xd280_0000_u32 | 13020 << 5).to_le_bytes()), Some(13020));
+        assert_eq!(returned_cuda_version(&[0xb8, 1, 0, 0, 0, 0xc3]), None);
+    }
+}

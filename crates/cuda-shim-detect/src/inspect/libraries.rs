@@ -1,0 +1,157 @@
+//! Groups the files of library folders into libraries, and checks each one.
+
+use std::collections::BTreeMap;
+
+use super::dlls;
+use crate::context::Context;
+use crate::format::elf::Elf;
+use crate::listing::{Listing, matches, same_file};
+use crate::locate::Folder;
+use crate::toolkit::{Library, LibraryKind, Shared};
+use crate::{Problem, Version};
+
+/// Which libraries to take from a site.
+pub(super) struct Wanted<'a> {
+    /// Whether to take the library of this name from this folder.
+    pub(super) takes: &'a dyn Fn(&Folder, &str) -> bool,
+    /// The major that the SONAME should have, where a folder has the library in several.
+    pub(super) major: &'a dyn Fn(&str) -> Option<u32>,
+}
+
+/// Splits `libcudart.so.12` into `cudart` and `.so.12`. Debian's and NVIDIA's `_v9.a` is a plain `.a`.
+fn split(file: &str) -> Option<(&str, &str)> {
+    let rest = file.strip_prefix("lib")?;
+    if let Some(name) = rest.strip_suffix(".a") {
+        let plain = name.rsplit_once("_v").filter(|(_, number)| number.parse::<u32>().is_ok());
+        return Some((plain.map_or(name, |(plain, _)| plain), ".a"));
+    }
+    let at = rest.rfind(".so")?;
+    let is_version = rest[at + 3..].bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+    is_version.then(|| rest.split_at(at))
+}
+
+/// The version in a shared library's file name or SONAME.
+pub(super) fn version_in(file: &str) -> Option<Version> {
+    split(file)?.1.strip_prefix(".so.")?.parse().ok()
+}
+
+/// The most exact version that a library's file names give.
+pub(super) fn version(library: &Library) -> Option<Version> {
+    let shared = library.shared()?;
+    let real = crate::listing::real_path(&library.path).ok();
+    real.as_ref().and_then(|path| version_in(path.file_name()?)).or_else(|| version_in(&shared.soname))
+}
+
+pub(super) fn any_matches<'a>(mut patterns: impl Iterator<Item = &'a str>, name: &str) -> bool {
+    patterns.any(|pattern| matches(pattern, name))
+}
+
+/// The libraries of `folders`. Earlier folders win.
+pub(super) fn read(
+    context: &Context,
+    folders: &[Folder],
+    wanted: &Wanted,
+    problems: &mut Vec<Problem>,
+) -> Vec<Library> {
+    if context.platform.is_windows() {
+        return dlls::read(context, folders, wanted, problems);
+    }
+    let mut libraries: Vec<Library> = Vec::new();
+    for folder in folders {
+        let listing = context.listings.of(&folder.path);
+        problems.extend(listing.problem.clone());
+        let mut groups: BTreeMap<(&str, bool), Vec<&str>> = BTreeMap::new();
+        let mut has_own_folder = !folder.is_shared;
+        for (file, (name, extension)) in
+            listing.matching("lib*").into_iter().filter_map(|file| Some((file, split(file)?)))
+        {
+            if (wanted.takes)(folder, name) {
+                groups.entry((name, extension == ".a")).or_default().push(file);
+            } else {
+                has_own_folder = false;
+            }
+        }
+        for ((name, is_static), files) in groups {
+            if libraries.iter().any(|known| known.name == name && known.is_static() == is_static) {
+                continue;
+            }
+            let found = if is_static {
+                archive(context, &listing, files[0])
+            } else {
+                shared(context, &listing, &files, (wanted.major)(name), has_own_folder)
+            };
+            match found {
+                Ok((file, kind)) => {
+                    libraries.push(Library { name: name.to_owned(), path: folder.path.join(file), addon: None, kind })
+                }
+                // In a shared folder, a link whose library is not installed is ordinary: Debian's -dev package has many.
+                Err(_) if folder.is_shared && files.len() == 1 && !folder.path.join(files[0]).exists() => {}
+                Err(problem) => problems.push(problem),
+            }
+        }
+    }
+    libraries
+}
+
+fn archive(context: &Context, listing: &Listing, file: &str) -> Result<(String, LibraryKind), Problem> {
+    open(context, listing, file).map(|_| (file.to_owned(), LibraryKind::Static))
+}
+
+fn shared(
+    context: &Context,
+    listing: &Listing,
+    files: &[&str],
+    major: Option<u32>,
+    has_own_folder: bool,
+) -> Result<(String, LibraryKind), Problem> {
+    // The unversioned name sorts first, and is the install's own choice among several versions.
+    let has_major = |file: &&str| version_in(file).is_some_and(|version| Some(version.major()) == major);
+    let unversioned = files.iter().copied().find(|file| file.ends_with(".so") && listing.usable(file).is_ok());
+    let newest_major = files.iter().filter_map(|file| version_in(file)).map(|version| version.major()).max();
+    let newest = files.iter().copied().find(|file| version_in(file).map(|version| version.major()) == newest_major);
+    let file = files.iter().copied().find(has_major).or(unversioned).or(newest).unwrap_or(files[0]);
+
+    let (path, elf) = open(context, listing, file)?;
+    let dynamic = elf.dynamic().map_err(|error| Problem::unreadable(&path, error))?;
+    let soname = dynamic.soname.clone().filter(|soname| !soname.contains('/')).unwrap_or_else(|| file.to_owned());
+    let is_same = |name: &&str| same_file(&path.with_file_name(name), &path);
+    let file_names: Vec<String> = files.iter().copied().filter(is_same).map(str::to_owned).collect();
+    let file = if file_names.contains(&soname) { soname.clone() } else { file.to_owned() };
+    let shared = Shared {
+        soname,
+        file_names,
+        dynamic,
+        has_own_folder,
+        found_by_loader: false,
+        has_twin_in_prefix: false,
+        loads_without_companions: true,
+    };
+    Ok((file, LibraryKind::Shared(shared)))
+}
+
+/// Opens a library, unless it is for another processor.
+pub(super) fn open(context: &Context, listing: &Listing, file: &str) -> Result<(camino::Utf8PathBuf, Elf), Problem> {
+    let path = listing.usable(file)?;
+    let elf = Elf::open(&path).map_err(|error| Problem::unreadable(&path, error))?;
+    match elf.cpu().map_err(|error| Problem::unreadable(&path, error))? {
+        Some(cpu) if cpu == context.platform.cpu => Ok((path, elf)),
+        other => {
+            let built_for = other.map_or("another processor".to_owned(), |cpu| cpu.to_string());
+            let message = format!("{path} is built for {built_for}, not {}", context.platform.cpu);
+            Err(Problem::new(crate::ProblemKind::WrongProcessor, message))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split;
+
+    #[test]
+    fn splits_library_names() {
+        assert_eq!(split("libnvrtc-builtins.alt.so.13.0"), Some(("nvrtc-builtins.alt", ".so.13.0")));
+        assert_eq!(split("libcudnn_ops_static_v9.a"), Some(("cudnn_ops_static", ".a")));
+        assert_eq!(split("libcudart.so.12.bak"), None);
+        assert_eq!(split("libnccl_device.bc"), None);
+    }
+}

@@ -1,0 +1,65 @@
+//! Reads what a site holds. One broken file is a problem to report, and hides nothing else.
+
+pub(crate) mod addon;
+mod built_for;
+mod dlls;
+mod libraries;
+mod release;
+pub(crate) mod toolkit;
+
+use crate::catalog::Spec;
+use crate::context::Context;
+use crate::format::c_header;
+use crate::locate::Folder;
+use crate::toolkit::{Files, find};
+use crate::{Problem, Version};
+
+/// The entries of `folders` that `patterns` gives for each folder and `wanted` accepts. Earlier folders win.
+fn entries<'a>(
+    context: &Context,
+    folders: &[Folder],
+    patterns: impl Fn(&Folder) -> Vec<&'a str>,
+    wanted: impl Fn(&str) -> bool,
+    problems: &mut Vec<Problem>,
+) -> Files {
+    let mut files = Files::new();
+    for folder in folders {
+        let listing = context.listings.of(&folder.path);
+        problems.extend(listing.problem.clone());
+        for name in patterns(folder).into_iter().flat_map(|pattern| listing.matching(pattern)) {
+            let is_clutter = name.starts_with('.') || name == "__init__.py" || name == "__pycache__";
+            if !is_clutter && !files.contains_key(name) && wanted(name) {
+                match listing.usable(name) {
+                    Ok(path) => drop(files.insert(name.to_owned(), path)),
+                    Err(problem) => problems.push(problem),
+                }
+            }
+        }
+    }
+    files
+}
+
+/// The version that a part's headers state.
+fn header_version(spec: &Spec, headers: &Files) -> Result<Option<Version>, Problem> {
+    let Some(macros) = &spec.version else { return Ok(None) };
+    for path in
+        macros.headers.iter().filter_map(|name| find(headers, name).or_else(|| find(headers, &format!("cccl/{name}"))))
+    {
+        let numbers =
+            c_header::read_numbers(&path, &macros.macros).map_err(|error| Problem::unreadable(&path, error))?;
+        match (numbers, &macros.units[..]) {
+            (Some(numbers), []) => return Ok(Some(Version::new(numbers))),
+            (Some(numbers), units) => {
+                let mut rest = numbers[0];
+                let take = |unit: &u32| {
+                    let number = rest / unit;
+                    rest %= unit;
+                    number
+                };
+                return Ok(Some(Version::new(units.iter().map(take).collect::<Vec<_>>())));
+            }
+            (None, _) => {}
+        }
+    }
+    Ok(None)
+}

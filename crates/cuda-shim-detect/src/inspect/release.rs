@@ -1,0 +1,86 @@
+//! Works out which release a toolkit and each of its parts is, and whether they agree.
+
+use super::libraries;
+use crate::catalog::{Spec, Tie};
+use crate::context::Context;
+use crate::locate::Site;
+use crate::toolkit::{Component, Library, Toolkit};
+use crate::{Problem, ProblemKind, Version};
+
+/// The toolkit's version: the most exact one that agrees with the `release` that its headers state.
+pub(super) fn version(context: &Context, site: &Site, toolkit: &Toolkit, release: Option<&Version>) -> Version {
+    let recorded = |name: &str| site.records.version(context, context.catalog.named(name)?, release?.major());
+    let compiler = toolkit.nvcc.as_ref().and_then(|nvcc| nvcc.version.clone());
+    let runtime = toolkit.library("cudart").and_then(libraries::version);
+    let known = [compiler, recorded("nvcc").filter(|_| toolkit.nvcc.is_some()), runtime, recorded("cudart")]
+        .into_iter()
+        .flatten();
+    match release {
+        Some(release) => known
+            .filter(|version| version.release() == *release)
+            .find(|version| version.patch() > 0)
+            .map_or(release.clone(), |version| version.triple()),
+        None => known.into_iter().next().unwrap_or(Version::new([0])),
+    }
+}
+
+/// A part's own version. `stated` is what its header says.
+pub(super) fn of_part(
+    context: &Context,
+    site: &Site,
+    toolkit: &Toolkit,
+    spec: &Spec,
+    stated: Option<Version>,
+    library: Option<&Library>,
+) -> Option<Version> {
+    let recorded = || site.records.version(context, spec, toolkit.version.major());
+    // A SONAME alone says too little: CUDA 11.8's runtime is `libcudart.so.11.0`.
+    let of_file =
+        || library.and_then(libraries::version).filter(|version| version.patch() > 0 || spec.release.is_none());
+    let version = match (spec.release, stated) {
+        _ if spec.name == "nvcc" => toolkit.nvcc.as_ref().and_then(|nvcc| nvcc.version.clone()).or_else(recorded),
+        (Some(Tie::Runtime), Some(stated)) if spec.stub.is_none() => {
+            Some(of_file().or_else(recorded).filter(|exact| exact.agrees_with(&stated)).unwrap_or(stated))
+        }
+        (_, Some(stated)) => Some(stated),
+        // CUPTI's files are named for the year.
+        (Some(Tie::Loose), None) => recorded(),
+        (_, None) => of_file().filter(|version| version.patch() > 0).or_else(recorded).or_else(of_file),
+    };
+    version.or_else(|| spec.release.map(|_| toolkit.version.release()))
+}
+
+/// Reports parts of another release than the headers'. It returns the mixture that no build survives, if there is one.
+pub(super) fn check(context: &Context, toolkit: &Toolkit, problems: &mut Vec<Problem>) -> Option<Problem> {
+    let release = toolkit.component("driver")?.version.as_ref()?.release();
+    let mixture = |strays: &[(&Component, Version)]| {
+        let described = |(part, version): &(&Component, Version)| {
+            let place = part.path.as_ref().map(|path| format!(" ({path})")).unwrap_or_default();
+            format!("{} is {version}{place}", part.title())
+        };
+        let list = strays.iter().map(described).collect::<Vec<_>>().join(", ");
+        let names: Vec<&str> = strays.iter().map(|(part, _)| part.name()).collect();
+        let message = format!("{} mixes releases: cuda.h is {release}, but {list}", toolkit.source.path);
+        Problem::new(ProblemKind::MixedRelease, message).with_fix(context.advisor.install(
+            &names,
+            Some(&release),
+            Some(&toolkit.source),
+        ))
+    };
+    let (mut fatal, mut risky) = (Vec::new(), Vec::new());
+    for part in &toolkit.components {
+        let Some(tie @ (Tie::Compiler | Tie::Runtime)) = part.spec.release else { continue };
+        let library =
+            part.spec.libraries.first().filter(|_| tie == Tie::Runtime).and_then(|main| toolkit.library(&main.name));
+        let of_file = library.and_then(libraries::version);
+        let differs = |version: &Version| version.release() != release;
+        let file_differs =
+            |version: &Version| version.major() != release.major() || version.patch() > 0 && differs(version);
+        if let Some(version) = of_file.filter(file_differs).or(part.version.clone().filter(differs)) {
+            let is_fatal = version.major() != release.major() || tie == Tie::Compiler && toolkit.nvcc.is_some();
+            if is_fatal { &mut fatal } else { &mut risky }.push((part, version));
+        }
+    }
+    problems.extend((!risky.is_empty()).then(|| mixture(&risky)));
+    (!fatal.is_empty()).then(|| mixture(&fatal))
+}

@@ -1,0 +1,56 @@
+//! A folder per component: NVIDIA's archives unpacked side by side, and Nix's `;` list of store paths.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{Layout, Packager, Site, nowhere};
+use crate::context::Context;
+use crate::listing::real_path;
+use crate::{Version, nvcc};
+
+pub(super) static LAYOUT: Layout =
+    Layout { name: "per-component", packager: Packager::Nvidia, read, usual_places: nowhere };
+
+/// How the folders of the toolkit's components begin, in NVIDIA's archives and where they are renamed after them.
+const BEGINNINGS: [&str; 6] = ["cuda_", "libcu", "libnpp", "libnv", "cudnn", "nccl"];
+
+fn read(context: &Context, folder: &Utf8Path) -> Vec<Site> {
+    let is_component = |folder: &Utf8Path| {
+        folder.file_name().is_some_and(|name| BEGINNINGS.iter().any(|start| name.starts_with(start)))
+    };
+    // The compiler's or the runtime's folder stands for all those beside it.
+    let stands_for_all =
+        folder.file_name().is_some_and(|name| name.starts_with("cuda_nvcc") || name.starts_with("cuda_cudart"));
+    let parent = folder.parent().filter(|_| stands_for_all).unwrap_or(folder);
+    let listing = context.listings.of(parent);
+    if listing.folders("cuda_cudart*").is_empty() {
+        return Vec::new();
+    }
+    let folders: Vec<Utf8PathBuf> = listing.folders("*").into_iter().filter(|folder| is_component(folder)).collect();
+    // Merging two versions of one component would mix releases, and only their user knows which belong together.
+    let component = |folder: &Utf8PathBuf| folder.file_name()?.split('-').next().map(str::to_owned);
+    let has_version = |folder: &Utf8PathBuf| {
+        folder.file_name().is_some_and(|name| name.split('-').any(|part| Version::leading(part).is_some()))
+    };
+    if folders.windows(2).any(|pair| component(&pair[0]) == component(&pair[1]) && has_version(&pair[0])) {
+        return Vec::new();
+    }
+    merged(context, parent, &folders).into_iter().collect()
+}
+
+/// The install made of the folders in a `;` list.
+pub(super) fn from_list(context: &Context, list: &Utf8Path) -> Option<Site> {
+    let named =
+        list.as_str().split(';').filter(|folder| !folder.is_empty()).map(|folder| context.host.absolute(folder));
+    let folders: Vec<_> =
+        named.filter(|folder| !nvcc::is_generated(folder)).filter_map(|folder| real_path(&folder).ok()).collect();
+    let path = folders.iter().map(|folder| folder.as_str()).collect::<Vec<_>>().join(";");
+    merged(context, path.as_str().into(), &folders)
+}
+
+fn merged(context: &Context, path: &Utf8Path, folders: &[Utf8PathBuf]) -> Option<Site> {
+    let mut site = Site::new(&LAYOUT, path);
+    for folder in folders {
+        site.add_classic(context, folder, false);
+    }
+    Some(site).filter(|site| !site.is_empty())
+}

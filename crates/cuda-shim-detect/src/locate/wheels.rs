@@ -1,0 +1,62 @@
+//! NVIDIA's wheels: a folder per component up to CUDA 12, one `cu13` tree from then on, and add-ons beside them.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{Layout, Packager, Site, nowhere};
+use crate::context::Context;
+use crate::records::Records;
+use crate::{Version, prefix};
+
+pub(super) static LAYOUT: Layout = Layout { name: "wheels", packager: Packager::Pip, read, usual_places: nowhere };
+
+fn read(context: &Context, folder: &Utf8Path) -> Vec<Site> {
+    let holds_wheels = |folder: &&Utf8Path| {
+        folder.join("nvidia").is_dir() && !context.listings.of(folder).matching("nvidia_*.dist-info").is_empty()
+            || ["site-packages", "dist-packages"].iter().any(|name| folder.ends_with(name))
+    };
+    if let Some(site_packages) = folder.ancestors().take(3).find(holds_wheels) {
+        let is_meant = |site: &Site| {
+            site.source.path.starts_with(folder)
+                || site.include.iter().chain(&site.lib).chain(&site.bin).any(|own| own.path.starts_with(folder))
+        };
+        return sites(context, site_packages).into_iter().filter(is_meant).collect();
+    }
+    let folders = match context.prefix {
+        Some(prefix) if prefix.path == folder => prefix.site_packages.clone(),
+        _ if folder.join("pyvenv.cfg").is_file() || folder.join("conda-meta").is_dir() => prefix::site_packages(folder),
+        _ => Vec::new(),
+    };
+    folders.iter().flat_map(|folder| sites(context, folder)).collect()
+}
+
+/// The newest toolkit first, and add-ons last.
+fn sites(context: &Context, site_packages: &Utf8Path) -> Vec<Site> {
+    let site = |path: &Utf8Path, folders: &[Utf8PathBuf], may_hold_toolkit: bool| {
+        let records = Records::Wheels(site_packages.to_owned());
+        let mut site = Site { records, may_hold_toolkit, ..Site::new(&LAYOUT, path) };
+        for folder in folders {
+            site.add_tools(context, folder, false);
+            site.add_libraries(context, folder, false);
+        }
+        site
+    };
+    let nvidia = site_packages.join("nvidia");
+    let major = |folder: &Utf8PathBuf| Some(folder.file_name()?.strip_prefix("cu")?.parse::<Version>().ok()?.major());
+    let (mut trees, mut split): (Vec<_>, Vec<_>) =
+        context.listings.of(&nvidia).folders("*").into_iter().partition(|folder| major(folder).is_some());
+    trees.sort_by_key(|folder| std::cmp::Reverse(major(folder)));
+
+    let mut addons = Vec::new();
+    for name in context.catalog.addons().map(|spec| spec.name.to_lowercase()) {
+        let places = [format!("nvidia/{name}"), format!("lib{name}"), name];
+        addons.extend(places.iter().map(|place| site_packages.join(place)).filter(|folder| folder.is_dir()));
+    }
+    // Other NVIDIA products, such as DALI, are in `nvidia` too.
+    let is_toolkits =
+        |name: &str| name.starts_with("cuda_") || context.catalog.toolkit().any(|spec| name.starts_with(&spec.name));
+    split.retain(|folder| !addons.contains(folder) && folder.file_name().is_some_and(is_toolkits));
+
+    let trees = trees.iter().map(|tree| site(tree, std::slice::from_ref(tree), true));
+    let addons = addons.iter().map(|folder| site(folder, std::slice::from_ref(folder), false));
+    trees.chain([site(&nvidia, &split, true)]).chain(addons).filter(|site| !site.is_empty()).collect()
+}

@@ -1,0 +1,63 @@
+//! Finds the real nvcc behind links and wrappers, without running it.
+
+use std::io::Read;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::format::elf::Elf;
+use crate::format::{text, wrapper};
+use crate::listing::real_path;
+use crate::prefix::ROOT;
+use crate::{Nvcc, Version};
+
+/// What nvcc prints just before its full version, as in `release 12.9, V12.9.86`.
+const VERSION_MARKER: &str = ", V";
+const MAX_HOPS: usize = 16;
+
+/// Whether `path` is in a root that cuda-shim made.
+pub fn is_generated(path: &Utf8Path) -> bool {
+    let is_in_root = |path: &Utf8Path| path.ancestors().any(|folder| folder.ends_with(ROOT));
+    let folder = if path.is_dir() { Some(path) } else { path.parent() };
+    is_in_root(path) || folder.and_then(|folder| real_path(folder).ok()).is_some_and(|folder| is_in_root(&folder))
+}
+
+/// Each path on the way from `path` to the real program, or nothing if the way ends badly or passes a generated root.
+pub(crate) fn trail(path: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let mut trail = vec![path.to_owned()];
+    while let Some(last) = trail.last().filter(|last| trail.len() < MAX_HOPS && last.is_file() && !is_generated(last)) {
+        let folder = last.parent().unwrap_or(last);
+        let next = match (last.read_link_utf8(), script(last)) {
+            (Ok(target), _) => folder.join(target),
+            (_, Some(script)) => {
+                let named = wrapper::nvcc_paths(&script);
+                match named.iter().map(|path| folder.join(path)).find(|path| path.is_file() && path != last) {
+                    Some(path) => path,
+                    None if named.is_empty() && !script.contains(ROOT) => return trail,
+                    None => break,
+                }
+            }
+            // ccache and its like pose as nvcc through a link.
+            _ if last.file_name().is_some_and(|name| name.contains("nvcc")) => return trail,
+            _ => break,
+        };
+        let tidy = next.parent().and_then(|folder| real_path(folder).ok()).zip(next.file_name());
+        trail.push(tidy.map_or(next.clone(), |(folder, name)| folder.join(name)));
+    }
+    Vec::new()
+}
+
+impl Nvcc {
+    /// The compiler that running `path` starts. cuda-shim's own roots and launchers give `None`.
+    pub fn at(path: &Utf8Path) -> Option<Self> {
+        let path = trail(path).pop()?;
+        let from_text = || Version::leading(script(&path)?.split_once(VERSION_MARKER)?.1);
+        let version = Elf::open(&path).ok()?.version_after(VERSION_MARKER).or_else(from_text);
+        Some(Self { version: version.filter(|version| version.major() > 0), path })
+    }
+}
+
+fn script(path: &Utf8Path) -> Option<String> {
+    let mut start = [0; 2];
+    text::open(path).ok()?.0.read_exact(&mut start).ok()?;
+    (&start == b"#!").then(|| text::read(path).ok())?
+}

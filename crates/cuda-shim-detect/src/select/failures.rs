@@ -1,0 +1,140 @@
+//! Words each way in which choosing a toolkit fails, with its fix.
+
+use camino::Utf8Path;
+
+use super::Contest;
+use crate::inspect::toolkit::Inspected;
+use crate::{Choice, Origin, Problem, ProblemKind, Version, nvcc};
+
+/// What a new environment needs to build a CUDA program.
+const STARTER: [&str; 2] = ["nvcc", "cudart"];
+
+impl Contest<'_> {
+    /// Why `found` cannot be used: it is broken, or lacks a required part.
+    pub(super) fn fault(&self, found: &Inspected) -> Option<Problem> {
+        let path = &found.site.source.path;
+        let name = found.version().map_or(path.to_string(), |version| format!("CUDA {} in {path}", version.release()));
+        let lacks = |message: String, parts: &[&str]| {
+            let fix = self.context.advisor.install(parts, found.version(), Some(&found.toolkit.source));
+            Some(Problem::new(ProblemKind::MissingPart, message).with_fix(fix))
+        };
+        let runtime_is_foreign =
+            |problem: &&Problem| problem.kind == ProblemKind::WrongProcessor && problem.message.contains("libcudart.");
+        if let Some(problem) = found.problems.iter().find(runtime_is_foreign) {
+            return Some(
+                problem.clone().with_fix("pass the --target that it is built for, or --cuda with another install"),
+            );
+        }
+        if !found.has_headers() || found.toolkit.component("driver").is_some_and(|driver| driver.version.is_none()) {
+            let cause = found
+                .problems
+                .iter()
+                .find(|problem| ["cuda.h:", "include:"].iter().any(|end| problem.message.contains(end)));
+            let message = match (cause, found.toolkit.header("cuda.h")) {
+                (Some(cause), _) => format!("{name} has no usable cuda.h: {cause}"),
+                (None, Some(header)) => format!("{header} does not define CUDA_VERSION"),
+                (None, None) => format!("{name} has no headers (cuda.h)"),
+            };
+            return lacks(message, &["cudart"]);
+        }
+        if found.mixture.is_some() {
+            return found.mixture.clone();
+        }
+        let missing = missing_requirements(self.context, &found.toolkit, false);
+        let names: Vec<&str> = missing.iter().map(|(part, _)| *part).collect();
+        let asked = missing.iter().map(|(_, asked)| *asked).collect::<Vec<_>>().join(", ");
+        (!missing.is_empty()).then(|| lacks(format!("{name} lacks {asked}, which is required"), &names))?
+    }
+
+    /// conda's nvcc package puts its own headers in `CFLAGS`, so no other release can be used beside it.
+    pub(super) fn conda_conflict(&self, other: &Inspected) -> Option<Problem> {
+        let prefix = self.context.prefix.filter(|prefix| prefix.is_conda())?;
+        let own = self.found.iter().find(|own| own.site.source.path == prefix.path && own.toolkit.nvcc.is_some())?;
+        let (ours, theirs) = (own.version()?.release(), other.version()?.release());
+        let why = self.unmet_version(own).map(|why| format!("{why}, but ")).unwrap_or_default();
+        let message = format!(
+            "{why}{} has its own nvcc {ours}, and conda's CFLAGS would mix its headers with CUDA {theirs} in {}",
+            prefix.path, other.site.source.path
+        );
+        let change = self.context.advisor.install(&["nvcc"], Some(&theirs), Some(&own.toolkit.source));
+        (ours != theirs).then(|| {
+            Problem::new(ProblemKind::UnmetChoice, message).with_fix(format!("{change}  # or pass --cuda {ours}"))
+        })
+    }
+
+    pub(super) fn nothing_at(&self, path: &Utf8Path) -> Problem {
+        let why = if nvcc::is_generated(path) {
+            "is a root that cuda-shim made, not an install"
+        } else if !path.exists() && !path.as_str().contains(';') {
+            "does not exist"
+        } else {
+            "holds no CUDA toolkit: there is no cuda.h, nvcc or libcudart in it"
+        };
+        let fix = format!("pass --cuda a toolkit's top folder or a version; {}", self.those_that_exist());
+        Problem::new(ProblemKind::UnmetChoice, format!("the chosen toolkit, {path}, {why}")).with_fix(fix)
+    }
+
+    pub(super) fn nothing_eligible(&self) -> Problem {
+        let looked = format!("looked in {}", self.places.join("; "));
+        let exist = self.those_that_exist();
+        let (kind, message, release) = match (&self.context.request.cuda, &self.torch) {
+            (Some(Choice::Version(wanted)), _) => (
+                ProblemKind::UnmetChoice,
+                format!("no CUDA toolkit is version {wanted}; {exist}; {looked}"),
+                wanted.lowest(),
+            ),
+            (_, Some(torch)) if !self.found.is_empty() => {
+                let message = format!(
+                    "PyTorch is built for CUDA {torch}, and no toolkit has that major; {exist}, which --cuda can choose"
+                );
+                (ProblemKind::TorchMismatch, message, Some(torch))
+            }
+            (_, torch) => (ProblemKind::NoToolkit, format!("no CUDA toolkit found; {looked}"), torch.as_ref()),
+        };
+        Problem::new(kind, message).with_fix(self.context.advisor.install(&STARTER, release, None))
+    }
+
+    /// The prefix cannot compile `cuda_runtime.h`, so a build would fill the gap from another major.
+    pub(super) fn half_a_toolkit(&self, own: &Inspected, other: &Inspected) -> Problem {
+        let (ours, theirs) = (own.toolkit.version.release(), other.toolkit.version.release());
+        let missing = if own.toolkit.header("cuda_runtime.h").is_some() { "crt" } else { "cudart" };
+        let lacking = self.context.catalog.named(missing).and_then(|spec| spec.header.clone()).unwrap_or_default();
+        let message = format!(
+            "the prefix's CUDA {ours} cannot compile cuda_runtime.h ({lacking} is missing), and builds would mix it with CUDA {theirs} in {}",
+            other.site.source.path
+        );
+        let install = self.context.advisor.install(&[missing], Some(&ours), Some(&own.toolkit.source));
+        Problem::new(ProblemKind::MissingPart, message)
+            .with_fix(format!("{install}  # or pass --cuda {theirs} to use that one alone"))
+    }
+
+    fn those_that_exist(&self) -> String {
+        let listed = self.found.iter().filter(|found| found.site.source.origin != Origin::Choice);
+        let described = listed.filter_map(|found| {
+            Some(format!("{} in {}", found.version().map(Version::release)?, found.site.source.path))
+        });
+        let described: Vec<String> = described.collect();
+        if described.is_empty() { "none was found".into() } else { format!("found {}", described.join(", ")) }
+    }
+}
+
+/// The required add-ons, or the required parts of the toolkit itself, that `toolkit` lacks: each part's name and the
+/// name it was asked for by.
+pub(super) fn missing_requirements<'c>(
+    context: &'c crate::context::Context,
+    toolkit: &crate::Toolkit,
+    addons: bool,
+) -> Vec<(&'c str, &'c str)> {
+    let missing = context.request.require.iter().filter_map(|asked| {
+        let spec = context.catalog.named(asked).filter(|spec| spec.addon.is_some() == addons)?;
+        // A library's name, such as `cudart_static`, asks for that very library.
+        let library =
+            spec.libraries.iter().find(|library| library.name.eq_ignore_ascii_case(asked) && !spec.answers_to(asked));
+        let has_library =
+            library.is_none_or(|library| library.files.iter().any(|file| toolkit.library(file).is_some()));
+        let is_borrowed = spec.file.is_some() && toolkit.platform != context.host.platform();
+        (!is_borrowed && (toolkit.component(&spec.name).is_none() || !has_library))
+            .then_some((spec.name.as_str(), asked.as_str()))
+    });
+    missing.collect()
+}
