@@ -1,4 +1,5 @@
 lab := env("CUDA_SHIM_LAB", home_directory() / ".cache/cuda-shim-lab")
+as_root := if `id -u` == "0" { "" } else { "sudo --preserve-env" }
 
 # List the recipes
 default:
@@ -12,9 +13,11 @@ demo:
 test *arguments:
     tests/run {{ arguments }}
 
-# Kills, a full disk, overlayfs and other users; needs root
-faults:
-    cargo test --locked --test faults -- --nocapture --test-threads 1
+# Kills, a full disk, overlayfs and other users, as root in a private mount namespace
+faults *arguments:
+    tests/lab/provision tools wheels13
+    CUDA_SHIM_LAB="{{ lab }}" cargo test --locked --test faults \
+        --config 'target."cfg(unix)".runner = "{{ as_root }} unshare --mount"' -- --show-output {{ arguments }}
 
 # Check formatting, Rust lints and shell code
 lint:
@@ -44,3 +47,7 @@ bench *options:
 # Build the crates, the wheel and the conda package, and try each outside the checkout
 packages *kinds:
     packaging/try {{ kinds }}
+
+# Fuzz each parser for ten minutes; needs cargo-fuzz and a nightly toolchain
+fuzz seconds="600" *targets:
+    fuzz/run {{ seconds }} {{ targets }}

@@ -1,4 +1,10 @@
 //! The binary, driven as a user drives it.
 
+mod bad_input;
+mod builds;
+mod choosing;
 mod compiler;
+mod config;
+mod install;
+mod properties;
 mod support;

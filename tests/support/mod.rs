@@ -3,6 +3,7 @@
 // TEMPORARY: until the tests that use these have landed.
 #![allow(dead_code, unused_imports)]
 
+pub mod cmake;
 pub mod files;
 pub mod lab;
 pub mod made_up;

@@ -88,6 +88,14 @@ impl Outcome {
         self
     }
 
+    /// Asserts that the user sees this text, on either stream.
+    #[track_caller]
+    pub fn tells(&self, text: impl AsRef<str>) -> &Self {
+        let text = text.as_ref();
+        assert!(self.stdout.contains(text) || self.stderr.contains(text), "expected {text:?}\n{self}");
+        self
+    }
+
     /// Asserts that neither stream holds this text.
     #[track_caller]
     pub fn omits(&self, text: impl AsRef<str>) -> &Self {

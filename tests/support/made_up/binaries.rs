@@ -21,6 +21,13 @@ pub fn library(soname: &str, needed: &[&str]) -> Vec<u8> {
     compile("int made_up(void) { return 0; }", &options, folder)
 }
 
+/// A static library with one member.
+pub fn archive() -> Vec<u8> {
+    let member = library("member", &[]);
+    let header = format!("!<arch>\n{:16}{:<12}{:<6}{:<6}{:<8}{:<10}`\n", "member.o/", 0, 0, 0, 644, member.len());
+    [header.into_bytes(), member].concat()
+}
+
 /// A program that holds and prints the banner of nvcc `major.minor.patch`.
 pub fn nvcc(version: &str) -> Vec<u8> {
     let [major, minor, patch] = super::numbers(version);

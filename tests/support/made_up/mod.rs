@@ -8,6 +8,8 @@ mod toolkit;
 pub use add_on::{AddOn, torch};
 pub use toolkit::{Part, Toolkit};
 
+use super::{Prefix, Scratch};
+
 /// The folder under `targets`, and Debian's multiarch name, for the machine that runs the tests.
 pub const TARGET: &str = "targets/x86_64-linux";
 pub const MULTIARCH: &str = "x86_64-linux-gnu";
@@ -16,4 +18,23 @@ pub const MULTIARCH: &str = "x86_64-linux-gnu";
 fn numbers(version: &str) -> [u32; 3] {
     let mut parts = version.split('.').map(|part| part.parse().unwrap());
     [(); 3].map(|()| parts.next().unwrap_or(0))
+}
+
+impl Scratch {
+    /// A conda environment with CUDA 12.4, cuDNN 9.1.7 and NCCL 2.21.5.
+    pub fn made_up_conda(&self, name: &str) -> Prefix {
+        let prefix = self.conda_prefix(name);
+        Toolkit::new("12.4").conda(&prefix);
+        AddOn::cudnn("9.1.7").for_cuda(12).conda(&prefix);
+        AddOn::nccl("2.21.5").for_cuda(12).conda(&prefix);
+        prefix
+    }
+
+    /// A venv with the wheels of CUDA 13.0 and cuDNN 9.1.7.
+    pub fn made_up_venv(&self, name: &str) -> Prefix {
+        let prefix = self.venv(name);
+        Toolkit::new("13.0").wheels(&prefix);
+        AddOn::cudnn("9.1.7").for_cuda(13).wheel(&prefix);
+        prefix
+    }
 }

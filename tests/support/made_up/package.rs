@@ -54,7 +54,7 @@ impl Package {
     pub fn write(&self, include: &Utf8Path, lib: &Utf8Path, names: Names) -> Vec<Utf8PathBuf> {
         let mut written: Vec<_> =
             self.headers.iter().map(|(name, text)| files::write(include.join(name), text)).collect();
-        written.extend(self.archives.iter().map(|name| files::write(lib.join(name), "!<arch>\n")));
+        written.extend(self.archives.iter().map(|name| files::write(lib.join(name), binaries::archive())));
         for (soname, bytes) in &self.libraries {
             if names == Names::SonameOnly {
                 written.push(files::write(lib.join(soname), bytes));

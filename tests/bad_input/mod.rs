@@ -1,0 +1,3 @@
+//! Damaged installs and manifests: a message that names the file, and nothing lost.
+
+mod installs;

@@ -1,0 +1,80 @@
+//! Characters in a prefix's path: carried as text by every consumer, or refused by name.
+
+use super::WHEELS_13;
+use crate::support::made_up::Toolkit;
+use crate::support::{Outcome, Scratch, Snapshot, cmake, files, lab};
+
+/// Installs into a real prefix of this name and builds with CMake's module, our packages, pkg-config and nvcc.
+fn install_and_build(name: &str) -> Outcome {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels13", name);
+    let installed = scratch.install(&prefix).succeeds();
+    scratch.cmake_project(
+        "C",
+        "find_package(CUDAToolkit REQUIRED ${mode})
+        find_package(CUDNN REQUIRED)
+        find_package(PkgConfig REQUIRED)
+        pkg_check_modules(nvrtc REQUIRED IMPORTED_TARGET nvrtc)
+        function(program name library)
+          add_executable(${name} ${name}.c)
+          target_link_libraries(${name} ${library})
+        endfunction()
+        program(runtime CUDA::cudart)
+        program(driver CUDA::cuda_driver)
+        program(cudnn CUDNN::cudnn)
+        program(nvrtc PkgConfig::nvrtc)",
+    );
+    for (mode, pkg_config) in ["CONFIG", "MODULE"].into_iter().zip(lab::pkg_configs()) {
+        let script = cmake::build("4.4", &format!("-Dmode={mode}")) + "build/nvrtc";
+        scratch.activated(&prefix, &script).env("PKG_CONFIG", pkg_config).succeeds().prints(WHEELS_13.nvrtc());
+        scratch.bash("build/runtime; build/cudnn").succeeds().prints(WHEELS_13.runtime).prints("library 92900");
+    }
+    scratch.command(prefix.join("bin/nvcc")).args(["saxpy.cu", "-cudart", "shared"]).succeeds();
+    scratch.bash("./a.out").succeeds().prints(WHEELS_13.compiled());
+    installed
+}
+
+#[test]
+fn spaces_hashes_and_ampersands_are_text() {
+    install_and_build("R&D env #2").omits("warning");
+}
+
+#[test]
+fn accents_and_parentheses_work_with_a_warning() {
+    install_and_build("données (x86)").says("warning");
+}
+
+#[test]
+fn meson_takes_a_path_with_a_space() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels12", "R&D env #2");
+    scratch.install(&prefix).succeeds();
+    scratch.copy_consumers();
+    let project = "project('consumer', 'c')\nexecutable('nvrtc', 'nvrtc.c', dependencies: dependency('nvrtc'))";
+    files::write(scratch.work().join("meson.build"), project);
+    scratch.activated(&prefix, "meson setup build; ninja -C build; build/nvrtc").succeeds().prints("NVRTC_SUCCESS");
+}
+
+#[test]
+fn a_character_that_the_tools_cannot_carry_is_refused_by_name() {
+    let scratch = Scratch::new();
+    for character in ['\n', ':', ';', ',', '\\', '$', '\'', '"', '['] {
+        let prefix = scratch.conda_prefix(&format!("a{character}b"));
+        Toolkit::new("12.4").conda(&prefix);
+        let before = Snapshot::of(&prefix);
+        let outcome = scratch.install(&prefix).exits(1);
+        let apart_from_the_path = outcome.stderr.replace(prefix.as_str(), "");
+        let names = [format!("`{character}`"), format!("{character:?}"), "newline".to_owned()];
+        assert!(names.iter().any(|name| apart_from_the_path.contains(name)), "{outcome}");
+        before.assert_untouched();
+    }
+}
+
+#[test]
+fn the_toolkits_own_path_is_checked_too() {
+    let scratch = Scratch::new();
+    let prefix = scratch.plain_prefix("env");
+    let toolkit = Toolkit::new("12.4").nvidia(scratch.path("cuda;12"));
+    scratch.install(&prefix).args(["--cuda", toolkit.as_str()]).exits(1).says("cuda;12");
+    assert_eq!(files::children(&prefix), [""; 0]);
+}

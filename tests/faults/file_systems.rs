@@ -1,0 +1,132 @@
+//! A full disk, a lower overlayfs layer and a read-only mount.
+
+use std::process::Command;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::Subject;
+use crate::support::made_up::Toolkit;
+use crate::support::{Scratch, Snapshot, files};
+
+/// Unmounted when dropped.
+struct Mount(Utf8PathBuf);
+
+impl Mount {
+    fn new(scratch: &Scratch, kind: &str, options: &str, folder: &Utf8Path) -> Self {
+        scratch.command("mount").args(["-t", kind, "-o", options, kind]).arg(files::folder(folder)).succeeds();
+        Self(folder.to_owned())
+    }
+
+    fn remount(&self, scratch: &Scratch, options: &str) {
+        scratch.command("mount").args(["-o", &format!("remount,{options}"), self.0.as_str()]).succeeds();
+    }
+
+    /// Leaves a tmpfs with only so many free blocks (`nr_blocks`) or inodes (`nr_inodes`).
+    fn leave_free(&self, scratch: &Scratch, limit: &str, free: usize) {
+        let format = if limit == "nr_blocks" { "%b-%f" } else { "%c-%d" };
+        let used = scratch.bash(r#"echo $(($(stat -f -c "$1" "$2")))"#).args([format, self.0.as_str()]).succeeds();
+        self.remount(scratch, &format!("{limit}={}", used.stdout.trim().parse::<usize>().unwrap() + free));
+    }
+}
+
+impl Drop for Mount {
+    fn drop(&mut self) {
+        let unmounted = Command::new("umount").arg(&self.0).status().unwrap().success();
+        assert!(unmounted || std::thread::panicking());
+    }
+}
+
+const ROOMY: &str = "nr_blocks=100000,nr_inodes=100000";
+
+#[test]
+fn a_full_disk() {
+    let scratch = Scratch::new();
+    let disk = Mount::new(&scratch, "tmpfs", ROOMY, &scratch.path("disk"));
+    let subject = Subject::new(&scratch, scratch.made_up_venv("disk/env"), &[]);
+    let other = Toolkit::new("12.4").nvidia(scratch.path("other"));
+    let mut failures = 0;
+    for (limit, step) in [("nr_blocks", 2), ("nr_inodes", 7)] {
+        for over_an_earlier_install in [false, true] {
+            for (round, free) in (0..).step_by(step).enumerate() {
+                if over_an_earlier_install {
+                    scratch.install(&subject.prefix).args(["--cuda", other.as_str()]).succeeds();
+                }
+                disk.leave_free(&scratch, limit, free);
+                let outcome = scratch.install(&subject.prefix).outcome();
+                disk.remount(&scratch, ROOMY);
+                if outcome.code == Some(0) {
+                    assert!(free > 0, "the disk was not full");
+                    subject.installed.assert_restored();
+                    subject.uninstall(&scratch);
+                    break;
+                }
+                assert_eq!(outcome.says("No space left").says(subject.prefix.as_str()).code, Some(1));
+                failures += 1;
+                if round % 2 == 0 {
+                    subject.install(&scratch, &[]);
+                }
+                subject.uninstall(&scratch);
+            }
+        }
+    }
+    println!("{failures} installs ran out of blocks or inodes, each at another point: all recovered");
+}
+
+#[test]
+fn uninstall_makes_room_on_a_full_disk() {
+    let scratch = Scratch::new();
+    let disk = Mount::new(&scratch, "tmpfs", ROOMY, &scratch.path("disk"));
+    for prefix in [scratch.made_up_conda("disk/conda"), scratch.made_up_venv("disk/venv")] {
+        let subject = Subject::new(&scratch, prefix, &[]);
+        subject.install(&scratch, &[]);
+        disk.leave_free(&scratch, "nr_blocks", 0);
+        subject.uninstall(&scratch);
+        disk.remount(&scratch, ROOMY);
+    }
+}
+
+#[test]
+fn a_prefix_on_a_lower_overlayfs_layer() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_venv("image/env");
+    files::write(prefix.join("lib/pkgconfig/cudnn.pc"), "# a package's");
+    let subject = Subject::new(&scratch, prefix, &["--force"]);
+    let other = Toolkit::new("12.4").nvidia(scratch.path("other"));
+
+    // Each step runs in a new layer over the earlier ones, as each RUN of a Dockerfile does.
+    let steps: [&dyn Fn(); 5] = [
+        &|| subject.install(&scratch, &["--force"]),
+        &|| drop(scratch.install(&subject.prefix).args(["--cuda", other.as_str()]).succeeds()),
+        &|| subject.install(&scratch, &["--force"]),
+        &|| subject.uninstall(&scratch),
+        &|| subject.original.assert_restored(),
+    ];
+    let _layers = Mount::new(&scratch, "tmpfs", ROOMY, &scratch.path("layers"));
+    let image = scratch.path("image");
+    let mut lower = image.to_string();
+    for (index, step) in steps.iter().enumerate() {
+        let [upper, work] = ["upper", "work"].map(|name| files::folder(scratch.path(format!("layers/{name}{index}"))));
+        let options = format!("lowerdir={lower},upperdir={upper},workdir={work},redirect_dir=off");
+        let _container = Mount::new(&scratch, "overlay", &options, &image);
+        step();
+        lower = format!("{upper}:{lower}");
+    }
+    println!("install, two changes of toolkit and uninstall, each over a lower layer: restored");
+}
+
+#[test]
+fn a_read_only_prefix_is_named_and_still_serves_run() {
+    let scratch = Scratch::new();
+    let disk = Mount::new(&scratch, "tmpfs", ROOMY, &scratch.path("disk"));
+    let prefix = scratch.made_up_venv("disk/env");
+    disk.remount(&scratch, "ro");
+    let before = Snapshot::of(&prefix);
+    scratch.install(&prefix).exits(1).says("Read-only").says(prefix.as_str()).says("cuda-shim run");
+    scratch.shim_in(&prefix, "run").args(["--", "pkg-config", "--modversion", "cudnn"]).succeeds().prints("9.1.7");
+    before.assert_untouched();
+
+    disk.remount(&scratch, "rw");
+    scratch.install(&prefix).succeeds();
+    disk.remount(&scratch, "ro");
+    scratch.install(&prefix).succeeds();
+}

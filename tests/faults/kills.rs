@@ -1,0 +1,109 @@
+//! SIGKILL in the middle of `install` and `uninstall`.
+//!
+//! strace delivers the signal on entry to the Nth call of one kind that changes the file system. So every kill lands
+//! mid-run however fast the machine is, and a failure can be repeated.
+
+use std::collections::BTreeMap;
+
+use proptest::prelude::RngExt;
+use proptest::test_runner::{RngAlgorithm, TestRng};
+
+use crate::Subject;
+use crate::support::made_up::Toolkit;
+use crate::support::{BINARY, Run, Scratch, files};
+
+const KILLS_OF_EACH_COMMAND: usize = 40;
+const CHANGING_CALLS: &str = "/^(rename|link|symlink|unlink|mkdir|rmdir|write|f?chmod|fsync|utimens|ftruncate)";
+
+struct Victim<'a> {
+    scratch: &'a Scratch,
+    arguments: Vec<&'a str>,
+}
+
+impl Victim<'_> {
+    fn traced(&self, expression: &str) -> Run {
+        let options = ["--output=trace", "-e", &format!("trace={CHANGING_CALLS}"), "-e", expression, BINARY];
+        self.scratch.command("strace").args(options).args(&self.arguments)
+    }
+
+    /// Runs undisturbed, and counts the calls of each kind.
+    fn calls(&self) -> Vec<(String, u32)> {
+        self.traced("quiet=all").succeeds();
+        let mut counts = BTreeMap::new();
+        for line in files::read(self.scratch.work().join("trace")).lines() {
+            *counts.entry(line.split_once('(').unwrap().0.to_owned()).or_default() += 1;
+        }
+        counts.into_iter().collect()
+    }
+
+    /// Picks the kind first, so that the many links do not crowd out the few renames.
+    fn kill(&self, calls: &[(String, u32)], random: &mut TestRng) -> String {
+        let (call, count) = &calls[random.random_range(..calls.len())];
+        let injection = format!("inject={call}:signal=KILL:when={}", random.random_range(1..=*count));
+        let outcome = self.traced(&injection).outcome();
+        assert!(outcome.code.is_none(), "the kill missed\n{outcome}");
+        injection
+    }
+}
+
+/// Kills one command many times. `prepare` takes the uninstalled prefix to the state that the command starts from.
+fn kill_many(scratch: &Scratch, subject: &Subject, command: &[&str], prepare: impl Fn()) {
+    let victim = Victim { scratch, arguments: [command, &["--prefix", subject.prefix.as_str()]].concat() };
+    prepare();
+    let start = crate::Snapshot::of(&subject.prefix);
+    let calls = victim.calls();
+    let end = crate::Snapshot::of(&subject.prefix);
+    subject.uninstall(scratch);
+
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
+    let mut half_done = 0;
+    for round in 0..KILLS_OF_EACH_COMMAND {
+        prepare();
+        let injection = victim.kill(&calls, &mut random);
+        let _context = Context(format!("{command:?} was killed by strace -e {injection}"));
+        half_done += usize::from(!start.changes().is_empty() && !end.changes().is_empty());
+        if round % 2 == 0 {
+            subject.install(scratch, &["--force"]);
+        }
+        subject.uninstall(scratch);
+    }
+    println!(
+        "{}: {KILLS_OF_EACH_COMMAND} kills, {half_done} left work half done, all recovered",
+        command[..command.len().min(2)].join(" ")
+    );
+    assert!(half_done > KILLS_OF_EACH_COMMAND / 3, "too few kills landed between the first and the last change");
+}
+
+/// Tells which kill a failure follows.
+struct Context(String);
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.0);
+        }
+    }
+}
+
+#[test]
+fn in_a_venv_of_real_wheels() {
+    let scratch = Scratch::new();
+    let subject = Subject::new(&scratch, scratch.clone_of("wheels13", "env"), &["--force"]);
+    let other = Toolkit::new("12.4").nvidia(scratch.path("other"));
+    let install = || drop(scratch.install(&subject.prefix).succeeds());
+    kill_many(&scratch, &subject, &["install"], || {});
+    kill_many(&scratch, &subject, &["install", "--cuda", other.as_str()], install);
+    kill_many(&scratch, &subject, &["uninstall"], install);
+}
+
+#[test]
+fn in_a_conda_environment_whose_files_are_replaced() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_conda("env");
+    for name in ["cuda", "cudart", "cublas", "cudnn", "nccl"] {
+        files::write(prefix.join(format!("lib/pkgconfig/{name}.pc")), format!("# a package's {name}"));
+    }
+    let subject = Subject::new(&scratch, prefix, &["--force"]);
+    kill_many(&scratch, &subject, &["install", "--force"], || {});
+    kill_many(&scratch, &subject, &["uninstall"], || subject.install(&scratch, &["--force"]));
+}

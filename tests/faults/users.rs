@@ -1,0 +1,77 @@
+//! Prefixes and files that are shared with, or closed to, another user.
+
+use crate::support::made_up::{AddOn, Toolkit};
+use crate::support::{BINARY, Run, Scratch, Snapshot, files};
+
+const NOBODY: &str = "65534";
+
+/// A world that every user can enter, with a copy of the binary, and a home folder that is `nobody`'s.
+fn shared_world() -> Scratch {
+    let scratch = Scratch::under("/tmp");
+    files::executable(scratch.path("bin/cuda-shim"), fs_err::read(BINARY).unwrap());
+    scratch.command("chmod").arg("755").arg(scratch.path("")).succeeds();
+    scratch.command("chown").args(["-R", NOBODY, scratch.home().as_str()]).succeeds();
+    scratch
+}
+
+/// A bash script, run by `nobody`.
+fn as_nobody(scratch: &Scratch, script: &str) -> Run {
+    let options = ["--reuid", NOBODY, "--regid", NOBODY, "--clear-groups", "bash", "-ec", script, "bash"];
+    scratch.command("setpriv").args(options).on_path(scratch.path("bin"))
+}
+
+#[test]
+fn another_user_can_use_a_shared_environment_but_not_change_it() {
+    let scratch = shared_world();
+    let prefix = scratch.made_up_venv("env");
+    scratch.command(scratch.path("bin/cuda-shim")).args(["install", "--prefix", prefix.as_str()]).succeeds();
+    let installed = Snapshot::of(&prefix);
+    let nobody = |script| as_nobody(&scratch, script).arg(prefix.as_str());
+
+    let used =
+        nobody(r#". "$1/bin/activate"; nvcc; find -L "$CUDA_HOME" -type f -exec cat {} + >/dev/null"#).succeeds();
+    assert_eq!(used.prints("release 13.0").stderr, "");
+    nobody(r#"cuda-shim uninstall --prefix "$1""#).exits(1).says("Permission denied").says(prefix.as_str());
+    nobody(r#"cuda-shim install --prefix "$1" --library-path never"#).exits(1).says("Permission denied");
+    installed.assert_untouched();
+}
+
+#[test]
+fn only_the_manifests_owner_refreshes() {
+    let scratch = shared_world();
+    let prefix = scratch.made_up_venv("env");
+    scratch.command(scratch.path("bin/cuda-shim")).args(["install", "--prefix", prefix.as_str()]).succeeds();
+    AddOn::nccl("2.21.5").for_cuda(13).wheel(&prefix);
+    scratch.command("chmod").args(["-R", "a+w", prefix.as_str()]).succeeds();
+    let stale = Snapshot::of(&prefix);
+    as_nobody(&scratch, r#". "$1/bin/activate"; echo alive"#)
+        .arg(prefix.as_str())
+        .succeeds()
+        .prints("alive")
+        .says("cuda-shim");
+    stale.assert_untouched();
+}
+
+#[test]
+fn an_unreadable_folder_is_named_and_hides_nothing_else() {
+    let scratch = shared_world();
+    let prefix = scratch.made_up_venv("env");
+    scratch.command("chown").args(["-R", "-h", NOBODY, prefix.as_str()]).succeeds();
+    let closed = [prefix.site_packages().join("nvidia/cudnn/lib"), Toolkit::new("12.4").system(&scratch.sysroot())];
+    scratch.command("chmod").arg("0").args(&closed).succeeds();
+    let outcome = as_nobody(&scratch, r#"cuda-shim install --prefix "$1""#).arg(prefix.as_str()).succeeds();
+    outcome.says(&closed[0]).says("ermission denied");
+    assert!(prefix.join("lib/pkgconfig/cublas.pc").exists() && !prefix.join("lib/pkgconfig/cudnn.pc").exists());
+}
+
+#[test]
+fn another_users_config_file_is_never_read() {
+    let scratch = shared_world();
+    let prefix = scratch.made_up_venv("env");
+    let config = files::write(scratch.work().join("cuda-shim.toml"), "cuda = '11'");
+    let list = || as_nobody(&scratch, r#"cuda-shim list --prefix "$1""#).arg(prefix.as_str());
+    scratch.command("chown").args(["12345", config.as_str()]).succeeds();
+    list().succeeds().prints("13.0");
+    scratch.command("chown").args([NOBODY, config.as_str()]).succeeds();
+    list().outcome().says(&config).says("11");
+}

@@ -1,0 +1,133 @@
+//! Exit statuses, and whether a message tells the user what to do.
+
+use crate::support::made_up::{Part, Toolkit};
+use crate::support::{Scratch, Snapshot, files};
+
+#[test]
+fn install_shows_what_it_found_and_what_to_type() {
+    let scratch = Scratch::new();
+    let conda = scratch.made_up_conda("conda");
+    let outcome = scratch.install(&conda).succeeds();
+    for text in ["nvcc", "12.4.99", "9.1.7", "2.21.5", "conda", &format!("activate {}", conda.as_str())] {
+        outcome.tells(text);
+    }
+    let venv = scratch.made_up_venv("venv");
+    scratch.install(&venv).succeeds().tells("wheel").tells(venv.join("bin/activate"));
+    Toolkit::new("12.4").system(&scratch.sysroot());
+    scratch.install(&scratch.plain_prefix("plain")).succeeds().tells("cuda-shim env");
+}
+
+#[test]
+fn install_names_the_variables_that_activation_will_override() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_conda("env");
+    let run = scratch.install(&prefix).env("CUDA_PATH", "/elsewhere").env("CUDNN_ROOT", "/elsewhere");
+    run.succeeds().says("CUDA_PATH").says("CUDNN_ROOT").omits("NCCL_ROOT");
+}
+
+#[test]
+fn the_prefix_is_the_active_venv_and_then_the_active_conda_environment() {
+    let scratch = Scratch::new();
+    let (conda, venv) = (scratch.made_up_conda("conda"), scratch.made_up_venv("venv"));
+    let in_conda = || scratch.shim(["install"]).env("CONDA_PREFIX", conda.as_str());
+    in_conda().env("VIRTUAL_ENV", venv.as_str()).succeeds();
+    assert!(venv.manifest().exists() && !conda.manifest().exists());
+    in_conda().env("VIRTUAL_ENV", "").succeeds();
+    assert!(conda.manifest().exists());
+}
+
+#[test]
+fn a_relative_prefix_gives_the_same_files() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_venv("home/env");
+    scratch.install(&prefix).succeeds();
+    let installed = Snapshot::of(&prefix);
+    for spelling in ["../env", "./../env/", "../env/."] {
+        scratch.shim(["install", "--prefix", spelling]).succeeds();
+        installed.assert_untouched();
+    }
+}
+
+#[test]
+fn with_no_prefix_only_the_commands_that_write_stop() {
+    let scratch = Scratch::new();
+    Toolkit::new("12.4").system(&scratch.sysroot());
+    for command in ["install", "uninstall"] {
+        scratch.shim([command]).exits(2).says("--prefix");
+    }
+    scratch.shim(["list"]).succeeds().prints("12.4");
+    scratch.shim(["env"]).succeeds().prints("CUDA_HOME");
+}
+
+#[test]
+fn a_wrong_flag_exits_2_and_names_it() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_conda("env");
+    let world = Snapshot::of(scratch.path(""));
+    for command in ["install", "uninstall", "list", "env"] {
+        scratch.shim([command, "--prefix", ""]).env("CONDA_PREFIX", prefix.as_str()).exits(2).says("--prefix");
+    }
+    for [flag, value] in
+        [["--cuda", ""], ["--cuda", ">=twelve"], ["--cudnn", ">=9,"], ["--library-path", "often"], ["--require", ""]]
+    {
+        assert_eq!(scratch.install(&prefix).args([flag, value]).exits(2).says(flag).stdout, "");
+    }
+    scratch.install(&prefix).args(["--require", "cudnn,cubals"]).exits(2).says("cubals").says("cublas");
+    world.assert_untouched();
+}
+
+#[test]
+fn with_no_cuda_it_says_where_it_looked_and_how_to_get_one() {
+    let scratch = Scratch::new();
+    let prefixes = [(scratch.conda_prefix("conda"), "conda install"), (scratch.venv("venv"), "pip install")];
+    let world = Snapshot::of(scratch.path(""));
+    for (prefix, command) in prefixes {
+        let outcome = scratch.install(&prefix).exits(1);
+        outcome.says(prefix.as_str()).says("CUDA_HOME").says("PATH").says("/usr/local").says(command).says("nvcc");
+        assert_eq!(outcome.stdout, "");
+    }
+    scratch.install(&scratch.path("absent")).exits(1);
+    world.assert_untouched();
+}
+
+#[test]
+fn an_unmet_requirement_gives_the_command_for_this_kind_of_environment() {
+    let scratch = Scratch::new();
+    let lean = |release| Toolkit::new(release).without(Part::Cublas);
+    let [conda, wheels_12, wheels_13] = [scratch.conda_prefix("conda"), scratch.venv("12"), scratch.venv("13")];
+    lean("12.4").conda(&conda);
+    lean("12.4").wheels(&wheels_12);
+    lean("13.0").wheels(&wheels_13);
+    let plain = scratch.plain_prefix("plain");
+    let world = Snapshot::of(scratch.path(""));
+    let requiring = |prefix| scratch.install(prefix).args(["--require", "cublas,cudnn"]).exits(1);
+    requiring(&conda).says("conda install").says("libcublas-dev").says("cudnn").says("cuda-version=12.4");
+    requiring(&wheels_12).says("pip install").says("nvidia-cublas-cu12").says("nvidia-cudnn-cu12");
+    requiring(&wheels_13).says("pip install").says("cublas").says("nvidia-cudnn-cu13").omits("nvidia-cublas-cu13");
+    world.assert_untouched();
+
+    lean("12.4").system(&scratch.sysroot());
+    requiring(&plain).says("apt").says("libcublas-dev-12-4");
+}
+
+#[test]
+fn a_prefix_that_is_a_file_is_named() {
+    let scratch = Scratch::new();
+    Toolkit::new("12.4").system(&scratch.sysroot());
+    let file = files::write(scratch.path("file"), "mine");
+    scratch.install(&file).exits(1).says(&file);
+    assert_eq!(files::read(file), "mine");
+}
+
+#[test]
+fn a_closed_pipe_is_no_panic() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_conda("env");
+    for arguments in [["list"].as_slice(), &["list", "--json"], &["env"], &["install"]] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = scratch.shim(arguments.iter().copied()).args(["--prefix", prefix.as_str()]).into_command();
+        let stderr = command.stdout(writer).output().unwrap().stderr;
+        assert!(!String::from_utf8_lossy(&stderr).contains("panicked"), "{arguments:?}");
+    }
+}

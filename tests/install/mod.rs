@@ -1,0 +1,5 @@
+//! What `install` and `uninstall` do to a prefix, and what they say.
+
+mod messages;
+mod ownership;
+mod round_trip;
