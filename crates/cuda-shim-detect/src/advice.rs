@@ -79,6 +79,11 @@ impl Advisor {
         command.unwrap_or_else(|| self.with_nvidia(&specs, &release, packager == Some(Packager::Pip)))
     }
 
+    /// The user's conda program: `conda`, `mamba` or `micromamba`.
+    pub fn conda_program(&self) -> &str {
+        &self.conda
+    }
+
     /// The command that installs these conda packages into the prefix, if it is conda's.
     pub fn conda_command(&self, packages: &str) -> Option<String> {
         let (path, _) =

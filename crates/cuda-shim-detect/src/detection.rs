@@ -62,11 +62,11 @@ pub fn detect(host: &Host, prefix: Option<&Prefix>, request: &Request) -> Detect
 
 impl Toolkit {
     /// The installs outside `prefix` that the result depends on, for a later [`Request::remembered`].
-    pub fn outside_installs(&self, prefix: &camino::Utf8Path) -> Vec<Utf8PathBuf> {
+    pub fn outside_installs(&self, prefix: Option<&camino::Utf8Path>) -> Vec<Utf8PathBuf> {
         let sources = self.components.iter().map(|component| component.source.path.as_path());
         let paths = std::iter::once(self.source.path.as_path())
             .chain(sources)
             .chain(self.foreign_nvcc.iter().map(|nvcc| nvcc.path.as_path()));
-        crate::toolkit::distinct(paths.filter(|path| !path.starts_with(prefix)))
+        crate::toolkit::distinct(paths.filter(|path| prefix.is_none_or(|prefix| !path.starts_with(prefix))))
     }
 }

@@ -1,1 +1,18 @@
-fn main() {}
+//! The `cuda-shim` program.
+
+mod cli;
+mod commands;
+mod config;
+mod failure;
+mod homes;
+mod report;
+mod setup;
+mod situation;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    commands::dispatch(cli::Cli::parse().command).unwrap_or_else(|failure| failure.report())
+}

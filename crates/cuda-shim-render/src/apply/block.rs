@@ -1,0 +1,50 @@
+//! Our marked lines in a script that someone else owns.
+
+use std::ops::Range;
+
+use camino::Utf8Path;
+use memchr::memmem;
+
+const BEGIN: &str = ">>> cuda-shim >>>";
+const END: &str = "<<< cuda-shim <<<";
+/// PowerShell refuses a script that has code after its signature.
+const SIGNATURE: &str = "\n# SIG # Begin signature block";
+
+/// `script` with `lines` as its block, or with no block. Adding a block and taking it out restores every byte.
+pub(super) fn replaced(path: &Utf8Path, script: &[u8], lines: Option<&str>) -> Vec<u8> {
+    let comment = if path.extension() == Some("bat") { "@REM" } else { "#" };
+    let block = lines.map(|lines| format!("\n{comment} {BEGIN}\n{lines}{comment} {END}\n")).unwrap_or_default();
+    let place = find(script, comment).unwrap_or_else(|| {
+        let end = memmem::find(script, SIGNATURE.as_bytes()).unwrap_or(script.len());
+        end..end
+    });
+    [&script[..place.start], block.as_bytes(), &script[place.end..]].concat()
+}
+
+/// The block, with the line break before it and the one after it.
+fn find(script: &[u8], comment: &str) -> Option<Range<usize>> {
+    let end_marker = format!("\n{comment} {END}");
+    let end = memmem::rfind(script, end_marker.as_bytes())?;
+    // The nearest beginning, so that nothing of the user's is taken where a marker was lost.
+    let start = memmem::rfind(&script[..end], format!("\n{comment} {BEGIN}").as_bytes())?;
+    let end = end + end_marker.len();
+    let line_break = [&b"\r\n"[..], b"\n"].into_iter().find(|ending| script[end..].starts_with(ending));
+    Some(start..end + line_break.map_or(0, <[u8]>::len))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::replaced;
+
+    #[test]
+    fn a_block_comes_and_goes_without_a_trace() {
+        for script in
+            ["", "a", "a\n", "a\r\n", "a\n# SIG # Begin signature block\n# x\n", "a\n# >>> cuda-shim >>>\nmine\n"]
+        {
+            let first = replaced("activate".into(), script.as_bytes(), Some("one\n"));
+            let second = replaced("activate".into(), &first, Some("two\n"));
+            assert_eq!(String::from_utf8_lossy(&second), String::from_utf8_lossy(&first).replace("one\n", "two\n"));
+            assert_eq!(replaced("activate".into(), &second, None), script.as_bytes());
+        }
+    }
+}

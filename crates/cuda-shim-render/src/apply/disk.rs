@@ -1,0 +1,108 @@
+//! The file operations of a change. Each one happens whole or not at all, and none writes through an existing file.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Write};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::{Action, block};
+use crate::plan::Entry;
+
+pub(super) fn perform(path: &Utf8Path, action: Action, entry: Option<&Entry>) -> io::Result<()> {
+    match (action, entry) {
+        (Action::Remove, _) => remove_file(path),
+        (Action::RemoveBlock, _) => write_block(path, None),
+        (Action::Restore, _) => fs_err::rename(saved_name(path.as_str()), path),
+        (Action::RemoveFolder, _) => remove_empty_folder(path),
+        (Action::MakeFolder, _) => fs_err::create_dir_all(path),
+        (Action::Save, _) => save(path),
+        (_, Some(Entry::File { contents, executable })) => write(path, contents, *executable),
+        (Action::Create, Some(Entry::Link(target))) => link(target, path),
+        (_, Some(Entry::Link(target))) => through_draft(path, |draft| link(target, draft)),
+        (_, Some(Entry::Block(lines))) => write_block(path, Some(lines)),
+        (_, Some(Entry::Stamp(time))) => through_draft(path, |draft| create(draft, false)?.file().set_modified(*time)),
+        (_, Some(Entry::Folder) | None) => Ok(()),
+    }
+}
+
+/// Where a file is prepared. The name is fixed, so that the next change can clear it away.
+pub(super) fn draft_of(path: &Utf8Path) -> Utf8PathBuf {
+    format!("{path}.cuda-shim-draft").into()
+}
+
+/// Where `--force` keeps the file that was at `path`.
+pub(super) fn saved_name(path: &str) -> String {
+    format!("{path}.cuda-shim-saved")
+}
+
+pub(super) fn write(path: &Utf8Path, contents: &[u8], executable: bool) -> io::Result<()> {
+    through_draft(path, |draft| create(draft, executable)?.write_all(contents))
+}
+
+/// Packages' files are hard links into a shared cache, so even a small edit is a new file renamed into place.
+fn through_draft(path: &Utf8Path, prepare: impl Fn(&Utf8Path) -> io::Result<()>) -> io::Result<()> {
+    let draft = draft_of(path);
+    let prepared = prepare(&draft).or_else(|error| match error.kind() {
+        io::ErrorKind::AlreadyExists => remove_file(&draft).and_then(|()| prepare(&draft)),
+        _ => Err(error),
+    });
+    prepared.and_then(|()| fs_err::rename(&draft, path)).inspect_err(|_| drop(remove_file(&draft)))
+}
+
+fn write_block(path: &Utf8Path, lines: Option<&str>) -> io::Result<()> {
+    let (script, permissions) = (fs_err::read(path)?, fs_err::metadata(path)?.permissions());
+    through_draft(path, |draft| {
+        create(draft, false)?.write_all(&block::replaced(path, &script, lines))?;
+        fs_err::set_permissions(draft, permissions.clone())
+    })
+}
+
+/// What an earlier `--force` saved is kept too, under a numbered name.
+fn save(path: &Utf8Path) -> io::Result<()> {
+    let saved = Utf8PathBuf::from(saved_name(path.as_str()));
+    if saved.symlink_metadata().is_ok() {
+        let mut numbered = (1..).map(|number| Utf8PathBuf::from(format!("{saved}.{number}")));
+        numbered
+            .find(|older| older.symlink_metadata().is_err())
+            .map(|older| fs_err::rename(&saved, older))
+            .transpose()?;
+    }
+    fs_err::rename(path, saved)
+}
+
+pub(super) fn remove_file(path: &Utf8Path) -> io::Result<()> {
+    // A read-only file system refuses even to remove what is not there.
+    if path.symlink_metadata().is_ok() { fs_err::remove_file(path) } else { Ok(()) }
+}
+
+/// A folder that others have put files in stays.
+pub(super) fn remove_empty_folder(path: &Utf8Path) -> io::Result<()> {
+    match fs_err::remove_dir(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::DirectoryNotEmpty | io::ErrorKind::NotFound) => Ok(()),
+        other => other,
+    }
+}
+
+pub(super) fn lockable(prefix: &Utf8Path) -> io::Result<File> {
+    Ok(fs_err::File::open(prefix)?.into_file())
+}
+
+/// The mode is left to the umask, so that a shared environment works for its other users.
+fn create(path: &Utf8Path, executable: bool) -> io::Result<fs_err::File> {
+    use fs_err::os::unix::fs::OpenOptionsExt;
+    fs_err::OpenOptions::new().write(true).create_new(true).mode(if executable { 0o777 } else { 0o666 }).open(path)
+}
+
+fn link(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
+    fs_err::os::unix::fs::symlink(target, path)
+}
+
+pub(super) fn is_executable(metadata: &Metadata) -> bool {
+    std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0
+}
+
+/// Whether the file at `path` belongs to this process's user.
+pub fn is_this_users(path: &Utf8Path) -> bool {
+    path.metadata()
+        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::uid(&metadata) == rustix::process::geteuid().as_raw())
+}

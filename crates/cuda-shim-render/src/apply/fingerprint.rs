@@ -1,0 +1,45 @@
+//! Short marks that tell a file that cuda-shim wrote from one that someone has changed.
+
+use camino::Utf8Path;
+use memchr::memmem;
+
+use crate::plan::Entry;
+
+/// The mark of a block in someone else's script.
+pub(super) const BLOCK: &str = "block";
+/// The mark of a stamp, which is any empty file.
+pub(super) const STAMP: &str = "stamp";
+/// The mark of a file that says itself that it is ours.
+pub(super) const ANY: &str = "any";
+
+/// 64-bit FNV-1a. Manifests and cache paths depend on it staying the same in every release.
+pub fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
+    for part in parts {
+        for byte in part.as_ref().iter().chain(&[0]) {
+            hash = (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
+        }
+    }
+    format!("{hash:016x}")
+}
+
+/// Leaves the prefix out, since cloning or packing an environment rewrites it in every text file.
+pub(super) fn of_file(contents: &[u8], prefix: &Utf8Path) -> String {
+    let mut start = 0;
+    let ends = memmem::find_iter(contents, prefix.as_str()).chain([contents.len()]);
+    hash(ends.map(|end| &contents[std::mem::replace(&mut start, end + prefix.as_str().len())..end]))
+}
+
+pub(super) fn of_link(target: &Utf8Path) -> String {
+    hash(["link", target.as_str()])
+}
+
+pub(super) fn of_entry(entry: &Entry, prefix: &Utf8Path) -> Option<String> {
+    match entry {
+        Entry::File { contents, .. } => Some(of_file(contents, prefix)),
+        Entry::Link(target) => Some(of_link(target)),
+        Entry::Block(_) => Some(BLOCK.into()),
+        Entry::Stamp(_) => Some(STAMP.into()),
+        Entry::Folder => None,
+    }
+}

@@ -1,0 +1,181 @@
+//! The only code that writes to a prefix.
+//!
+//! A change first records every path that it may touch in a journal, then renames file by file, with the manifest last.
+//! Whenever it stops, the next change owns the union of the old and the new, and can finish or undo it.
+
+mod block;
+mod changes;
+mod disk;
+mod fingerprint;
+mod survey;
+
+use std::fs::{File, TryLockError};
+use std::io;
+
+use camino::{Utf8Path, Utf8PathBuf};
+pub use changes::{Action, Changes, Kept, Reason};
+use cuda_shim_detect::Host;
+pub use disk::is_this_users;
+pub use fingerprint::hash;
+
+use crate::Result;
+use crate::activation::{parting_leftovers, parting_plan};
+use crate::manifest::{Manifest, Owned, Record};
+use crate::paths::{JOURNAL, MANIFEST, PACKAGE_HOOK, UNINSTALLED_MARKER};
+use crate::plan::Plan;
+
+/// The right to change one prefix. It is a lock on the folder itself, so no file is left behind.
+pub struct Lock {
+    _folder: File,
+}
+
+impl Lock {
+    /// Waits for the prefix, which is made if it does not exist.
+    pub fn wait(prefix: &Utf8Path) -> Result<Self> {
+        fs_err::create_dir_all(prefix)?;
+        let folder = disk::lockable(prefix)?;
+        folder.lock()?;
+        Ok(Self { _folder: folder })
+    }
+
+    /// Takes the prefix unless another process has it.
+    pub fn try_take(prefix: &Utf8Path) -> Result<Option<Self>> {
+        let folder = disk::lockable(prefix)?;
+        match folder.try_lock() {
+            Ok(()) => Ok(Some(Self { _folder: folder })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+}
+
+/// What cuda-shim owns in a prefix right now.
+pub struct Installation {
+    prefix: Utf8PathBuf,
+    manifest: Option<Manifest>,
+    was_interrupted: bool,
+    owned: Owned,
+    /// The prefixes that the owned files may spell.
+    made_for: Vec<Utf8PathBuf>,
+}
+
+impl Installation {
+    /// Reads the manifest and any journal. Take the [`Lock`] first if a change is to follow.
+    pub fn read(prefix: &Utf8Path) -> Result<Self> {
+        let (manifest, journal) = (Manifest::of(prefix)?, Manifest::read(&prefix.join(JOURNAL))?);
+        let mut owned = Owned::default();
+        let mut made_for = Vec::new();
+        for listed in manifest.iter().chain(&journal) {
+            owned.merge(&listed.owned);
+            made_for.push(listed.prefix.clone());
+        }
+        made_for.push(prefix.to_owned());
+        made_for.dedup();
+        if manifest.is_none() {
+            let (files, folders) = parting_leftovers(prefix);
+            owned.folders.extend(folders);
+            owned.files.extend(files.into_iter().map(|path| (path, fingerprint::ANY.to_owned())));
+        }
+        Ok(Self { prefix: prefix.to_owned(), manifest, was_interrupted: journal.is_some(), owned, made_for })
+    }
+
+    /// The manifest of the last install that finished.
+    pub fn manifest(&self) -> Option<&Manifest> {
+        self.manifest.as_ref()
+    }
+
+    /// Whether this process's user wrote the manifest. Nobody else's activation may change the prefix.
+    pub fn is_this_users(&self) -> bool {
+        disk::is_this_users(&self.prefix.join(MANIFEST))
+    }
+
+    /// What it takes to make the prefix hold `plan`. `force` moves other owners' files aside.
+    pub fn changes(&self, plan: &Plan, record: &Record, force: bool) -> Result<Changes> {
+        let mut changes = Changes::between(self, plan, force, true)?;
+        let manifest = Manifest::new(&self.prefix, record.clone(), changes.owned.clone());
+        changes.manifest = (self.was_interrupted || self.manifest.as_ref() != Some(&manifest)).then_some(manifest);
+        Ok(changes)
+    }
+
+    /// Carries out what [`Self::changes`] gave for `plan`.
+    pub fn install(&self, plan: &Plan, changes: &Changes, _: &Lock) -> Result<()> {
+        self.forget_uninstall()?;
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let mut both = self.owned.clone();
+        both.merge(&changes.owned);
+        // The old files may spell an old prefix, and the new ones spell the present one, which is always tried.
+        disk::write(
+            &self.prefix.join(JOURNAL),
+            Manifest::new(&self.made_for[0], Record::default(), both).to_text().as_bytes(),
+            false,
+        )?;
+        self.carry_out(plan, changes)?;
+        Ok(disk::remove_file(&self.prefix.join(JOURNAL))?)
+    }
+
+    /// Removes all that is owned and puts back what was moved aside. A shell that is still active keeps its deactivate hook.
+    pub fn uninstall(&self, host: &Host, _: &Lock) -> Result<Changes> {
+        let folders: Vec<String> = self.owned.folders.iter().cloned().collect();
+        let parting =
+            if self.owned.files.is_empty() { Plan::default() } else { parting_plan(&self.prefix, &folders, host)? };
+        let changes = Changes::between(self, &parting, false, false)?;
+        let (manifest, journal) = (self.prefix.join(MANIFEST), self.prefix.join(JOURNAL));
+        // A rename needs no space, so this works on a full disk. A journal already lists all that the manifest does.
+        match (&self.manifest, self.was_interrupted) {
+            (Some(_), false) => fs_err::rename(&manifest, &journal)?,
+            (Some(_), true) => disk::remove_file(&manifest)?,
+            (None, _) => {}
+        }
+        self.carry_out(&parting, &changes)?;
+        disk::remove_file(&disk::draft_of(&journal))?;
+        disk::remove_file(&journal)?;
+        if self.prefix.join(PACKAGE_HOOK).exists() {
+            let marker = self.prefix.join(UNINSTALLED_MARKER);
+            marker.parent().map(fs_err::create_dir_all).transpose()?;
+            fs_err::write(marker, "")?;
+        }
+        Ok(changes)
+    }
+
+    fn forget_uninstall(&self) -> io::Result<()> {
+        let marker = self.prefix.join(UNINSTALLED_MARKER);
+        if marker.exists() {
+            disk::remove_file(&marker)?;
+            marker.parent().map(disk::remove_empty_folder).transpose()?;
+        }
+        Ok(())
+    }
+
+    fn carry_out(&self, plan: &Plan, changes: &Changes) -> io::Result<()> {
+        for path in &changes.drafts {
+            disk::remove_file(&disk::draft_of(&self.prefix.join(path)))?;
+        }
+        let (stamps, steps): (Vec<_>, Vec<_>) = changes.steps.iter().partition(|(_, action)| *action == Action::Stamp);
+        // While a stamp is missing, the next activation finishes the change.
+        stamps.iter().try_for_each(|(path, _)| disk::remove_file(&self.prefix.join(path)))?;
+        for (path, action) in steps {
+            disk::perform(&self.prefix.join(path), *action, plan.get(path))?;
+        }
+        if let Some(manifest) = &changes.manifest {
+            disk::write(&self.prefix.join(MANIFEST), manifest.to_text().as_bytes(), false)?;
+        }
+        stamps.iter().try_for_each(|(path, action)| disk::perform(&self.prefix.join(path), *action, plan.get(path)))
+    }
+}
+
+impl Owned {
+    fn merge(&mut self, other: &Self) {
+        self.folders.extend(other.folders.iter().cloned());
+        self.saved.extend(other.saved.iter().cloned());
+        for (path, prints) in &other.files {
+            let known = self.files.entry(path.clone()).or_default();
+            for print in prints.split(' ') {
+                if !known.split(' ').any(|other| other == print) {
+                    *known = format!("{known} {print}").trim_start().to_owned();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Looks at what is in a prefix, without following a link out of it.
+
+use std::collections::HashMap;
+use std::io;
+use std::time::SystemTime;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::format::text;
+use cuda_shim_detect::real_path;
+
+use super::{Installation, disk, fingerprint};
+
+/// What is at a path.
+pub(super) enum Found {
+    Nothing,
+    File {
+        contents: Vec<u8>,
+        executable: bool,
+        modified: SystemTime,
+    },
+    Link(Utf8PathBuf),
+    Folder,
+    /// Something that cannot be ours, such as a FIFO or a huge file.
+    Other,
+    /// The way there passes this file, or this link out of the prefix.
+    Unreachable(String),
+}
+
+/// What a folder on the way to a path is.
+#[derive(Clone)]
+pub(super) enum Way {
+    Open,
+    /// It does not exist, or is something of ours that will go.
+    Missing,
+    Blocked(String),
+}
+
+pub(super) struct Survey<'a> {
+    installation: &'a Installation,
+    ways: HashMap<String, Way>,
+}
+
+impl<'a> Survey<'a> {
+    pub(super) fn new(installation: &'a Installation) -> Self {
+        Self { installation, ways: HashMap::from([(String::new(), Way::Open)]) }
+    }
+
+    pub(super) fn at(&mut self, path: &str) -> io::Result<Found> {
+        match self.way(parent(path))? {
+            Way::Open => read(&self.installation.prefix.join(path)),
+            Way::Missing => Ok(Found::Nothing),
+            Way::Blocked(by) => Ok(Found::Unreachable(by)),
+        }
+    }
+
+    pub(super) fn way(&mut self, folder: &str) -> io::Result<Way> {
+        if let Some(way) = self.ways.get(folder) {
+            return Ok(way.clone());
+        }
+        let prefix = &self.installation.prefix;
+        let leads_inside =
+            || real_path(&prefix.join(folder)).is_ok_and(|real| real.starts_with(prefix) && real.is_dir());
+        let way = match self.at(folder)? {
+            Found::Folder => Way::Open,
+            Found::Nothing => Way::Missing,
+            Found::Unreachable(by) => Way::Blocked(by),
+            found if self.is_ours(folder, &found) => Way::Missing,
+            Found::Link(_) if leads_inside() => Way::Open,
+            _ => Way::Blocked(folder.to_owned()),
+        };
+        self.ways.insert(folder.to_owned(), way.clone());
+        Ok(way)
+    }
+
+    /// Whether `found` is what cuda-shim left at `path`, unchanged.
+    pub(super) fn is_ours(&self, path: &str, found: &Found) -> bool {
+        let Some(prints) = self.installation.owned.files.get(path) else { return false };
+        let has = |print: &str| prints.split(' ').any(|known| known == print);
+        match found {
+            Found::Link(target) => has(&fingerprint::of_link(target)),
+            Found::File { contents, .. } => {
+                let has_contents =
+                    || self.installation.made_for.iter().any(|prefix| has(&fingerprint::of_file(contents, prefix)));
+                has(fingerprint::ANY) || contents.is_empty() && has(fingerprint::STAMP) || has_contents()
+            }
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+fn read(path: &Utf8Path) -> io::Result<Found> {
+    // Most paths are links, and this is one call for them.
+    if let Ok(target) = path.read_link_utf8() {
+        return Ok(Found::Link(target));
+    }
+    let metadata = match fs_err::symlink_metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Found::Nothing),
+        other => other?,
+    };
+    Ok(match text::read_bytes(path) {
+        _ if metadata.is_dir() => Found::Folder,
+        Ok(contents) => {
+            Found::File { contents, executable: disk::is_executable(&metadata), modified: metadata.modified()? }
+        }
+        Err(_) => Found::Other,
+    })
+}

@@ -1,0 +1,53 @@
+//! The one list of operations that feeds the hooks, `env` and `run`.
+
+use camino::Utf8PathBuf;
+
+use crate::Inputs;
+use crate::activation::Operation;
+use crate::paths::TOOLCHAIN_FILE;
+
+const ROOT_VARIABLES: [&str; 6] =
+    ["CUDA_HOME", "CUDA_PATH", "CUDAPATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"];
+
+/// The operations for a toolkit, given the folders for the loader's path.
+pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec<Operation> {
+    let set = |name: &str, value: &dyn ToString| Operation::Set { name: name.into(), value: value.to_string() };
+    let set_if_unset =
+        |name: &str, value: &dyn ToString| Operation::SetIfUnset { name: name.into(), value: value.to_string() };
+    let prepend = |name: &str, value: &dyn ToString| Operation::Prepend { name: name.into(), value: value.to_string() };
+    let (toolkit, root) = (inputs.toolkit, inputs.root());
+
+    let of_addons = toolkit
+        .components
+        .iter()
+        .filter_map(|component| component.spec.addon.as_ref())
+        .flat_map(|addon| &addon.variables);
+    let names = ROOT_VARIABLES.into_iter().chain(of_addons.map(String::as_str));
+    let mut operations: Vec<Operation> = names.map(|name| set(name, &root)).collect();
+
+    if toolkit.nvcc.is_some() {
+        operations.push(set("CUDACXX", &root.join("bin").join(toolkit.platform.program("nvcc"))));
+    } else {
+        // CMake quotes a compiler that does not exist, where one that exists and fails gives a baffling error.
+        let absent = format!("bin/nvcc-{}-is-not-installed-run-cuda-shim-doctor", toolkit.version.release());
+        operations.extend(toolkit.foreign_nvcc.as_ref().map(|_| set("CUDACXX", &root.join(absent))));
+        let toolchain_file = set_if_unset("CMAKE_TOOLCHAIN_FILE", &inputs.home.join(TOOLCHAIN_FILE));
+        operations.extend(inputs.options.toolchain_file.then_some(toolchain_file));
+    }
+    operations.extend(inputs.host_compiler.map(|compiler| set_if_unset("CUDAHOSTCXX", &compiler.cxx)));
+    if let Some(architectures) = inputs.architectures {
+        operations.extend([set("CUDAARCHS", &architectures.cmake), set("TORCH_CUDA_ARCH_LIST", &architectures.torch)]);
+    }
+
+    // `lib64` itself must stay off LIBRARY_PATH, or CMake would leave it off programs' run paths.
+    let stubs = root.join("lib64/stubs");
+    operations.extend([
+        prepend("CMAKE_PREFIX_PATH", &root),
+        prepend("PKG_CONFIG_PATH", &root.join("lib64/pkgconfig")),
+        prepend("CMAKE_LIBRARY_PATH", &stubs),
+        prepend("LIBRARY_PATH", &stubs),
+        prepend("PATH", &root.join("bin")),
+    ]);
+    operations.extend(loader_folders.iter().rev().map(|folder| prepend("LD_LIBRARY_PATH", folder)));
+    operations
+}

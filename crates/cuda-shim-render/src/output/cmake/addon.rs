@@ -1,0 +1,158 @@
+//! A config package and a find module for each add-on. Nothing is defined outside `find_package`.
+
+use camino::Utf8Path;
+use cuda_shim_detect::catalog::{self, AddonSpec};
+use cuda_shim_detect::{Component, Version};
+use minijinja::context;
+use serde::Serialize;
+
+use super::target::{Target, system_libraries};
+use super::{Pairs, includes, path, version_file};
+use crate::engine::render;
+use crate::output::link_graph::{Graph, Node, is_system_library};
+use crate::paths::{CMAKE_MODULES, ROOT};
+use crate::plan::Plan;
+use crate::{Inputs, Result};
+
+/// These get a find module even when they are absent, so that a project is told what to do.
+const ALWAYS_A_MODULE: [&str; 2] = ["cudnn", "nccl"];
+
+#[derive(Serialize)]
+struct Config<'a> {
+    name: &'a str,
+    title: &'a str,
+    version: String,
+    prefixes: &'a [String],
+    /// What `COMPONENTS` may name.
+    parts: Vec<&'a str>,
+    variables: Pairs,
+    includes: String,
+    targets: Vec<Target>,
+}
+
+pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
+    for component in &inputs.toolkit.components {
+        let Some(addon) = &component.spec.addon else { continue };
+        // CMake finds a lower-case package whichever case it is asked for in.
+        let name = component.name().to_lowercase();
+        let version = component.version.clone().unwrap_or(Version::new([0]));
+        let config = match &component.own_cmake_package {
+            Some(own) => forwarder(inputs, component, own)?,
+            None => render("cmake/addon-config.cmake", config(inputs, graph, component, addon, &version))?,
+        };
+        let stem = format!("cmake/{name}/{name}-config");
+        for (file, text) in
+            [(format!("{stem}.cmake"), config), (format!("{stem}-version.cmake"), version_file(&version)?)]
+        {
+            // The prefix's own package needs no help to be found there.
+            if component.own_cmake_package.as_ref().is_some_and(|own| own.starts_with(inputs.real_lib.join("cmake"))) {
+                plan.add_file(format!("{ROOT}/lib64/{file}"), text);
+            } else {
+                inputs.publish(plan, &file, text);
+            }
+        }
+        let config = path(inputs.root().join(format!("lib64/{stem}.cmake")));
+        add_module(
+            plan,
+            &addon.cmake[0],
+            context! { config, title => component.title(), version => version.to_string() },
+        )?;
+    }
+    for spec in catalog::built_in().iter().filter(|spec| ALWAYS_A_MODULE.contains(&spec.name.as_str())) {
+        let Some(addon) = &spec.addon else { continue };
+        add_module(plan, &addon.cmake[0], context! { config => false, title => &spec.title, part => &spec.name })?;
+    }
+    Ok(())
+}
+
+fn add_module(plan: &mut Plan, name: &str, details: minijinja::Value) -> Result<()> {
+    plan.add_file(
+        format!("{CMAKE_MODULES}/Find{name}.cmake"),
+        render("cmake/find-module.cmake", context! { name, ..details })?,
+    );
+    Ok(())
+}
+
+/// A link would not do: a package finds its files from the path that it is read by.
+fn forwarder(inputs: &Inputs, component: &Component, own: &Utf8Path) -> Result<String> {
+    let packages = inputs.toolkit.components.iter().filter_map(|component| component.own_cmake_package.as_deref());
+    // A prefix's or the system's `cmake` folder would redirect every other package too.
+    let folders = packages
+        .filter_map(|config| config.parent()?.parent())
+        .filter(|folder| !folder.starts_with(inputs.real_lib.join("cmake")) && !folder.starts_with("/usr"));
+    let search_folders = folders.map(path).collect::<Vec<_>>().join(";");
+    render("cmake/own-config.cmake", context! { title => component.title(), config => path(own), search_folders })
+}
+
+fn config<'a>(
+    inputs: &Inputs,
+    graph: &'a Graph,
+    component: &'a Component,
+    addon: &'a AddonSpec,
+    version: &Version,
+) -> Config<'a> {
+    let nodes: Vec<&Node> =
+        graph.nodes.iter().filter(|node| node.addon().is_some_and(|owner| owner.name() == component.name())).collect();
+    let named = |name: &str| format!("{}::{name}", addon.cmake[0]);
+    let mut targets: Vec<Target> = nodes
+        .iter()
+        .map(|node| Target::of(inputs, graph, node, named(node.name), needs(inputs, graph, node, &named)))
+        .collect();
+
+    let main: Vec<String> = nodes.first().map(|main| named(main.name)).into_iter().collect();
+    let main_name = component.spec.libraries.first().map_or(component.name(), |library| &library.name);
+    let shared: Vec<String> = nodes.iter().filter(|node| !node.is_static()).map(|node| named(node.name)).collect();
+    targets.push(Target::interface(named(&format!("{}_all", component.name())), &shared));
+    // Where only the static library is installed, it answers to the main name too.
+    let aliases = addon
+        .targets
+        .iter()
+        .cloned()
+        .chain([named(main_name)])
+        .filter(|alias| !nodes.iter().any(|node| named(node.name) == *alias));
+    targets.extend(aliases.map(|alias| Target::interface(alias, &main)));
+
+    let part = |node: &&'a Node| {
+        [Some(node.name), node.name.strip_prefix(component.name()).and_then(|rest| rest.strip_prefix('_'))]
+    };
+    let include = path(inputs.root().join("include"));
+    let library =
+        nodes.first().and_then(|main| main.library()).map_or_else(|| main.concat(), |library| path(&library.path));
+    let (major, minor, patch) = (version.major().to_string(), version.minor().to_string(), version.patch().to_string());
+    let variables: [(&[&str], &str); 7] = [
+        (&["INCLUDE_DIR", "INCLUDE_PATH"], &include),
+        (&["INCLUDE_DIRS"], &includes(inputs)),
+        (&["LIBRARY", "LIBRARIES", "LIBRARY_PATH", "LINK_LIBRARY"], &library),
+        (&["VERSION", "VERSION_STRING"], &version.to_string()),
+        (&["VERSION_MAJOR", "MAJOR_VERSION"], &major),
+        (&["VERSION_MINOR", "MINOR_VERSION"], &minor),
+        (&["VERSION_PATCH", "PATCH_VERSION"], &patch),
+    ];
+    Config {
+        name: component.name(),
+        title: component.title(),
+        version: version.to_string(),
+        prefixes: &addon.cmake,
+        parts: nodes.iter().flat_map(part).flatten().collect(),
+        variables: variables
+            .iter()
+            .flat_map(|(names, value)| names.iter().map(|name| ((*name).to_owned(), (*value).to_owned())))
+            .collect(),
+        includes: includes(inputs),
+        targets,
+    }
+}
+
+/// The toolkit's libraries are given as files, so that the package defines no `CUDA::` target behind a project's back.
+fn needs(inputs: &Inputs, graph: &Graph, node: &Node, named: &dyn Fn(&str) -> String) -> Vec<String> {
+    let (nodes, others) = graph.link_order(node);
+    let link = |need: &&Node| {
+        if need.addon().is_some() { Some(named(need.name)) } else { need.library().map(|library| path(&library.path)) }
+    };
+    let mut needs: Vec<String> = nodes[1..].iter().filter_map(link).collect();
+    if node.is_static() {
+        needs.extend(others.into_iter().filter(|name| is_system_library(name)).map(str::to_owned));
+        needs.extend(system_libraries(inputs));
+    }
+    needs
+}

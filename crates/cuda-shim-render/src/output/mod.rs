@@ -1,0 +1,125 @@
+//! Turns a toolkit into a plan. Each submodule adds one kind of output.
+
+mod cmake;
+mod link_graph;
+mod loader_path;
+mod pkg_config;
+mod root;
+mod stub;
+
+use std::time::SystemTime;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::Toolkit;
+use cuda_shim_detect::compiler::HostCompiler;
+
+use crate::activation::{Hooks, Operation, add_hooks};
+use crate::paths::ROOT;
+use crate::plan::Plan;
+use crate::{Architectures, Options, Result, environment, path_rules};
+
+/// Everything that the generated files depend on.
+pub struct Inputs<'a> {
+    pub toolkit: &'a Toolkit,
+    /// The prefix or the cache folder that holds the files, with links resolved.
+    pub home: &'a Utf8Path,
+    /// Where `<home>/lib` really is, which relative links start from.
+    pub real_lib: &'a Utf8Path,
+    pub options: &'a Options,
+    pub architectures: Option<&'a Architectures>,
+    /// The compiler for nvcc to use in place of its default.
+    pub host_compiler: Option<&'a HostCompiler>,
+    /// Set for a prefix. A cache folder gets neither hooks nor anything outside `lib/cuda-shim`.
+    pub prefix: Option<Activated<'a>>,
+}
+
+/// What the files of a prefix, as opposed to a cache folder, also depend on.
+pub struct Activated<'a> {
+    pub is_conda: bool,
+    /// Whether something other than our launcher is its `bin/nvcc`.
+    pub has_nvcc: bool,
+    /// The activate scripts of a venv, as paths from it.
+    pub venv_scripts: &'a [String],
+    /// The folders that change when packages do, each with its modification time.
+    pub watched: &'a [(Utf8PathBuf, SystemTime)],
+    /// The cuda-shim binary that hooks run.
+    pub program: &'a Utf8Path,
+}
+
+/// The files for a toolkit, and the variables that make them found.
+#[derive(Clone, Debug)]
+pub struct Rendered {
+    pub plan: Plan,
+    /// For hooks and `env`.
+    pub operations: Vec<Operation>,
+    /// For `run`, which also puts add-ons on the loader's path.
+    pub run_operations: Vec<Operation>,
+}
+
+/// Plans the files for a toolkit. The same inputs give the same plan.
+pub fn render(inputs: &Inputs) -> Result<Rendered> {
+    let toolkit = inputs.toolkit;
+    path_rules::check(inputs.home)?;
+    toolkit.library_folders().iter().try_for_each(|folder| path_rules::check(folder))?;
+
+    let mut plan = Plan::default();
+    let graph = link_graph::Graph::new(toolkit);
+    root::add(&mut plan, inputs)?;
+    pkg_config::add(&mut plan, inputs, &graph)?;
+    cmake::add(&mut plan, inputs, &graph)?;
+    let folders = loader_path::add(&mut plan, inputs);
+    let operations = environment::operations(inputs, &folders.activated);
+    if let Some(prefix) = &inputs.prefix {
+        let hooks = Hooks {
+            prefix: inputs.home,
+            conda: prefix.is_conda,
+            venv_scripts: prefix.venv_scripts,
+            operations: &operations,
+            watched: prefix.watched,
+            program: prefix.program,
+            windows: toolkit.platform.is_windows(),
+        };
+        add_hooks(&mut plan, &hooks)?;
+    }
+    Ok(Rendered { plan, operations, run_operations: environment::operations(inputs, &folders.run) })
+}
+
+impl Inputs<'_> {
+    pub(crate) fn root(&self) -> Utf8PathBuf {
+        self.home.join(ROOT)
+    }
+
+    /// CUDA 13 keeps Thrust, CUB and libcu++ in a folder that only nvcc adds by itself.
+    fn has_cccl_folder(&self) -> bool {
+        self.toolkit.headers.contains_key("cccl")
+    }
+
+    /// Adds a link at `path`, which is under `lib`. Inside the home it is relative, so that it follows a move or a copy.
+    fn link(&self, plan: &mut Plan, path: String, target: &Utf8Path) {
+        let folder = Utf8Path::new(&path["lib/".len()..]).parent().unwrap_or("".into());
+        let relative = target
+            .starts_with(self.home)
+            .then(|| pathdiff::diff_utf8_paths(target, self.real_lib.join(folder)))
+            .flatten();
+        plan.add_link(path, relative.as_deref().unwrap_or(target));
+    }
+
+    /// Adds a file that build tools look for under a prefix's `lib`: in the root, and in the prefix itself.
+    fn publish(&self, plan: &mut Plan, path: &str, text: String) {
+        if self.prefix.is_some() {
+            plan.add_file(format!("lib/{path}"), text.clone());
+        }
+        plan.add_file(format!("{ROOT}/lib64/{path}"), text);
+    }
+}
+
+/// Every name that a shared library should be found under in a folder of links.
+fn link_names(library: &cuda_shim_detect::Library) -> Vec<String> {
+    match library.shared() {
+        Some(shared) => [format!("lib{}.so", library.name), shared.soname.clone()]
+            .into_iter()
+            .chain(shared.file_names.clone())
+            .collect(),
+        None => vec![format!("lib{}.a", library.name)],
+    }
+}

@@ -1,0 +1,126 @@
+//! A .pc file for each library. Paths are absolute, since no spelling of `${pcfiledir}` suits both implementations.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::Component;
+use cuda_shim_detect::catalog::SYSTEM_LIBRARIES;
+use serde::Serialize;
+
+use super::Inputs;
+use super::link_graph::{Artifact, Graph, Node, is_system_library};
+use crate::Result;
+use crate::engine::render;
+use crate::plan::Plan;
+
+#[derive(Serialize)]
+struct File<'a> {
+    name: &'a str,
+    description: String,
+    version: String,
+    root: Utf8PathBuf,
+    has_cccl_folder: bool,
+    library_folder: Utf8PathBuf,
+    uses_folder: bool,
+    flags: Vec<String>,
+}
+
+pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
+    let lib64 = inputs.root().join("lib64");
+    let mut publish = |name: &str, component: &Component, library_folder: Option<&Utf8Path>, flags: &[String]| {
+        let toolkit = inputs.toolkit;
+        let version = component.version.as_ref().filter(|_| component.name() != "driver").unwrap_or(&toolkit.version);
+        let file = File {
+            name,
+            description: format!("{}, for CUDA {}", component.title(), toolkit.version.release()),
+            version: version.to_string(),
+            root: inputs.root(),
+            has_cccl_folder: inputs.has_cccl_folder(),
+            library_folder: library_folder.unwrap_or(&lib64).to_owned(),
+            uses_folder: library_folder.is_some(),
+            flags: flags.to_vec(),
+        };
+        render("pkgconfig/library.pc", file).map(|text| inputs.publish(plan, &format!("pkgconfig/{name}.pc"), text))
+    };
+
+    for node in &graph.nodes {
+        // Without its headers a library would pass a project's check and then fail its build.
+        let Some(component) = node.component else { continue };
+        let (folder, flags) = (library_folder(node, &lib64), flags(graph, node));
+        let names = node.spec.and_then(|spec| spec.pc.clone()).unwrap_or_else(|| vec![node.name.to_owned()]);
+        names.iter().try_for_each(|name| publish(name, component, Some(&folder), &flags))?;
+    }
+    for component in inputs.toolkit.components.iter().filter(|component| component.complete) {
+        let spec = &component.spec;
+        if spec.header_only || component.is_addon() && spec.libraries.is_empty() {
+            // NVTX 3 opens a profiler's library at run time.
+            let (flags, old_name) =
+                if spec.name == "nvtx" { (vec!["-ldl".to_owned()], Some("nvToolsExt")) } else { (Vec::new(), None) };
+            let mut names = spec.aliases.iter().map(String::as_str).chain([component.name()]).chain(old_name);
+            names.try_for_each(|name| publish(name, component, None, &flags))?;
+        }
+    }
+    Ok(())
+}
+
+fn library_folder(node: &Node, lib64: &Utf8Path) -> Utf8PathBuf {
+    // A library that reaches others by a path such as `$ORIGIN/../..` must be linked where it is.
+    let stays_home = |library: &&cuda_shim_detect::Library| {
+        library.addon.is_some()
+            && library.shared().is_some_and(|shared| {
+                shared.file_names.contains(&format!("lib{}.so", library.name))
+                    && shared.dynamic.search_path.iter().any(|folder| folder.contains("/../.."))
+            })
+            && node.needs().next().is_none()
+    };
+    match &node.artifact {
+        Artifact::Driver(_) => lib64.join("stubs"),
+        _ => node.library().filter(stays_home).map_or(lib64, |library| library.folder()).to_owned(),
+    }
+}
+
+fn flags(graph: &Graph, node: &Node) -> Vec<String> {
+    let (mut nodes, others) = graph.link_order(node);
+    // A shared library has its static needs built in.
+    nodes.retain(|other| node.is_static() || !other.is_static());
+    let mut flags = Vec::new();
+    for node in &nodes {
+        match &node.artifact {
+            Artifact::Driver(name) => flags.push(format!("-l{name}")),
+            Artifact::Library(library) => flags.push(format!("-l{}", library.name)),
+            // One word, since pkg-config drops a repeated flag and CMake moves the `-l` flags away from the others.
+            Artifact::Archives(archives) => {
+                let names: Vec<String> = archives.iter().map(|archive| format!("-l{}", archive.name)).collect();
+                flags.push(format!("-Wl,--whole-archive,{},--no-whole-archive", names.join(",")));
+            }
+        }
+    }
+    if node.is_static() {
+        // NVIDIA's archives are C++, and all but these call the runtime.
+        if !["cudart_static", "culibos", "cudadevrt", "nvml_static"].contains(&node.name) {
+            let runtime =
+                graph.named("cudart_static").filter(|runtime| nodes.iter().all(|node| node.name != runtime.name));
+            flags.extend(runtime.map(|runtime| format!("-l{}", runtime.name)));
+            flags.extend(["-lstdc++", "-lm"].map(String::from));
+        }
+        flags.extend(
+            others
+                .iter()
+                .filter(|name| **name != SYSTEM_LIBRARIES && is_system_library(name))
+                .map(|name| format!("-l{name}")),
+        );
+        flags.extend(["-ldl", "-lrt", "-lpthread"].map(String::from));
+    }
+    // The real folders, so that a built program outlives the shim. nvcc rejects these flags, so none is added idly.
+    let missed = nodes
+        .iter()
+        .filter_map(|node| node.library())
+        .filter(|library| library.shared().is_some_and(|shared| !shared.found_by_loader));
+    for flag in missed.map(|library| format!("-Wl,-rpath,{}", library.folder())) {
+        if !flags.contains(&flag) {
+            flags.push(flag);
+        }
+    }
+    flags.extend(
+        nodes.iter().any(|node| graph.needs_inherited_run_path(node)).then(|| "-Wl,--disable-new-dtags".into()),
+    );
+    flags
+}

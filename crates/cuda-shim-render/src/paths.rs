@@ -1,0 +1,24 @@
+//! Where things are, from the prefix.
+
+pub use cuda_shim_detect::ROOT;
+
+/// The folder that is cuda-shim's alone.
+pub const STATE: &str = "lib/cuda-shim";
+/// The request, the result and every path owned.
+pub const MANIFEST: &str = "lib/cuda-shim/manifest.toml";
+/// The paths of a change under way. It is at the top, since even `lib` may be a folder that the change makes.
+pub const JOURNAL: &str = ".cuda-shim-journal.toml";
+/// The find modules and the toolchain file.
+pub const CMAKE_MODULES: &str = "lib/cuda-shim/cmake";
+/// The toolchain file.
+pub const TOOLCHAIN_FILE: &str = "lib/cuda-shim/cmake/toolchain.cmake";
+/// Stubs under the driver's run-time names, which only a linker may ever see.
+pub(crate) const LINK_ONLY: &str = "lib/cuda-shim/link-only";
+/// Links to the toolkit's libraries, for `LD_LIBRARY_PATH`.
+pub(crate) const TOOLKIT_RUNTIME: &str = "lib/cuda-shim/runtime/toolkit";
+/// Links to the add-ons' libraries, for `LD_LIBRARY_PATH`.
+pub(crate) const ADDON_RUNTIME: &str = "lib/cuda-shim/runtime/addons";
+/// The hook of cuda-shim's conda package, which installs at the first activation.
+pub(crate) const PACKAGE_HOOK: &str = "etc/conda/activate.d/~cuda-shim-setup.sh";
+/// Tells that hook that the user has uninstalled.
+pub(crate) const UNINSTALLED_MARKER: &str = "etc/cuda-shim/uninstalled";

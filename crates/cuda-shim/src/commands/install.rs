@@ -1,0 +1,115 @@
+//! `cuda-shim install`.
+
+use cuda_shim_detect::{Advisor, Prefix, PrefixKind, is_generated, quoted};
+use cuda_shim_render::activation::{self, Operation};
+use cuda_shim_render::apply::{Action, Changes, Installation, Lock};
+use cuda_shim_render::path_rules;
+use cuda_shim_render::paths::{MANIFEST, ROOT};
+
+use crate::cli::InstallArgs;
+use crate::failure::Result;
+use crate::report;
+use crate::setup::Setup;
+use crate::situation::Situation;
+
+pub fn install(args: &InstallArgs) -> Result<()> {
+    let situation = Situation::open(&args.prefix)?;
+    let prefix = situation.needed_prefix("install")?;
+    path_rules::check(&prefix.path)?;
+    let setup = Setup::new(&situation, &situation.wanted_afresh(&args.selection, &args.presentation)?)?;
+    let rendered = setup.for_prefix(&situation, prefix)?;
+
+    let lock = (!args.dry_run).then(|| Lock::wait(&prefix.path)).transpose()?;
+    let installation = Installation::read(&prefix.path)?;
+    let changes = installation.changes(&rendered.plan, &setup.record, args.force)?;
+    if let Some(lock) = lock {
+        installation.install(&rendered.plan, &changes, &lock)?;
+    }
+
+    report::data(&report::parts(&setup.toolkit))?;
+    warn(&situation, prefix, &setup, &rendered.operations);
+    changes.kept.iter().for_each(|kept| report::kept(&prefix.path, kept, true));
+    if args.dry_run {
+        report::data(&listed(prefix, &changes))?;
+        report::line("\nThis was a dry run: nothing was written.");
+    } else {
+        report::line(&format!(
+            "\n{} {}.",
+            if changes.is_empty() { "Nothing to change in" } else { "Installed into" },
+            prefix.path
+        ));
+        report::line(&next_steps(&situation, prefix, &setup, &changes));
+    }
+    Ok(())
+}
+
+fn warn(situation: &Situation, prefix: &Prefix, setup: &Setup, operations: &[Operation]) {
+    report::problems(&setup.problems);
+    if let Some(problem) = setup.verdict.problem() {
+        let advisor = Advisor::new(&situation.host, Some(prefix));
+        let packages = setup.verdict.packages(setup.toolkit.platform);
+        let fix = packages.map(|packages| {
+            advisor.conda_command(&packages.conda).unwrap_or(format!("sudo apt install {}", packages.apt))
+        });
+        report::message("warning", &problem, fix.as_deref());
+    }
+    if let cuda_shim_detect::compiler::Verdict::Replace { with, .. } = &setup.verdict {
+        report::message("note", &format!("nvcc will use {with}, since it cannot use the default compiler"), None);
+    }
+    setup.arch_notes.iter().for_each(|note| report::message("note", note, None));
+    if let Some(warning) = path_rules::warning(&prefix.path) {
+        report::message("warning", &warning, None);
+    }
+    for operation in operations {
+        let Operation::Set { name, value } = operation else { continue };
+        if let Some(old) = situation.host.variable(name).filter(|old| old != value && !is_generated(old.as_ref())) {
+            report::message("note", &format!("activation will override {name}, which is now {old}"), None);
+        }
+    }
+    let earlier = situation.recorded.as_ref().map(|record| &record.result);
+    if earlier.is_some_and(|earlier| {
+        earlier.version != setup.record.result.version || earlier.path != setup.record.result.path
+    }) {
+        report::message(
+            "warning",
+            "the toolkit has changed, and CMake and Meson remember the old one",
+            Some("delete your build folders"),
+        );
+    }
+}
+
+fn listed(prefix: &Prefix, changes: &Changes) -> String {
+    let verb = |action: Action| match action {
+        Action::Create | Action::MakeFolder => "create",
+        Action::Replace | Action::RemoveBlock | Action::Stamp => "update",
+        Action::Remove | Action::RemoveFolder => "remove",
+        Action::Save => "move aside",
+        Action::Restore => "put back",
+    };
+    let steps = changes.steps.iter().map(|(path, action)| (verb(*action), path.as_str()));
+    let lines = steps.chain((!changes.is_empty()).then_some(("update", MANIFEST)));
+    lines.map(|(verb, path)| format!("would {verb} {}\n", prefix.path.join(path))).collect()
+}
+
+fn next_steps(situation: &Situation, prefix: &Prefix, setup: &Setup, changes: &Changes) -> String {
+    let path = quoted(prefix.path.as_str());
+    let advisor = Advisor::new(&situation.host, Some(prefix));
+    let activate = match prefix.kind {
+        PrefixKind::Conda => format!("{} activate {path}", advisor.conda_program()),
+        PrefixKind::Pixi => "pixi shell".into(),
+        PrefixKind::Venv | PrefixKind::Uv if prefix.path.join("bin/activate").is_file() => {
+            format!(". {}", quoted(prefix.path.join("bin/activate").as_str()))
+        }
+        _ => format!("eval \"$(cuda-shim env --prefix {path})\""),
+    };
+    let mut steps = if changes.files_are_current() && activation::is_active(&prefix.path, &situation.host) {
+        "It is active in this shell, so build as usual.".to_owned()
+    } else {
+        format!("Next, activate it and build as usual:\n  {activate}")
+    };
+    if setup.toolkit.nvcc.is_none() {
+        let root = quoted(prefix.path.join(ROOT).as_str());
+        steps += &format!("\nWithout activation, pass CMake -DCMAKE_PREFIX_PATH={path} -DCUDAToolkit_ROOT={root}");
+    }
+    steps
+}

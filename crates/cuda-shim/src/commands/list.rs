@@ -1,0 +1,120 @@
+//! `cuda-shim list`.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::{Candidate, Component, Detection, Nvcc, Platform, Problem, Source, Toolkit, Version};
+use serde::Serialize;
+
+use crate::cli::ListArgs;
+use crate::failure::Result;
+use crate::report;
+use crate::situation::{Situation, Wanted};
+
+pub fn list(args: &ListArgs) -> Result<()> {
+    let situation = Situation::open(&args.prefix)?;
+    // What the caller's variables name is listed too.
+    let wanted = Wanted { repeats_install: false, ..situation.wanted(&args.selection)? };
+    let detection = situation.detect(&wanted);
+    if args.json {
+        report::json(&Listing::new(&situation, &detection))?;
+    } else {
+        report::data(&text(&detection))?;
+        report::problems(&detection.problems);
+    }
+    Ok(detection.toolkit.map(drop)?)
+}
+
+fn text(detection: &Detection) -> String {
+    let row = |candidate: &Candidate| {
+        [
+            if candidate.lost_because.is_none() { "*" } else { "" }.to_owned(),
+            candidate.name.clone(),
+            candidate.version.as_ref().map_or("?".into(), ToString::to_string),
+            candidate.source.origin.to_string(),
+            report::source(&candidate.source),
+            candidate.lost_because.clone().unwrap_or("chosen".into()),
+        ]
+    };
+    let installs = report::table(&detection.candidates.iter().map(row).collect::<Vec<_>>());
+    detection.toolkit.as_ref().map_or(installs.clone(), |toolkit| format!("{installs}\n{}", report::parts(toolkit)))
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    format: u32,
+    prefix: Option<&'a Utf8Path>,
+    config: Option<&'a Utf8Path>,
+    toolkit: Option<Chosen<'a>>,
+    installs: Vec<Install<'a>>,
+    problems: &'a [Problem],
+    error: Option<&'a Problem>,
+    searched: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Install<'a> {
+    chosen: bool,
+    #[serde(flatten)]
+    candidate: &'a Candidate,
+}
+
+#[derive(Serialize)]
+struct Chosen<'a> {
+    version: &'a Version,
+    target: Platform,
+    #[serde(flatten)]
+    source: &'a Source,
+    nvcc: Option<&'a Nvcc>,
+    include_folders: Vec<Utf8PathBuf>,
+    components: BTreeMap<&'a str, Part<'a>>,
+    libraries: BTreeMap<&'a str, &'a Utf8Path>,
+}
+
+#[derive(Serialize)]
+struct Part<'a> {
+    version: Option<&'a Version>,
+    complete: bool,
+    file: Option<&'a Utf8Path>,
+    #[serde(flatten)]
+    source: &'a Source,
+    cuda_major: Option<u32>,
+}
+
+impl<'a> Listing<'a> {
+    fn new(situation: &'a Situation, detection: &'a Detection) -> Self {
+        let install = |candidate: &'a Candidate| Install { chosen: candidate.lost_because.is_none(), candidate };
+        Self {
+            format: report::JSON_FORMAT,
+            prefix: situation.prefix.as_ref().map(|prefix| prefix.path.as_path()),
+            config: situation.config.as_ref().map(|config| config.path.as_path()),
+            toolkit: detection.toolkit.as_ref().ok().map(Chosen::new),
+            installs: detection.candidates.iter().map(install).collect(),
+            problems: &detection.problems,
+            error: detection.toolkit.as_ref().err(),
+            searched: &detection.searched,
+        }
+    }
+}
+
+impl<'a> Chosen<'a> {
+    fn new(toolkit: &'a Toolkit) -> Self {
+        let part = |part: &'a Component| {
+            let (version, file) = (part.version.as_ref(), part.path.as_deref());
+            (
+                part.name(),
+                Part { version, complete: part.complete, file, source: &part.source, cuda_major: part.cuda_major },
+            )
+        };
+        let libraries = toolkit.libraries.iter().filter_map(|library| toolkit.library(&library.name));
+        Self {
+            version: &toolkit.version,
+            target: toolkit.platform,
+            source: &toolkit.source,
+            nvcc: toolkit.nvcc.as_ref(),
+            include_folders: toolkit.include_folders(),
+            components: toolkit.components.iter().map(part).collect(),
+            libraries: libraries.map(|library| (library.name.as_str(), library.path.as_path())).collect(),
+        }
+    }
+}

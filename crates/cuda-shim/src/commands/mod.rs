@@ -1,0 +1,33 @@
+//! One file per command.
+
+mod env;
+mod install;
+mod list;
+mod refresh;
+mod run;
+mod uninstall;
+
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+use crate::cli::{Cli, Command};
+use crate::failure::Result;
+use crate::report;
+
+pub fn dispatch(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Install(args) => install::install(&args)?,
+        Command::Uninstall(prefix) => uninstall::uninstall(&prefix)?,
+        Command::List(args) => list::list(&args)?,
+        Command::Env(args) => env::env(&args)?,
+        Command::Run(args) => return run::run(&args),
+        Command::Refresh(prefix) => return Ok(refresh::refresh(&prefix)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cuda-shim", &mut script);
+            report::data(&String::from_utf8_lossy(&script))?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,28 @@
+//! `cuda-shim run`.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use cuda_shim_render::activation;
+
+use crate::cli::RunArgs;
+use crate::failure::{Failure, Result};
+use crate::homes::{self, Refresh};
+use crate::report;
+use crate::setup::Setup;
+use crate::situation::Situation;
+
+pub fn run(args: &RunArgs) -> Result<ExitCode> {
+    let situation = Situation::open(&args.prefix)?;
+    let wanted = situation.wanted(&args.selection)?;
+    let setup = Setup::new(&situation, &wanted)?;
+    let home = homes::prepare(&situation, &wanted, &setup, Refresh::Never)?;
+    report::problems(setup.problems.iter().filter(|_| !wanted.repeats_install));
+
+    // The command takes this process's place, so signals and the exit status are its own.
+    let variables = activation::variables(&home.rendered.run_operations, &situation.host);
+    let error = Command::new(&args.command[0]).args(&args.command[1..]).envs(variables).exec();
+    let status = if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 };
+    Err(Failure { status, ..Failure::machine(format!("cannot run {}: {error}", args.command[0].display())) })
+}

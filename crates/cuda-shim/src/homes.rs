@@ -1,0 +1,91 @@
+//! Where `env` and `run` get their files: the prefix if its install fits, else the user's cache folder.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::{Host, Prefix};
+use cuda_shim_render::Rendered;
+use cuda_shim_render::apply::{Installation, Lock, hash};
+
+use crate::failure::{Failure, Result};
+use crate::setup::Setup;
+use crate::situation::{Situation, Wanted};
+
+/// A folder whose generated files are right.
+pub struct Home {
+    pub path: Utf8PathBuf,
+    pub rendered: Rendered,
+}
+
+/// Whether the prefix may be written to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Refresh {
+    Allowed,
+    Never,
+}
+
+/// The prefix where it serves, else a cache folder.
+pub fn prepare(situation: &Situation, wanted: &Wanted, setup: &Setup, refresh: Refresh) -> Result<Home> {
+    match situation
+        .prefix
+        .as_ref()
+        .filter(|_| wanted.repeats_install)
+        .map(|prefix| in_prefix(situation, prefix, setup, refresh))
+    {
+        Some(Ok(home)) => Ok(home),
+        _ => in_cache(situation, setup),
+    }
+}
+
+/// The prefix, if its files are right or can be made so without waiting.
+pub fn in_prefix(situation: &Situation, prefix: &Prefix, setup: &Setup, refresh: Refresh) -> Result<Home> {
+    let rendered = setup.for_prefix(situation, prefix)?;
+    let may_write =
+        refresh == Refresh::Allowed && situation.installation.as_ref().is_some_and(Installation::is_this_users);
+    let lock = if may_write { Lock::try_take(&prefix.path)? } else { None };
+    let installation = Installation::read(&prefix.path)?;
+    let changes = installation.changes(&rendered.plan, &setup.record, false)?;
+    // Another command may have installed or uninstalled since this one began.
+    let request = |manifest: &cuda_shim_render::manifest::Manifest| manifest.record_for(&prefix.path).request;
+    let is_same_install = installation.manifest().map(request).as_ref() == Some(&setup.record.request);
+    let written = match &lock {
+        Some(lock) if is_same_install => installation.install(&rendered.plan, &changes, lock).map_err(Failure::from),
+        _ if may_write => {
+            Err(Failure::machine("another cuda-shim is changing it").with_fix("activate again in a moment"))
+        }
+        _ => Err(Failure::machine("only its owner may refresh it")
+            .with_fix("ask them to activate it, or use `cuda-shim env`")),
+    };
+    match written {
+        Err(failure) if !changes.files_are_current() => Err(failure),
+        _ => Ok(Home { path: prefix.path.clone(), rendered }),
+    }
+}
+
+/// Build folders remember the path, so it depends only on what would make their contents wrong.
+fn in_cache(situation: &Situation, setup: &Setup) -> Result<Home> {
+    let prefix = situation.prefix.as_ref().map_or("", |prefix| prefix.path.as_str());
+    let mut record = setup.record.clone();
+    record.request.require.clear();
+    let choices = serde_json::to_string(&(&record.request, &record.options)).map_err(std::io::Error::from)?;
+    let outside = record.result.outside.iter().map(|path| path.as_str());
+    let folder = cache_folder(&situation.host)?.join(hash([prefix, &choices].into_iter().chain(outside)));
+    let path = Prefix::open(&folder)?.path;
+
+    let rendered = setup.for_cache(&path)?;
+    let lock = Lock::wait(&path)
+        .map_err(|error| Failure::from(error).with_fix("set XDG_CACHE_HOME to a folder that you can write to"))?;
+    let installation = Installation::read(&path)?;
+    installation.install(&rendered.plan, &installation.changes(&rendered.plan, &record, true)?, &lock)?;
+    Ok(Home { path, rendered })
+}
+
+fn cache_folder(host: &Host) -> Result<Utf8PathBuf> {
+    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
+        .into_iter()
+        .filter_map(|name| host.variable(name))
+        .map(Utf8Path::new)
+        .find(|path| path.is_absolute());
+    let cache = named.map(Utf8Path::to_owned).or_else(|| Some(host.home()?.join(".cache")));
+    cache.map(|cache| cache.join("cuda-shim")).ok_or_else(|| {
+        Failure::machine("there is no cache folder, since HOME is not set").with_fix("set XDG_CACHE_HOME")
+    })
+}

@@ -1,0 +1,154 @@
+//! What a command starts from: the machine, the prefix, the config file and any earlier install.
+
+use std::time::SystemTime;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::{Detection, Host, Prefix, Request, detect, package_prefix};
+use cuda_shim_render::Options;
+use cuda_shim_render::apply::Installation;
+use cuda_shim_render::manifest::{Manifest, Record};
+use cuda_shim_render::paths::ROOT;
+
+use crate::cli::{PrefixArg, Presentation, Selection};
+use crate::config::Config;
+use crate::failure::{Failure, Result};
+use crate::report;
+
+pub struct Situation {
+    pub host: Host,
+    pub prefix: Option<Prefix>,
+    pub config: Option<Config>,
+    /// What cuda-shim owns in the prefix, as it was when the command began.
+    pub installation: Option<Installation>,
+    /// What the last install recorded.
+    pub recorded: Option<Record>,
+    /// The times of the prefix's package folders, taken before anything in them is read.
+    pub package_times: Vec<(Utf8PathBuf, SystemTime)>,
+}
+
+/// A request and its options.
+pub struct Wanted {
+    pub request: Request,
+    pub options: Options,
+    /// Whether this repeats the prefix's install, and so ignores the caller's variables.
+    pub repeats_install: bool,
+}
+
+impl Situation {
+    /// The situation of a command that a user typed.
+    pub fn open(prefix: &PrefixArg) -> Result<Self> {
+        let host = Host::current();
+        let config = Config::find(&host)?;
+        if let Some(config) = &config {
+            report::message("note", &format!("using {}", config.path), None);
+        }
+        Self::with_config(host, prefix, config)
+    }
+
+    /// The situation of a command that owes nothing to the working folder.
+    pub fn without_config(prefix: &PrefixArg) -> Result<Self> {
+        Self::with_config(Host::current(), prefix, None)
+    }
+
+    fn with_config(host: Host, flag: &PrefixArg, config: Option<Config>) -> Result<Self> {
+        let prefix = prefix(&host, flag, config.as_ref())?;
+        let installation = prefix.as_ref().map(|prefix| Installation::read(&prefix.path)).transpose()?;
+        let manifest = installation.as_ref().and_then(Installation::manifest).zip(prefix.as_ref());
+        let recorded = manifest.map(|(manifest, prefix)| manifest.record_for(&prefix.path));
+        let package_times = times(prefix.iter().flat_map(Prefix::package_folders));
+        Ok(Self { host, prefix, config, installation, recorded, package_times })
+    }
+
+    /// The prefix, for the commands that cannot do without one.
+    pub fn needed_prefix(&self, command: &str) -> Result<&Prefix> {
+        self.prefix.as_ref().ok_or_else(|| {
+            Failure::usage("no prefix: no venv or conda environment is active, and --prefix is not given")
+                .with_fix(format!("activate one, or name any folder: cuda-shim {command} --prefix ~/.local"))
+        })
+    }
+
+    /// What `install` asks for: the config file, then the flags.
+    pub fn wanted_afresh(&self, selection: &Selection, presentation: &Presentation) -> Result<Wanted> {
+        let mut wanted = self.overlaid(Record::default(), selection, presentation)?;
+        wanted.request.remembered = self.behind_activation();
+        Ok(wanted)
+    }
+
+    /// What the other commands ask for: the last install, then the config file, then the flags.
+    pub fn wanted(&self, selection: &Selection) -> Result<Wanted> {
+        let mut wanted =
+            self.overlaid(self.recorded.clone().unwrap_or_default(), selection, &Presentation::default())?;
+        let recorded = self.recorded.as_ref();
+        wanted.repeats_install =
+            recorded.is_some_and(|record| record.request == wanted.request && record.options == wanted.options);
+        wanted.request.remembered =
+            recorded.map_or_else(|| self.behind_activation(), |record| record.result.outside.clone());
+        Ok(wanted)
+    }
+
+    pub fn detect(&self, wanted: &Wanted) -> Detection {
+        let host = if wanted.repeats_install { &self.host.without_choices() } else { &self.host };
+        detect(host, self.prefix.as_ref(), &wanted.request)
+    }
+
+    fn overlaid(&self, base: Record, selection: &Selection, presentation: &Presentation) -> Result<Wanted> {
+        let Record { mut request, mut options, .. } = base;
+        let configured = self.config.iter().map(|config| (&config.selection, &config.presentation));
+        for (selection, presentation) in configured.chain([(selection, presentation)]) {
+            let anchored = |choice: &Option<cuda_shim_detect::Choice>| {
+                choice.clone().map(|choice| choice.anchored(self.host.working_folder()))
+            };
+            request.cuda = anchored(&selection.cuda).or(request.cuda);
+            for (name, choice) in [("cudnn", &selection.cudnn), ("nccl", &selection.nccl)] {
+                request.addons.extend(anchored(choice).map(|choice| (name.to_owned(), choice)));
+            }
+            if !selection.require.is_empty() {
+                request.require = selection.require.iter().map(|name| name.trim().to_owned()).collect();
+            }
+            request.target = selection.target.or(request.target);
+            options.arch = presentation.arch.clone().or(options.arch);
+            options.library_path = presentation.library_path.unwrap_or(options.library_path);
+            options.toolchain_file &= !presentation.no_toolchain_file;
+        }
+        if let Some(config) = self.config.as_ref().filter(|config| !config.libraries.is_empty()) {
+            request.libraries.clone_from(&config.libraries);
+        }
+        request.validate().map_err(|cause| Failure::usage(format!("--require: {cause}")))?;
+        Ok(Wanted { request, options, repeats_install: false })
+    }
+
+    /// Activation overrides the variables that chose a toolkit, so the active root's manifest stands in for them.
+    fn behind_activation(&self) -> Vec<Utf8PathBuf> {
+        let root = self.host.variable("CUDA_HOME").map(Utf8Path::new).filter(|root| root.ends_with(ROOT));
+        let home = root.and_then(|root| root.ancestors().nth(ROOT.split('/').count()));
+        home.and_then(|home| Manifest::of(home).ok()?)
+            .map(|manifest| manifest.record.result.outside)
+            .unwrap_or_default()
+    }
+}
+
+fn prefix(host: &Host, flag: &PrefixArg, config: Option<&Config>) -> Result<Option<Prefix>> {
+    let named = flag.prefix.as_ref().map(|path| host.absolute(path)).or_else(|| config?.prefix.clone());
+    let Some(mut path) = named.or_else(|| Prefix::active(host)) else { return Ok(None) };
+    // Whatever is written to a conda build's PREFIX ends up in the package.
+    if package_prefix(host).is_some_and(|package| cuda_shim_detect::same_file(&package, &path)) {
+        let tools = Prefix::active(host).filter(|tools| !cuda_shim_detect::same_file(tools, &path));
+        path = tools.ok_or_else(|| {
+            Failure::machine(format!("{path} is the package being built, and cuda-shim's files would end up in it"))
+                .with_fix("give the recipe separate build and host requirements, or pass --prefix \"$SRC_DIR/cuda\"")
+        })?;
+        report::message(
+            "note",
+            &format!("this is a conda build, so the files go to {path} and not into the package"),
+            None,
+        );
+    }
+    Prefix::open(&path)
+        .map(Some)
+        .map_err(|error| Failure::machine(format!("the prefix {path} cannot be used: {error}")))
+}
+
+/// Each folder that exists, with its modification time.
+pub fn times(folders: impl IntoIterator<Item = Utf8PathBuf>) -> Vec<(Utf8PathBuf, SystemTime)> {
+    folders.into_iter().filter_map(|folder| Some((folder.clone(), folder.metadata().ok()?.modified().ok()?))).collect()
+}
