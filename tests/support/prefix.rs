@@ -52,6 +52,12 @@ impl Deref for Prefix {
     }
 }
 
+impl std::fmt::Display for Prefix {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.0.fmt(out)
+    }
+}
+
 impl AsRef<Utf8Path> for Prefix {
     fn as_ref(&self) -> &Utf8Path {
         &self.0
