@@ -1,5 +1,6 @@
 //! The binary, driven as a user drives it.
 
+mod activation;
 mod bad_input;
 mod builds;
 mod choosing;

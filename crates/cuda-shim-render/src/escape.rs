@@ -3,7 +3,7 @@
 /// `text` as the language of files with this extension spells it.
 pub(crate) fn for_language(extension: &str, text: &str) -> Option<String> {
     Some(match extension {
-        "sh" | "fish" | "csh" | "env" if is_plain(text) => text.to_owned(),
+        "sh" | "fish" | "csh" if is_plain(text) => text.to_owned(),
         "sh" => format!("'{}'", text.replace('\'', r"'\''")),
         "fish" => format!("'{}'", backslash_before(text, &['\\', '\''])),
         "csh" => csh_word(text),
@@ -52,9 +52,15 @@ fn powershell_string(text: &str) -> String {
     format!("\"{}\"", text.encode_utf16().map(spell).collect::<String>())
 }
 
-/// Readers of `.env` files agree that single quotes keep text as it is, and that only double quotes can hold one.
+/// Readers of `.env` files agree on single quotes, but for quotes and backslashes inside. Docker's takes no quotes.
 fn dotenv_value(text: &str) -> String {
-    if text.contains('\'') { format!("\"{}\"", backslash_before(text, &['\\', '"'])) } else { format!("'{text}'") }
+    if text.split(':').all(is_plain) {
+        text.to_owned()
+    } else if text.contains(['\'', '\\']) {
+        format!("\"{}\"", backslash_before(text, &['\\', '"']))
+    } else {
+        format!("'{text}'")
+    }
 }
 
 /// What follows a name in `GITHUB_ENV`. Nothing is escaped there, but several lines need a delimiter that they lack.

@@ -1,0 +1,149 @@
+//! Seeded properties of the generated scripts, with the real shells and readers as judges.
+
+use camino::Utf8Path;
+use cuda_shim_detect::Host;
+use cuda_shim_render::activation::{Format, Operation, script, undo_script};
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+
+use super::formats::{load_dotenv, load_github, load_module};
+use super::session::{Variables, differences};
+use super::{Session, Shell};
+use crate::support::{Scratch, files};
+
+/// Any text, with most weight on what some language gives a meaning.
+const TEXT: &str = r#"([ -/:-@\[-`{-~]|[ -~]|[\t\né‘’“”€😀]|\$\(id\)|\$HOME|!!|\\n){1,12}"#;
+/// What a prefix's path may hold.
+const PATH: &str = r"/([ #&()!%*?{}<>|~^`=+@-]|[a-z/]|[é‘’“”€😀]|\[a\]){1,12}";
+
+fn samples<T>(count: usize, strategy: impl Strategy<Value = T>) -> Vec<T> {
+    let mut runner = TestRunner::deterministic();
+    (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current()).collect()
+}
+
+/// tcsh itself loses characters beyond the Basic Multilingual Plane, in any variable.
+fn texts_for(shell: Shell, count: usize, pattern: &str) -> Vec<String> {
+    samples(count, pattern.replace('😀', if shell == Shell::Tcsh { "漢" } else { "😀" }).as_str())
+}
+
+fn named(lead: &str, values: Vec<String>) -> Variables {
+    values.into_iter().enumerate().map(|(index, value)| (format!("{lead}{index}_PATH"), value)).collect()
+}
+
+fn set(values: &Variables) -> Vec<Operation> {
+    values.clone().into_iter().map(|(name, value)| Operation::Set { name, value }).collect()
+}
+
+fn host() -> Host {
+    Host::new([], "")
+}
+
+/// Has the shell read the script that activates `home`, or with no operations the one that undoes it.
+fn read<'a>(
+    session: Session<'a>,
+    scratch: &Scratch,
+    shell: Shell,
+    home: &str,
+    operations: &[Operation],
+) -> Session<'a> {
+    let (format, home) = (shell.format().parse().unwrap(), Utf8Path::new(home));
+    let text = if operations.is_empty() {
+        undo_script(format, home, &host())
+    } else {
+        script(format, home, operations, &host())
+    };
+    let folder = files::folder(scratch.path("scripts"));
+    let file = folder.join(format!("{}.{}", files::children(&folder).len(), shell.extension()));
+    session.source(files::write(file, text.unwrap()))
+}
+
+#[test]
+fn any_text_is_set_and_restored_as_text() {
+    for shell in Shell::ALL {
+        let mut texts = texts_for(shell, 400, TEXT);
+        let (old, new) = (named("V", texts.split_off(200)), named("V", texts));
+        let scratch = Scratch::new();
+        let session =
+            old.iter().fold(Session::new(&scratch, shell), |session, (name, value)| session.given(name, value));
+        let session = read(session.look("before"), &scratch, shell, "/home", &set(&new)).look("active");
+        let seen = read(session, &scratch, shell, "/home", &[]).look("after").run();
+        let mut active = seen.at("active");
+        active.retain(|name, _| new.contains_key(name));
+        assert_eq!(differences(&new, &active), "", "{shell:?}");
+        seen.assert_same("before", "after");
+    }
+}
+
+#[test]
+fn any_path_joins_and_leaves_any_list() {
+    for shell in Shell::ALL {
+        let (old, ours) = (named("L", texts_for(shell, 150, TEXT)), named("L", texts_for(shell, 150, PATH)));
+        let operations: Vec<_> =
+            ours.clone().into_iter().map(|(name, value)| Operation::Prepend { name, value }).collect();
+        let expected: Variables =
+            ours.iter().map(|(name, path)| (name.clone(), format!("{path}:{}", old[name]))).collect();
+        let scratch = Scratch::new();
+        let session =
+            old.iter().fold(Session::new(&scratch, shell), |session, (name, value)| session.given(name, value));
+        let session = read(session.look("before"), &scratch, shell, "/home", &operations).look("active");
+        let seen = read(session, &scratch, shell, "/home", &[]).look("after").run();
+        let mut active = seen.at("active");
+        active.retain(|name, _| ours.contains_key(name));
+        assert_eq!(differences(&expected, &active), "", "{shell:?}");
+        seen.assert_same("before", "after");
+    }
+}
+
+#[test]
+fn files_of_values_keep_text_as_text() {
+    let scratch = Scratch::new();
+    let check = |format: Format, values: Variables, load: fn(&Scratch, &str) -> Variables| {
+        let mut loaded = load(&scratch, &script(format, Utf8Path::new("/a [b] $c"), &set(&values), &host()).unwrap());
+        loaded.retain(|name, _| values.contains_key(name));
+        assert_eq!(differences(&values, &loaded), "", "{format}");
+    };
+    check(Format::Github, named("V", samples(200, TEXT)), load_github);
+    check(Format::Dotenv, named("V", samples(200, TEXT)), load_dotenv);
+    check(Format::Modulefile, named("V", samples(200, format!("{PATH}/lib").as_str())), load_module);
+}
+
+/// Every shell has its own copy of the steps, so they must all agree at each moment.
+#[test]
+fn frames_leave_in_any_order_and_the_shells_agree() {
+    let frame = |home: &str| {
+        let text = |name: &str| (name.to_owned(), format!("{home}/{name}"));
+        let set = |(name, value)| Operation::Set { name, value };
+        let prepend = |(name, value)| Operation::Prepend { name, value };
+        let (name, value) = text("DEFAULT");
+        let own = set(text(&format!("ONLY_{}", &home[1..])));
+        let lists = [text("LIST"), ("LIST".into(), format!("{home}/more")), text("EMPTY_LIST"), text("PATH")];
+        [
+            vec![set(text("SET")), set(text("EMPTY")), Operation::SetIfUnset { name, value }, own],
+            lists.map(prepend).into(),
+        ]
+        .concat()
+    };
+    let mut moves = samples(40, (prop::sample::select(&["/a", "/b", "/c"][..]), prop::bool::weighted(0.6)));
+    moves.extend([("/b", false), ("/a", false), ("/c", false)]);
+    let histories = Shell::ALL.map(|shell| {
+        let scratch = Scratch::new();
+        let session = Session::new(&scratch, shell).given("SET", "mine").given("LIST", "/mine::/too");
+        let mut session = session.given("EMPTY", "").given("EMPTY_LIST", "").look("before");
+        for (index, &(home, enters)) in moves.iter().enumerate() {
+            let operations = if enters { frame(home) } else { Vec::new() };
+            session = read(session, &scratch, shell, home, &operations).look(&index.to_string());
+        }
+        let seen = session.look("after").run();
+        seen.assert_same("before", "after");
+        let before = seen.at("before");
+        let change = |index: usize| differences(&before, &seen.at(&index.to_string())).replace(&before["PATH"], "");
+        (0..moves.len()).map(change).collect::<Vec<_>>()
+    });
+    for (shell, history) in Shell::ALL.iter().zip(&histories) {
+        for (index, change) in history.iter().enumerate() {
+            assert_eq!(*change, histories[0][index], "{shell:?} differs from bash after move {index}");
+            assert!(change.lines().filter(|line| line.starts_with("ONLY_")).count() <= 1, "frames mix:\n{change}");
+        }
+    }
+}

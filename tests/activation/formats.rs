@@ -1,0 +1,152 @@
+//! `cuda-shim env` in the formats that no shell evaluates.
+
+use super::session::{Variables, differences};
+use super::shell::tool;
+use super::{Manager, ODD_NAME, Session, Shell, installed, with_cuda};
+use crate::support::made_up::Toolkit;
+use crate::support::{Scratch, Snapshot, files, lab};
+
+/// Reads `GITHUB_ENV` as GitHub documents it: `NAME=value`, or `NAME<<DELIMITER` and lines up to that delimiter.
+pub fn load_github(_: &Scratch, text: &str) -> Variables {
+    let (mut lines, mut variables) = (text.split_terminator('\n'), Variables::new());
+    while let Some(line) = lines.next() {
+        let (name, rest) = line.split_at(line.find(['=', '<']).unwrap());
+        let value = match rest.strip_prefix("<<") {
+            Some(delimiter) => lines.by_ref().take_while(|line| *line != delimiter).collect::<Vec<_>>().join("\n"),
+            None => rest[1..].to_owned(),
+        };
+        variables.insert(name.to_owned(), value);
+    }
+    variables
+}
+
+/// Reads a `.env` file with python-dotenv.
+pub fn load_dotenv(scratch: &Scratch, text: &str) -> Variables {
+    let python = lab::piece("shells").join("packages/bin/python");
+    let program = "import dotenv, json, sys; print(json.dumps(dotenv.dotenv_values(sys.argv[1], interpolate=False)))";
+    let file = files::write(scratch.path("values.env"), text);
+    serde_json::from_value(tool(scratch, &[python.as_str(), "-c", program, file.as_str()]).succeeds().json()).unwrap()
+}
+
+/// Loads a modulefile with both module systems, which must agree on the variables whose names start with `V`.
+pub fn load_module(scratch: &Scratch, text: &str) -> Variables {
+    let [lmod, modules] = with_module(scratch, text).map(|session| {
+        let mut loaded = session.line("module load cuda-shim").look("loaded").run().at("loaded");
+        loaded.retain(|name, _| name.starts_with('V'));
+        loaded
+    });
+    assert_eq!(differences(&lmod, &modules), "", "from Lmod to Environment Modules");
+    lmod
+}
+
+/// A shell with Lmod, and one with Environment Modules.
+fn with_module<'a>(scratch: &'a Scratch, text: &str) -> [Session<'a>; 2] {
+    files::write(scratch.path("modules/cuda-shim"), text);
+    let lmod = (lab::piece("shells").join("packages"), "lmod/lmod/init/bash");
+    [lmod, (lab::piece("shells-modules"), "init/bash")].map(|(packages, init)| {
+        // Lmod's built-in Tcl garbles text that is not ASCII.
+        let session = Session::new(scratch, Shell::Bash).given("LMOD_FAST_TCL_INTERP", "no");
+        let session = session.line(format!("set +u; PATH=$PATH:{packages}/bin")).source(packages.join(init));
+        session.line(format!("module use {}", scratch.path("modules")))
+    })
+}
+
+#[test]
+fn a_module_loads_and_unloads() {
+    let scratch = Scratch::new();
+    let prefix = scratch.venv(ODD_NAME);
+    Toolkit::new("12.4").wheels(&prefix);
+    scratch.install(&prefix).succeeds();
+    let text = scratch.shim_in(&prefix, "env").args(["--format", "modulefile"]).succeeds().stdout;
+    let toolchain = prefix.join("lib/cuda-shim/cmake/toolchain.cmake");
+    for mine in [None, Some("/mine.cmake")] {
+        for session in with_module(&scratch, &text) {
+            let session = mine.iter().fold(session, |session, file| session.given("CMAKE_TOOLCHAIN_FILE", file));
+            let session = session.given("PKG_CONFIG_PATH", "/mine").line("module load cuda-shim").look("loaded");
+            let seen = session.line("module unload cuda-shim").look("after").run();
+            seen.assert_is("loaded", "CUDA_HOME", prefix.root());
+            seen.assert_is("loaded", "CMAKE_TOOLCHAIN_FILE", mine.unwrap_or(toolchain.as_str()));
+            seen.assert_is("loaded", "PKG_CONFIG_PATH", format!("{}/lib64/pkgconfig:/mine", prefix.root()));
+            assert!(seen.at("loaded")["PATH"].starts_with(prefix.root().join("bin:").as_str()));
+            seen.assert_is("after", "PKG_CONFIG_PATH", "/mine");
+            assert_eq!(seen.at("after").get("CMAKE_TOOLCHAIN_FILE").map(String::as_str), mine);
+            seen.assert_nowhere("after", &prefix);
+        }
+    }
+}
+
+#[test]
+fn every_format_gives_the_values_that_sh_does() {
+    let scratch = Scratch::new();
+    let prefix = installed(&scratch, Manager::Venv, ODD_NAME);
+    let env = |format: &str| {
+        let run = tool(&scratch, &["cuda-shim", "env", "--prefix", prefix.as_str(), "--format", format]);
+        run.env("LIBRARY_PATH", "/mine").succeeds()
+    };
+    let seen = Session::new(&scratch, Shell::Bash).given("LIBRARY_PATH", "/mine").look("before");
+    let seen = seen.activate(Manager::Env, &prefix).look("active").run();
+    let (before, mut expected) = (seen.at("before"), seen.at("active"));
+    expected.retain(|name, value| before.get(name) != Some(value));
+    let assignment = |(name, value): (&String, &String)| format!("@set \"{name}={}\"\n", value.replace('%', "%%"));
+    assert_eq!(env("cmd").stdout, expected.iter().map(assignment).collect::<String>());
+
+    expected.retain(|name, _| !name.starts_with("_CUDA_SHIM_"));
+    assert_eq!(expected["CUDA_HOME"], prefix.root());
+    assert_eq!(load_github(&scratch, &env("github").stdout), expected);
+    assert_eq!(load_dotenv(&scratch, &env("dotenv").stdout), expected);
+    let json = env("json").json();
+    assert_eq!(json["format"], 1);
+    assert_eq!(json["variables"], serde_json::json!(expected));
+    let home = serde_json::json!({ "action": "set", "name": "CUDA_HOME", "value": prefix.root() });
+    assert!(json["operations"].as_array().unwrap().contains(&home), "{json}");
+}
+
+#[test]
+fn env_needs_no_install_and_leaves_the_prefix_alone() {
+    for shell in Shell::ALL {
+        let scratch = Scratch::new();
+        let prefix = with_cuda(&scratch, Manager::Venv, "env");
+        let snapshot = Snapshot::of(&prefix);
+        let session = Session::new(&scratch, shell).look("before").activate(Manager::Env, &prefix).look("active");
+        let seen =
+            session.sh("test -e \"$CUDA_HOME/include/cuda.h\"").deactivate(Manager::Env, &prefix).look("after").run();
+        assert!(seen.at("active")["CUDA_HOME"].starts_with(scratch.home().join(".cache").as_str()));
+        seen.assert_same("before", "after");
+        snapshot.assert_untouched();
+    }
+}
+
+#[test]
+fn a_saved_script_reads_the_variables_when_it_runs() {
+    for shell in Shell::ALL {
+        let scratch = Scratch::new();
+        let prefix = installed(&scratch, Manager::Venv, "env");
+        let text = scratch.shim_in(&prefix, "env").args(["--format", shell.format()]).succeeds().stdout;
+        let file = files::write(scratch.path("saved").with_extension(shell.extension()), text);
+        let session = Session::new(&scratch, shell).given("CMAKE_PREFIX_PATH", "/later");
+        let seen = session.source(&file).source(&file).look("active").run();
+        seen.assert_is("active", "CMAKE_PREFIX_PATH", format!("{}:/later", prefix.root()));
+    }
+}
+
+#[test]
+fn a_bare_undo_takes_back_the_latest_env_even_when_its_prefix_is_gone() {
+    let scratch = Scratch::new();
+    let [first, second] = ["first", "second"].map(|name| with_cuda(&scratch, Manager::Venv, name));
+    let undo = "eval \"$(cuda-shim env --undo)\"";
+    let session = Session::new(&scratch, Shell::Bash).look("before").activate(Manager::Env, &first).look("first");
+    let session = session.activate(Manager::Env, &second).sh(format!("rm -r {first} {second}")).line(undo).look("back");
+    let seen = session.line(undo).look("after").line(undo).look("again").run();
+    seen.assert_same("first", "back");
+    seen.assert_same("before", "after");
+    seen.assert_same("before", "again");
+}
+
+#[test]
+fn a_format_that_cannot_unset_refuses_to_undo() {
+    let scratch = Scratch::new();
+    for format in ["github", "dotenv", "modulefile"] {
+        let outcome = scratch.shim(["env", "--undo", "--format", format]).exits(2);
+        assert_eq!(outcome.says(format).stdout, "");
+    }
+}

@@ -1,0 +1,177 @@
+//! The hooks under each real environment manager, which also installs, clones and packs.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::json;
+
+use super::shell::tool;
+use super::{Manager, ODD_NAME, Session, Shell, everywhere, installed};
+use crate::support::made_up::{AddOn, Toolkit};
+use crate::support::{Prefix, Scratch, Snapshot, files, lab};
+
+/// A conda package of what `fill` puts in a prefix, so that real clients can install it with no channel.
+fn package(scratch: &Scratch, name: &str, fill: impl Fn(&Prefix)) -> Utf8PathBuf {
+    let stage = scratch.conda_prefix(&format!("stage/{name}"));
+    fill(&stage);
+    files::remove(stage.join("conda-meta"));
+    let paths = files::descendants(&stage).into_iter().filter(|path| path.is_symlink() || !path.is_dir());
+    let list: String = paths.map(|path| format!("{}\n", path.strip_prefix(&*stage).unwrap())).collect();
+    files::write(stage.join("info/files"), list);
+    let index =
+        json!({ "name": name, "version": "1", "build": "0", "build_number": 0, "depends": [], "subdir": "linux-64" });
+    files::write(stage.join("info/index.json"), index.to_string());
+    let archive = files::folder(scratch.path("channel/linux-64")).join(format!("{name}-1-0.tar.bz2"));
+    let python = lab::piece("shells").join("packages/bin/python");
+    let contents = files::children(&stage).into_iter().map(|path| path.file_name().unwrap().to_owned());
+    scratch
+        .command(python)
+        .args(["-m", "tarfile", "--create", archive.as_str()])
+        .args(contents)
+        .cwd(&*stage)
+        .succeeds();
+    archive
+}
+
+fn toolkit_package(scratch: &Scratch) -> Utf8PathBuf {
+    package(scratch, "cuda-toolkit", |stage| Toolkit::new("13.0").conda(stage))
+}
+
+fn cudnn_package(scratch: &Scratch) -> Utf8PathBuf {
+    package(scratch, "cudnn", |stage| AddOn::cudnn("9.13.0").conda(stage))
+}
+
+/// An environment that conda itself made.
+fn created_by_conda(scratch: &Scratch, name: &str) -> Prefix {
+    let prefix = Prefix::at(scratch.path(name));
+    tool(scratch, &["conda", "create", "--yes", "--offline", "--prefix", prefix.as_str()])
+        .arg(toolkit_package(scratch))
+        .succeeds();
+    scratch.install(&prefix).succeeds();
+    prefix
+}
+
+/// Asserts that neither a variable nor a file or link of ours in `copy` names `original`.
+#[track_caller]
+pub fn assert_independent(seen: &super::session::Seen, look: &str, copy: &Prefix, original: &Utf8Path) {
+    seen.assert_is(look, "CUDA_HOME", copy.root());
+    seen.assert_nowhere(look, original.join("lib"));
+    let header = files::real(copy.root().join("include/cuda.h"));
+    assert!(header.starts_with(&**copy), "{header}");
+    for file in ["lib/pkgconfig/cudart.pc", "lib/cuda-shim/toolkit/bin/nvcc.profile"] {
+        assert!(!files::read(copy.join(file)).contains(original.as_str()), "{file} names {original}");
+    }
+}
+
+#[test]
+fn virtualenv_and_uv_environments_activate_switch_and_restore() {
+    everywhere(&[Manager::Virtualenv, Manager::Uv], |scratch, shell, manager| {
+        let (prefix, plain) = (installed(scratch, manager, ODD_NAME), manager.create(scratch, "plain"));
+        let session = Session::new(scratch, shell).given("CUDA_HOME", "/mine").look("before");
+        let session = session.activate(manager, &prefix).look("active").deactivate(manager, &prefix).look("after");
+        let seen = session.activate(manager, &prefix).activate(manager, &plain).look("plain").run();
+        seen.assert_is("active", "CUDA_HOME", prefix.root());
+        seen.assert_same("before", "after");
+        seen.assert_is("plain", "CUDA_HOME", "/mine");
+        seen.assert_nowhere("plain", prefix.as_str());
+    });
+}
+
+#[test]
+fn dash_leaves_a_venv_whose_script_calls_hash_only_in_bash_and_zsh() {
+    let (scratch, manager) = (Scratch::new(), Manager::Venv);
+    let prefix = super::with_cuda(&scratch, manager, "env");
+    let script = files::read(prefix.join("bin/activate"));
+    assert!(script.contains("hash -r"));
+    files::write(
+        prefix.join("bin/activate"),
+        script.replace("hash -r", "[ -z \"${BASH-}${ZSH_VERSION-}\" ] || hash -r"),
+    );
+    scratch.install(&prefix).succeeds();
+    let session = Session::new(&scratch, Shell::Dash).look("before").activate(manager, &prefix).look("active");
+    let seen = session.deactivate(manager, &prefix).look("after").run();
+    seen.assert_is("active", "CUDA_HOME", prefix.root());
+    seen.assert_same("before", "after");
+}
+
+#[test]
+fn conda_activates_stacks_and_restores_in_every_shell() {
+    everywhere(&[Manager::Conda], |scratch, shell, manager| {
+        let [below, above] = ["below", "above"].map(|name| installed(scratch, manager, name));
+        let session = Session::under(scratch, shell, manager).given("CUDA_HOME", "/mine").look("before");
+        let stack = if shell == Shell::PowerShell { "-Stack" } else { "--stack" };
+        let session =
+            session.activate(manager, &below).look("below").conda(manager, &format!("activate {above} {stack}"));
+        let session = session.look("above").deactivate(manager, &above).look("back");
+        let seen = session.deactivate(manager, &below).look("after").run();
+        seen.assert_is("below", "CUDA_HOME", below.root());
+        seen.assert_is("above", "CUDA_HOME", above.root());
+        seen.assert_same("below", "back");
+        seen.assert_same("before", "after");
+    });
+}
+
+#[test]
+fn conda_install_and_remove_take_effect_in_the_active_shell() {
+    let (scratch, manager) = (Scratch::new(), Manager::Conda);
+    let (prefix, cudnn) = (created_by_conda(&scratch, "env"), cudnn_package(&scratch));
+    let session = Session::under(&scratch, Shell::Bash, manager).given("CUDNN_ROOT", "/mine").look("before");
+    let session = session.activate(manager, &prefix).look("active");
+    let session = session.line(format!("conda install --yes --offline {cudnn} >/dev/null 2>&1")).look("added");
+    let session = session.sh("pkgconf --exists 'cudnn = 9.13.0'");
+    let session = session.line("conda remove --yes --offline --force cudnn >/dev/null 2>&1").look("removed");
+    let seen = session.sh("! pkgconf --exists cudnn").deactivate(manager, &prefix).look("after").run();
+    seen.assert_is("added", "CUDNN_ROOT", prefix.root());
+    seen.assert_same("active", "removed");
+    seen.assert_same("before", "after");
+}
+
+#[test]
+fn a_clone_made_by_conda_points_at_its_own_files() {
+    let scratch = Scratch::new();
+    let (original, clone) = (created_by_conda(&scratch, "original"), Prefix::at(scratch.path("clone")));
+    let snapshot = Snapshot::of(&original);
+    tool(
+        &scratch,
+        &["conda", "create", "--yes", "--offline", "--clone", original.as_str(), "--prefix", clone.as_str()],
+    )
+    .succeeds();
+    let seen = Session::new(&scratch, Shell::Bash).activate(Manager::Micromamba, &clone).look("active").run();
+    assert_independent(&seen, "active", &clone, &original);
+    snapshot.assert_untouched();
+}
+
+#[test]
+fn an_environment_unpacked_from_conda_pack_points_at_its_own_files() {
+    let scratch = Scratch::new();
+    let (original, unpacked) = (created_by_conda(&scratch, "original"), scratch.plain_prefix("unpacked"));
+    let archive = scratch.path("packed.tar");
+    tool(&scratch, &["conda-pack", "--prefix", original.as_str(), "--output", archive.as_str()]).succeeds();
+    scratch.command("tar").args(["-xf", archive.as_str(), "-C", unpacked.as_str()]).succeeds();
+    scratch.command("python3").arg(unpacked.join("bin/conda-unpack")).succeeds();
+    // conda-pack's own activate script does not survive `set -u`.
+    let session = Session::new(&scratch, Shell::Bash).line("set +u").source(unpacked.join("bin/activate"));
+    assert_independent(&session.look("active").run(), "active", &unpacked, &original);
+}
+
+#[test]
+fn pixi_runs_with_the_hook_follows_packages_and_keeps_nothing_after_uninstall() {
+    let scratch = Scratch::new();
+    let workspace = "[workspace]\nchannels = []\nplatforms = [\"linux-64\"]\n[dependencies]\n";
+    let manifest = format!("{workspace}cuda-toolkit = {{ path = \"{}\" }}\n", toolkit_package(&scratch));
+    files::write(scratch.work().join("pixi.toml"), &manifest);
+    let pixi = |words: &[&str]| tool(&scratch, &["pixi"]).args(words).succeeds();
+    let prefix = Prefix::at(scratch.work().join(".pixi/envs/default"));
+    pixi(&["run", "cuda-shim", "install"]);
+    pixi(&["run", "printenv", "CUDA_HOME"]).prints(prefix.root());
+
+    let cudnn = format!("cudnn = {{ path = \"{}\" }}\n", cudnn_package(&scratch));
+    files::write(scratch.work().join("pixi.toml"), manifest + &cudnn);
+    pixi(&["run", "printenv", "CUDNN_ROOT"]).prints(prefix.root());
+    for shell in [Shell::Bash, Shell::Zsh, Shell::Fish] {
+        let hook = format!("pixi shell-hook --change-ps1 false --no-completions --shell {}", shell.words()[0]);
+        let seen = Session::new(&scratch, shell).line(shell.evaluate(&hook)).look("active").run_through(&[]);
+        seen.assert_is("active", "CUDNN_ROOT", prefix.root());
+    }
+
+    pixi(&["run", "cuda-shim", "uninstall"]);
+    assert!(!prefix.join("etc/conda").exists());
+}
