@@ -7,5 +7,7 @@ mod choosing;
 mod compiler;
 mod config;
 mod install;
+mod packages;
 mod properties;
+mod searches;
 mod support;
