@@ -41,11 +41,10 @@ fn a_package_that_is_added_upgraded_or_removed_shows_at_the_next_activation() {
             visit(scratch, shell, manager, &prefix).run().assert_is("active", "CUDNN_ROOT", prefix.root());
             assert!(files::read(&pc).contains(&format!("Version: {version}")));
             let made = |path: &camino::Utf8PathBuf| {
-                let name = path.file_name().unwrap();
-                name.contains("cudnn")
-                    && !path.as_str().contains("cuda-shim")
-                    && !name.ends_with(".pc")
-                    && !path.as_str().contains("/cmake/")
+                let ours = ["lib/cuda-shim", "lib/cmake", "lib/pkgconfig"]
+                    .iter()
+                    .any(|folder| path.starts_with(prefix.join(folder)));
+                path.file_name().unwrap().contains("cudnn") && !ours
             };
             for path in files::descendants(&prefix).into_iter().rev().filter(made) {
                 files::remove(path);
@@ -151,6 +150,6 @@ fn when_cuda_is_gone_one_line_says_so_and_nothing_is_exported() {
         let prefix = installed(scratch, manager, "env");
         files::children(prefix.site_packages()).into_iter().for_each(files::remove);
         let seen = visit(scratch, shell, manager, &prefix).run_through(&[]);
-        assert_one_line_and_nothing_exported(&seen, "cuda-shim install");
+        assert_one_line_and_nothing_exported(&seen, "pip install");
     });
 }

@@ -127,7 +127,7 @@ impl<'a> Session<'a> {
     /// Saves the exported variables under a name.
     pub fn look(self, name: &str) -> Self {
         let file = files::folder(self.scratch.path("looks")).join(name);
-        self.line(format!("/usr/bin/env -0 > {file}"))
+        self.line(format!("/usr/bin/env -0 > '{file}'"))
     }
 
     /// The shell, started through the `wrapper` command.
@@ -149,7 +149,11 @@ impl<'a> Session<'a> {
     pub fn run_through(self, wrapper: &[&str]) -> Seen {
         let outcome = self.command(wrapper).succeeds();
         assert!(outcome.stdout.is_empty(), "activation wrote to stdout\n{outcome}");
-        Seen { outcome, folder: self.scratch.path("looks") }
+        Seen {
+            outcome,
+            folder: self.scratch.path("looks"),
+            condabin: format!("{}/mamba/condabin:", self.scratch.home()),
+        }
     }
 
     fn write(&self) -> Utf8PathBuf {
@@ -161,6 +165,8 @@ impl<'a> Session<'a> {
 pub struct Seen {
     pub outcome: Outcome,
     folder: Utf8PathBuf,
+    /// What micromamba puts on `PATH` for good at its first activation.
+    condabin: String,
 }
 
 impl Seen {
@@ -173,7 +179,7 @@ impl Seen {
             name != "_" && !name.starts_with("WORD_") && !NOT_OURS.iter().any(|lead| name.starts_with(lead))
         };
         let pairs = text.split('\0').filter_map(|pair| pair.split_once('=')).filter(|(name, _)| ours(name));
-        pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+        pairs.map(|(name, value)| (name.to_owned(), value.replace(&self.condabin, ""))).collect()
     }
 
     #[track_caller]

@@ -49,7 +49,7 @@ fn no_variable_function_or_alias_of_ours_outlives_leaving() {
         add_cudnn(manager, &prefix, "9.13.0");
         let dump = scratch.path("dump");
         let listing = match shell {
-            Shell::Bash => "{ compgen -v; compgen -A function; }",
+            Shell::Bash => "{ compgen -v; declare -F | cut -d ' ' -f 3; }",
             Shell::Zsh => "print -l ${(k)parameters} ${(k)functions}",
             Shell::Dash => {
                 "{ set; type hash _cuda_shim_leave _cuda_shim_step _cuda_shim_refresh | grep function || :; }"
@@ -76,7 +76,7 @@ fn generated_sh_passes_shellcheck() {
     let (conda, venv) =
         (installed(&scratch, Manager::Micromamba, ODD_NAME), installed(&scratch, Manager::Venv, "venv"));
     let script = files::read(venv.join("bin/activate"));
-    let block = &script[script[..script.find("cuda-shim").unwrap()].rfind('\n').unwrap()..];
+    let block = &script[script.find("# >>> cuda-shim").unwrap()..];
     let printed = |name: &str, flags: &[&str]| {
         files::write(scratch.path(name), scratch.shim_in(&venv, "env").args(flags).succeeds().stdout)
     };

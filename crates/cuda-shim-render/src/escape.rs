@@ -3,8 +3,8 @@
 /// `text` as the language of files with this extension spells it.
 pub(crate) fn for_language(extension: &str, text: &str) -> Option<String> {
     Some(match extension {
-        "sh" | "fish" | "csh" if is_plain(text) => text.to_owned(),
-        "sh" => format!("'{}'", text.replace('\'', r"'\''")),
+        "sh" => cuda_shim_detect::quoted(text),
+        "fish" | "csh" if is_plain(text) => text.to_owned(),
         "fish" => format!("'{}'", backslash_before(text, &['\\', '\''])),
         "csh" => csh_word(text),
         "ps1" => powershell_string(text),

@@ -9,12 +9,6 @@ use crate::failure::{Failure, Result};
 use crate::setup::Setup;
 use crate::situation::{Situation, Wanted};
 
-/// A folder whose generated files are right.
-pub struct Home {
-    pub path: Utf8PathBuf,
-    pub rendered: Rendered,
-}
-
 /// Whether the prefix may be written to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Refresh {
@@ -22,8 +16,13 @@ pub enum Refresh {
     Never,
 }
 
+/// The prefix, or an empty path. It names a cache folder and an activation.
+pub fn prefix_path(situation: &Situation) -> &Utf8Path {
+    situation.prefix.as_ref().map_or("".into(), |prefix| &prefix.path)
+}
+
 /// The prefix where it serves, else a cache folder.
-pub fn prepare(situation: &Situation, wanted: &Wanted, setup: &Setup, refresh: Refresh) -> Result<Home> {
+pub fn prepare(situation: &Situation, wanted: &Wanted, setup: &Setup, refresh: Refresh) -> Result<Rendered> {
     match situation
         .prefix
         .as_ref()
@@ -36,7 +35,7 @@ pub fn prepare(situation: &Situation, wanted: &Wanted, setup: &Setup, refresh: R
 }
 
 /// The prefix, if its files are right or can be made so without waiting.
-pub fn in_prefix(situation: &Situation, prefix: &Prefix, setup: &Setup, refresh: Refresh) -> Result<Home> {
+pub fn in_prefix(situation: &Situation, prefix: &Prefix, setup: &Setup, refresh: Refresh) -> Result<Rendered> {
     let rendered = setup.for_prefix(situation, prefix)?;
     let may_write =
         refresh == Refresh::Allowed && situation.installation.as_ref().is_some_and(Installation::is_this_users);
@@ -56,13 +55,13 @@ pub fn in_prefix(situation: &Situation, prefix: &Prefix, setup: &Setup, refresh:
     };
     match written {
         Err(failure) if !changes.files_are_current() => Err(failure),
-        _ => Ok(Home { path: prefix.path.clone(), rendered }),
+        _ => Ok(rendered),
     }
 }
 
 /// Build folders remember the path, so it depends only on what would make their contents wrong.
-fn in_cache(situation: &Situation, setup: &Setup) -> Result<Home> {
-    let prefix = situation.prefix.as_ref().map_or("", |prefix| prefix.path.as_str());
+fn in_cache(situation: &Situation, setup: &Setup) -> Result<Rendered> {
+    let prefix = prefix_path(situation).as_str();
     let mut record = setup.record.clone();
     record.request.require.clear();
     let choices = serde_json::to_string(&(&record.request, &record.options)).map_err(std::io::Error::from)?;
@@ -75,7 +74,7 @@ fn in_cache(situation: &Situation, setup: &Setup) -> Result<Home> {
         .map_err(|error| Failure::from(error).with_fix("set XDG_CACHE_HOME to a folder that you can write to"))?;
     let installation = Installation::read(&path)?;
     installation.install(&rendered.plan, &installation.changes(&rendered.plan, &record, true)?, &lock)?;
-    Ok(Home { path, rendered })
+    Ok(rendered)
 }
 
 fn cache_folder(host: &Host) -> Result<Utf8PathBuf> {

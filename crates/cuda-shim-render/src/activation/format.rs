@@ -41,6 +41,11 @@ impl Format {
         Self::Json,
     ];
 
+    /// Whether there is a way to take an activation back in this format.
+    pub fn has_undo(self) -> bool {
+        !matches!(self, Self::Github | Self::Dotenv | Self::Modulefile)
+    }
+
     /// The name that `--format` takes.
     pub fn name(self) -> &'static str {
         match self {

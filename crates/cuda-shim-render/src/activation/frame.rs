@@ -1,11 +1,12 @@
 //! One activation, as the stack in the shell's variables records it.
 
 use camino::Utf8Path;
+use cuda_shim_detect::Host;
 use serde::Serialize;
 
 use super::Operation;
 
-/// What made a frame. One home can have a frame from each.
+/// What made a frame. One prefix can have a frame from each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Maker {
     Env,
@@ -24,9 +25,14 @@ impl Maker {
         }
     }
 
-    /// The name of this maker's frame for `home`. The hash is FNV-1a, because it must never change between releases.
-    pub fn key(self, home: &Utf8Path) -> String {
-        let hash = home
+    /// Whether this maker made the frame called `key`.
+    pub fn made(self, key: &str) -> bool {
+        key.split('_').next().is_some_and(|maker| maker.eq_ignore_ascii_case(self.name()))
+    }
+
+    /// The name of this maker's frame for `prefix`. The hash is FNV-1a, because it must never change between releases.
+    pub fn key(self, prefix: &Utf8Path) -> String {
+        let hash = prefix
             .as_str()
             .bytes()
             .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
@@ -65,6 +71,12 @@ pub(super) struct Frame {
 }
 
 impl Frame {
+    /// The frame of `env` and `run`.
+    pub fn for_env(prefix: &Utf8Path, operations: &[Operation], host: &Host) -> Self {
+        let windows = host.platform().is_windows();
+        Self::new(Maker::Env.key(prefix), Change::list(operations, windows), windows)
+    }
+
     pub fn new(key: String, changes: Vec<Change>, windows: bool) -> Self {
         let entries: Vec<_> = changes.iter().map(|change| format!("{}.{}", change.name, change.kind)).collect();
         Self { key, separator: separator(windows), entries: entries.join(" "), changes }

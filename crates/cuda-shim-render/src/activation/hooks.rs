@@ -52,8 +52,6 @@ struct Context<'a> {
     #[serde(flatten)]
     frame: Frame,
     gone: &'static str,
-    /// What a venv puts on `PATH`. It is no part of the frame, since the venv's `deactivate` restores `PATH` whole.
-    path: Option<String>,
     /// The script that pushes the frame. A hook reads it after any refresh, and so gets the new values.
     values: String,
     /// The prefix in two pieces, which conda's cloning and conda-pack do not recognise and rewrite.
@@ -110,14 +108,14 @@ impl<'a> Hooks<'a> {
 
     fn context(&self, maker: Maker, language: Language, watches: &'a [Watch<'a>]) -> Context<'a> {
         let mut changes = Change::list(self.operations, self.windows);
-        let path = changes.extract_if(.., |change| change.kind == kind::PATH).next().map(|change| change.value);
         if maker == Maker::Conda {
+            // Conda writes its own copy of PATH back after a deactivate hook, so our folder would leak.
+            changes.retain(|change| change.kind != kind::PATH);
             changes.push(Change { name: LANGUAGE_NOTE.into(), kind: kind::NOTE, value: language.0.into() });
         }
         Context {
             frame: Frame::new(maker.key(self.prefix), changes, self.windows),
             gone: PROGRAM_GONE,
-            path,
             values: format!("{FOLDER}/{}.{}", maker.name(), language.0),
             made_for: self.prefix.as_str().split_at_checked(1).unwrap_or_default(),
             watches,

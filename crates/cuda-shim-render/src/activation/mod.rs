@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use format::Format;
 pub(crate) use hooks::{Hooks, add_hooks};
 pub(crate) use parting::{parting_leftovers, parting_plan};
-pub use script::{script, undo_script};
+pub use script::{script, undo_latest_script, undo_script};
 pub use state::{is_active, variables};
 
 /// One change to a variable.

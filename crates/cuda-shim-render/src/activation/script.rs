@@ -6,41 +6,49 @@ use camino::Utf8Path;
 use cuda_shim_detect::Host;
 use serde_json::json;
 
-use super::frame::{self, Change, Frame, Maker};
+use super::frame::{self, Frame, Maker};
 use super::language::Language;
 use super::state::{LEAD, State};
 use super::{Format, Operation};
 use crate::{Result, engine};
 
-/// What `cuda-shim env` prints. `home` is the prefix or cache folder that holds the files, and keys the saved state.
-pub fn script(format: Format, home: &Utf8Path, operations: &[Operation], host: &Host) -> Result<String> {
-    let windows = host.platform().is_windows();
-    let frame = Frame::new(Maker::Env.key(home), Change::list(operations, windows), windows);
+/// What `cuda-shim env` prints. `prefix` keys the saved state wherever the files are, and is empty if there is none.
+pub fn script(format: Format, prefix: &Utf8Path, operations: &[Operation], host: &Host) -> Result<String> {
+    if format == Format::Modulefile {
+        return engine::render("shell/data/module.tcl", json!({ "operations": operations }));
+    }
+    let frame = Frame::for_env(prefix, operations, host);
     if let Some(language) = language(format) {
         return Ok(for_pipe(format, language.render("push", &frame)?));
     }
     let mut state = State::of(host);
     state.push(&frame);
-    if format == Format::Modulefile {
-        return engine::render("shell/data/module.tcl", json!({ "home": home, "operations": operations }));
-    }
     // A file may be read where our variables are not set yet, so it names them all, changed or not.
     let ours = frame.changes.iter().filter(|change| state.recorded(&frame.key, &change.name).is_some());
     let mut values: BTreeMap<_, _> = ours.map(|change| (change.name.clone(), state.get(&change.name))).collect();
-    values.extend(state.changes.into_iter().filter(|(name, _)| format == Format::Cmd || !name.starts_with(LEAD)));
-    listing(format, operations, &values)
+    values.extend(state.changes);
+    listing(format, operations, values)
 }
 
-/// What `cuda-shim env --undo` prints. It needs no file, since the state lives in exported variables.
-pub fn undo_script(format: Format, home: &Utf8Path, host: &Host) -> Result<String> {
-    let mut state = State::of(host);
-    let key = state.newest_key(home).unwrap_or_else(|| Maker::Env.key(home));
+/// What takes back the latest `env`, if this shell has one.
+pub fn undo_latest_script(format: Format, host: &Host) -> Result<Option<String>> {
+    let key = State::of(host).stack().into_iter().find(|key| Maker::Env.made(key));
+    key.map(|key| removal(format, &key, host)).transpose()
+}
+
+/// What takes back the activation of `prefix`. It needs no file, since the state lives in exported variables.
+pub fn undo_script(format: Format, prefix: &Utf8Path, host: &Host) -> Result<String> {
+    removal(format, &State::of(host).newest_key(prefix).unwrap_or_else(|| Maker::Env.key(prefix)), host)
+}
+
+fn removal(format: Format, key: &str, host: &Host) -> Result<String> {
     if let Some(language) = language(format) {
         let separator = frame::separator(host.platform().is_windows());
         return Ok(for_pipe(format, language.render("remove", json!({ "key": key, "separator": separator }))?));
     }
-    state.remove(&key);
-    listing(format, &[], &state.changes)
+    let mut state = State::of(host);
+    state.remove(key);
+    listing(format, &[], state.changes)
 }
 
 /// The language of a format whose script reads the variables when it runs, and so can be saved for later.
@@ -64,7 +72,9 @@ fn for_pipe(format: Format, script: String) -> String {
 }
 
 /// Finished values, of which `None` unsets.
-fn listing(format: Format, operations: &[Operation], values: &BTreeMap<String, Option<String>>) -> Result<String> {
+fn listing(format: Format, operations: &[Operation], mut values: BTreeMap<String, Option<String>>) -> Result<String> {
+    // Only a shell has a use for the state.
+    values.retain(|name, _| format == Format::Cmd || !name.starts_with(LEAD));
     let template = match format {
         Format::Json => {
             return Ok(format!("{:#}\n", json!({ "format": 1, "operations": operations, "variables": values })));

@@ -13,23 +13,22 @@ use camino::Utf8Path;
 use cuda_shim_detect::Host;
 
 use super::Operation;
-use super::frame::{self, Change, Frame, Maker, kind};
+use super::frame::{self, Frame, Maker, kind};
 
 /// How the name of every variable of the state starts.
 pub(super) const LEAD: &str = "_CUDA_SHIM_";
 const STACK: &str = "_CUDA_SHIM_STACK";
 
-/// The variables that `run` sets.
-pub fn variables(operations: &[Operation], host: &Host) -> Vec<(String, String)> {
+/// The variables that `run` changes, of which `None` unsets. `prefix` keys the saved state, as for [`super::script`].
+pub fn variables(prefix: &Utf8Path, operations: &[Operation], host: &Host) -> BTreeMap<String, Option<String>> {
     let mut state = State::of(host);
-    let windows = host.platform().is_windows();
-    state.push(&Frame::new("RUN".to_owned(), Change::list(operations, windows), windows));
-    state.changes.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    state.push(&Frame::for_env(prefix, operations, host));
+    state.changes
 }
 
-/// Whether this shell has `home` activated by us.
-pub fn is_active(home: &Utf8Path, host: &Host) -> bool {
-    State::of(host).newest_key(home).is_some()
+/// Whether this shell has `prefix` activated by us.
+pub fn is_active(prefix: &Utf8Path, host: &Host) -> bool {
+    State::of(host).newest_key(prefix).is_some()
 }
 
 /// A host's variables, with changes on top.
@@ -58,9 +57,9 @@ impl<'a> State<'a> {
         self.get(STACK).unwrap_or_default().split_whitespace().map(str::to_owned).collect()
     }
 
-    /// The key of the highest frame for `home`.
-    pub fn newest_key(&self, home: &Utf8Path) -> Option<String> {
-        self.stack().into_iter().find(|key| Maker::ALL.iter().any(|maker| maker.key(home) == *key))
+    /// The key of the highest frame for `prefix`.
+    pub fn newest_key(&self, prefix: &Utf8Path) -> Option<String> {
+        self.stack().into_iter().find(|key| Maker::ALL.iter().any(|maker| maker.key(prefix) == *key))
     }
 
     /// A frame's value for `name`.

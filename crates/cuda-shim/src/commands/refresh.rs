@@ -13,7 +13,8 @@ pub fn refresh(prefix: &PrefixArg) -> ExitCode {
     let Err(failure) = try_refresh(prefix) else { return ExitCode::SUCCESS };
     let place = prefix.prefix.as_ref().map_or("this environment", |path| path.as_str());
     let fix = failure.fix.unwrap_or("cuda-shim install".into());
-    report::line(&format!("cuda-shim: CUDA is not set up in {place}: {}; fix: {fix}", failure.message));
+    let text = format!("cuda-shim: CUDA is not set up in {place}: {}; fix: {fix}", failure.message);
+    report::line(&text.lines().map(str::trim).collect::<Vec<_>>().join(" "));
     ExitCode::FAILURE
 }
 

@@ -17,12 +17,21 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let situation = Situation::open(&args.prefix)?;
     let wanted = situation.wanted(&args.selection)?;
     let setup = Setup::new(&situation, &wanted)?;
-    let home = homes::prepare(&situation, &wanted, &setup, Refresh::Never)?;
+    let rendered = homes::prepare(&situation, &wanted, &setup, Refresh::Never)?;
     report::problems(setup.problems.iter().filter(|_| !wanted.repeats_install));
 
+    let mut command = Command::new(&args.command[0]);
+    command.args(&args.command[1..]);
+    for (name, value) in
+        activation::variables(homes::prefix_path(&situation), &rendered.run_operations, &situation.host)
+    {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
     // The command takes this process's place, so signals and the exit status are its own.
-    let variables = activation::variables(&home.rendered.run_operations, &situation.host);
-    let error = Command::new(&args.command[0]).args(&args.command[1..]).envs(variables).exec();
+    let error = command.exec();
     let status = if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 };
     Err(Failure { status, ..Failure::machine(format!("cannot run {}: {error}", args.command[0].display())) })
 }
