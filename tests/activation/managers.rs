@@ -65,7 +65,8 @@ pub fn assert_independent(seen: &super::session::Seen, look: &str, copy: &Prefix
 fn virtualenv_and_uv_environments_activate_switch_and_restore() {
     everywhere(&[Manager::Virtualenv, Manager::Uv], |scratch, shell, manager| {
         let (prefix, plain) = (installed(scratch, manager, ODD_NAME), manager.create(scratch, "plain"));
-        let session = Session::new(scratch, shell).given("CUDA_HOME", "/mine").look("before");
+        // uv's own script needs OSTYPE under `set -u`.
+        let session = Session::new(scratch, shell).given("OSTYPE", "linux").given("CUDA_HOME", "/mine").look("before");
         let session = session.activate(manager, &prefix).look("active").deactivate(manager, &prefix).look("after");
         let seen = session.activate(manager, &prefix).activate(manager, &plain).look("plain").run();
         seen.assert_is("active", "CUDA_HOME", prefix.root());

@@ -149,11 +149,7 @@ impl<'a> Session<'a> {
     pub fn run_through(self, wrapper: &[&str]) -> Seen {
         let outcome = self.command(wrapper).succeeds();
         assert!(outcome.stdout.is_empty(), "activation wrote to stdout\n{outcome}");
-        Seen {
-            outcome,
-            folder: self.scratch.path("looks"),
-            condabin: format!("{}/mamba/condabin:", self.scratch.home()),
-        }
+        Seen { outcome, folder: self.scratch.path("looks") }
     }
 
     fn write(&self) -> Utf8PathBuf {
@@ -165,8 +161,6 @@ impl<'a> Session<'a> {
 pub struct Seen {
     pub outcome: Outcome,
     folder: Utf8PathBuf,
-    /// What micromamba puts on `PATH` for good at its first activation.
-    condabin: String,
 }
 
 impl Seen {
@@ -179,7 +173,7 @@ impl Seen {
             name != "_" && !name.starts_with("WORD_") && !NOT_OURS.iter().any(|lead| name.starts_with(lead))
         };
         let pairs = text.split('\0').filter_map(|pair| pair.split_once('=')).filter(|(name, _)| ours(name));
-        pairs.map(|(name, value)| (name.to_owned(), value.replace(&self.condabin, ""))).collect()
+        pairs.map(|(name, value)| (name.to_owned(), without_condabin(value))).collect()
     }
 
     #[track_caller]
@@ -205,6 +199,11 @@ impl Seen {
             self.at(look).into_iter().filter(|(_, value)| value.contains(&text.to_string())).collect();
         assert!(holders.is_empty(), "at {look}: {holders:#?}\n{}", self.outcome);
     }
+}
+
+/// conda and micromamba put a folder of their own on `PATH` for good.
+fn without_condabin(list: &str) -> String {
+    list.split(':').filter(|folder| !folder.ends_with("/condabin")).collect::<Vec<_>>().join(":")
 }
 
 /// A line for each variable that differs.

@@ -122,7 +122,7 @@ impl Manager {
 
     /// `conda VERB ...`. micromamba's shell functions do no more than this, and exist for fewer shells.
     pub fn conda_command(self, shell: Shell, arguments: &str) -> String {
-        let name = shell.pick(["posix", "fish", "csh", "powershell"]);
+        let name = shell.pick(["posix", "fish", "tcsh", "powershell"]);
         let whole = if shell == Shell::PowerShell { " | Out-String" } else { "" };
         match self {
             Self::Conda => format!("conda {arguments}"),
@@ -140,5 +140,6 @@ impl Manager {
 /// A command with the lab's shells and managers on `PATH`.
 pub fn tool(scratch: &Scratch, words: &[&str]) -> Run {
     let run = scratch.command(words[0]).args(&words[1..]).on_path(lab::piece("shells").join("bin"));
+    let run = run.env("CONDA_PKGS_DIRS", scratch.path("packages"));
     run.env("CONDA_AUTO_ACTIVATE", "false").env("CONDA_CHANGEPS1", "false").env("POWERSHELL_TELEMETRY_OPTOUT", "1")
 }
