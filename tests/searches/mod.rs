@@ -1,6 +1,6 @@
 //! The ways in which published projects look for CUDA, each in a few lines. `tests/projects` runs the projects themselves.
 
-use crate::support::{Scratch, files};
+use crate::support::{Prefix, Scratch, files, made_up};
 
 const USES_NVRTC: &str = r#"
 #include <nvrtc.h>
@@ -10,14 +10,17 @@ int main(void) {
 }
 "#;
 
-/// Runs `script` in an activated copy of each install, beside `main.c`.
+/// Runs `script` in the activated prefix, beside `main.c`.
+fn succeeds_after_install(scratch: &Scratch, prefix: &Prefix, script: &str) {
+    scratch.install(prefix).succeeds();
+    files::write(scratch.work().join("main.c"), USES_NVRTC);
+    scratch.activated(prefix, script).succeeds();
+}
+
 fn succeeds_in(installs: &[&str], script: &str) {
     for install in installs {
         let scratch = Scratch::new();
-        let prefix = scratch.clone_of(install, "env");
-        scratch.install(&prefix).succeeds();
-        files::write(scratch.work().join("main.c"), USES_NVRTC);
-        scratch.activated(&prefix, script).succeeds();
+        succeeds_after_install(&scratch, &scratch.clone_of(install, "env"), script);
     }
 }
 
@@ -33,8 +36,11 @@ for name in "nvrtc", "cudart":
 
 /// As KeOps does after `import torch`, when its `-L` names the wheel's folder, which has only versioned names.
 #[test]
-fn a_library_links_with_no_folder_given() {
-    succeeds_in(&["wheels13"], r#"cc main.c -I"$CUDA_PATH/include" -lcuda -lnvrtc; ./a.out"#);
+fn beside_pytorch_a_library_links_with_no_folder_given() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels13", "env");
+    made_up::torch(&prefix, Some("13.0"));
+    succeeds_after_install(&scratch, &prefix, r#"cc main.c -I"$CUDA_PATH/include" -lcuda -lnvrtc; ./a.out"#);
 }
 
 /// As PyCUDA does: it reads no variable, follows no link and sets no rpath.
