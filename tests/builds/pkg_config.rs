@@ -40,7 +40,7 @@ fn programs_link_and_run_on_cuda_13_wheels() {
             ("cudnn.c", "cudnn", "headers 92900, library 92900"),
             ("cudnn.c", "cuDNN", "headers 92900, library 92900"),
             ("nccl.c", "nccl", "headers 23207, library 23207"),
-            ("-std=c++17 cccl.cpp", "cudart", ""),
+            ("cccl.cpp", "cudart", ""),
         ],
     );
 }

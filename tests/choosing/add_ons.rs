@@ -48,7 +48,8 @@ fn one_built_for_another_major_is_left_out_with_the_reason() {
         let (scratch, prefix) = conda_with_cuda_12();
         place(&AddOn::cudnn("9.1.0").for_cuda(13), &scratch, &prefix);
         place(&AddOn::nccl("2.21.5").for_cuda(11), &scratch, &prefix);
-        scratch.install(&prefix).succeeds().tells("CUDA 13").tells("CUDA 11");
+        scratch.shim_in(&prefix, "list").succeeds().prints("built for CUDA 13").prints("built for CUDA 11");
+        scratch.install(&prefix).succeeds();
         assert!(!has(&prefix, "include/cudnn.h") && !has(&prefix, "lib64/libnccl.so"));
         scratch.activated(&prefix, r#"echo "[${CUDNN_ROOT-}${NCCL_ROOT-}]""#).succeeds().prints("[]");
         scratch.install(&prefix).args(["--require", "cudnn"]).exits(1).says("cudnn");
@@ -60,7 +61,7 @@ fn a_wrong_major_in_the_prefix_gives_way_to_the_right_one_elsewhere() {
     let (scratch, prefix) = conda_with_cuda_12();
     AddOn::cudnn("9.8.0").for_cuda(13).wheel(&prefix);
     AddOn::cudnn("9.1.0").for_cuda(12).system(&scratch.sysroot());
-    scratch.install(&prefix).succeeds();
+    scratch.install(&prefix).succeeds().says("built for CUDA 13");
     assert_comes_from(&prefix, "lib64/libcudnn.so", scratch.sysroot());
 }
 

@@ -3,6 +3,7 @@
 mod add_ons;
 mod cost;
 mod layouts;
+mod list;
 mod order;
 mod without_nvcc;
 

@@ -100,14 +100,16 @@ fn an_unmet_requirement_gives_the_command_for_this_kind_of_environment() {
     lean("13.0").wheels(&wheels_13);
     let plain = scratch.plain_prefix("plain");
     let world = Snapshot::of(scratch.path(""));
-    let requiring = |prefix| scratch.install(prefix).args(["--require", "cublas,cudnn"]).exits(1);
-    requiring(&conda).says("conda install").says("libcublas-dev").says("cudnn").says("cuda-version=12.4");
-    requiring(&wheels_12).says("pip install").says("nvidia-cublas-cu12").says("nvidia-cudnn-cu12");
-    requiring(&wheels_13).says("pip install").says("cublas").says("nvidia-cudnn-cu13").omits("nvidia-cublas-cu13");
+    let requiring = |prefix, part| scratch.install(prefix).args(["--require", part]).exits(1);
+    requiring(&conda, "nvrtc,cublas").says("conda install").says("libcublas-dev cuda-version=12.4");
+    requiring(&conda, "cudnn").says("conda install").says("cudnn cuda-version=12.4");
+    requiring(&wheels_12, "cublas").says("pip install").says("nvidia-cublas-cu12");
+    requiring(&wheels_13, "cublas").says("pip install").says("cublas").omits("nvidia-cublas-cu13");
+    requiring(&wheels_13, "cudnn").says("pip install").says("nvidia-cudnn-cu13");
     world.assert_untouched();
 
     lean("12.4").system(&scratch.sysroot());
-    requiring(&plain).says("apt").says("libcublas-dev-12-4");
+    requiring(&plain, "cublas").says("apt install").says("libcublas-dev-12-4");
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn uninstall_leaves_what_the_user_edited_or_added() {
     let mine = [
         prefix.join("lib/pkgconfig/cudart.pc"),
         prefix.join("lib/cmake/mine.cmake"),
-        prefix.root().join("include/mine.h"),
+        prefix.root().join("lib64/libmine.so"),
     ]
     .map(|path| files::write(path, "mine"));
     scratch.install(&prefix).args(["--library-path", "never"]).succeeds();

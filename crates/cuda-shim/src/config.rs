@@ -39,7 +39,8 @@ impl Config {
         let home = host.home();
         for folder in host.working_folder().ancestors().filter(|folder| folder.is_absolute()) {
             let path = folder.join(FILE);
-            if is_this_users(&path) {
+            // A link that leads nowhere has no owner to ask, and reading it names the fault.
+            if is_this_users(&path) || path.is_symlink() && !path.exists() {
                 return Self::read(&path, host).map(Some);
             }
             if path.exists() {

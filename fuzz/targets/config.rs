@@ -1,0 +1,24 @@
+//! `cuda-shim.toml`. An error names a line that exists, and a BOM changes nothing.
+#![no_main]
+#![allow(dead_code, reason = "the program's modules are included whole")]
+
+#[path = "../../crates/cuda-shim/src/cli.rs"]
+mod cli;
+#[path = "../../crates/cuda-shim/src/config.rs"]
+mod config;
+#[path = "../../crates/cuda-shim/src/failure.rs"]
+mod failure;
+#[path = "../../crates/cuda-shim/src/report.rs"]
+mod report;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let parse = |text: &str| {
+        config::Config::parse(text, "/file".into(), Some("/home".into())).map(|config| config.selection.cuda)
+    };
+    let result = parse(text);
+    assert_eq!(parse(&format!("\u{feff}{text}")), result);
+    if let Err(message) = result {
+        let line: usize = message.strip_prefix("/file, line ").unwrap().split(':').next().unwrap().parse().unwrap();
+        assert!(line <= text.split('\n').count() + 1, "{message}");
+    }
+});

@@ -1,0 +1,80 @@
+//! A manifest that cannot be trusted stops the commands that would act on it.
+
+use crate::support::{Prefix, Scratch, Snapshot, files};
+
+fn installed() -> (Scratch, Prefix, String) {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_conda("env");
+    scratch.install(&prefix).succeeds();
+    let text = files::read(prefix.manifest());
+    (scratch, prefix, text)
+}
+
+#[track_caller]
+fn assert_refused(scratch: &Scratch, prefix: &Prefix, cause: &str) {
+    let world = Snapshot::of(scratch.path(""));
+    for command in ["install", "uninstall"] {
+        scratch.shim_in(prefix, command).exits(1).says(prefix.manifest()).says(cause);
+    }
+    world.assert_untouched();
+}
+
+#[test]
+fn one_that_is_cut_anywhere() {
+    let (scratch, prefix, text) = installed();
+    // Cut at the end of a line, TOML still parses.
+    let line_ends = text.trim_end().match_indices('\n').map(|(at, _)| at + 1).rev().step_by(23);
+    for length in line_ends.chain([0, text.len() / 2, text.len() - 2]) {
+        files::write(prefix.manifest(), &text[..length]);
+        assert_refused(&scratch, &prefix, "truncated");
+    }
+}
+
+#[test]
+fn one_from_a_newer_format() {
+    let (scratch, prefix, text) = installed();
+    for newer in [text.replace("format = 1", "format = 2"), "format = 7\nowned = 'in another shape'".to_owned()] {
+        files::write(prefix.manifest(), newer);
+        assert_refused(&scratch, &prefix, "newer");
+    }
+}
+
+#[test]
+fn one_that_names_a_path_outside_the_prefix() {
+    let (scratch, prefix, text) = installed();
+    // The same bytes as an owned file, so that only its place protects it.
+    let victim = files::write(scratch.path("outside/cuda.pc"), files::read(prefix.join("lib/pkgconfig/cuda.pc")));
+    let empty = files::folder(scratch.path("outside/empty"));
+    files::link(prefix.join("way-out"), "../outside");
+    for path in [victim.as_str(), "../outside/cuda.pc", "lib/../../outside/cuda.pc", "way-out/cuda.pc"] {
+        files::write(prefix.manifest(), text.replace("\"lib/pkgconfig/cuda.pc\"", &format!("{path:?}")));
+        assert_refused(&scratch, &prefix, path);
+    }
+    for path in [empty.as_str(), "way-out/empty"] {
+        files::write(prefix.manifest(), text.replace("\nfolders = [", &format!("\nfolders = [{path:?}, ")));
+        assert_refused(&scratch, &prefix, path);
+    }
+}
+
+#[test]
+fn something_that_is_no_manifest_at_all() {
+    let (scratch, prefix, _) = installed();
+    for make in ["mkfifo", "mkdir", "truncate --size 64G", "ln -s manifest.toml", r"printf '\377' >"] {
+        files::remove(prefix.manifest());
+        scratch.bash(&format!(r#"{make} "$1""#)).arg(prefix.manifest()).succeeds();
+        assert_refused(&scratch, &prefix, "error");
+    }
+}
+
+#[test]
+fn the_advised_way_out_leads_back_to_a_working_install() {
+    let (scratch, prefix, text) = installed();
+    files::write(prefix.manifest(), &text[..text.len() / 2]);
+    scratch.install(&prefix).exits(1).says("--force");
+    files::remove(prefix.manifest());
+    scratch.install(&prefix).arg("--force").succeeds();
+    scratch.activated(&prefix, "pkg-config --modversion cudnn").succeeds().prints("9.1.7");
+    scratch.shim_in(&prefix, "uninstall").succeeds();
+    let left: Vec<_> = files::descendants(&prefix).into_iter().filter(|path| path.as_str().ends_with(".pc")).collect();
+    assert_eq!(left, [""; 0]);
+}
