@@ -16,7 +16,8 @@ pub(crate) fn for_language(extension: &str, text: &str) -> Option<String> {
         "github" => github_assignment(text),
         // Templates put the quotes around CMake arguments.
         "cmake" => backslash_before(text, &['\\', '"', '$']),
-        "pc" => backslash_before(text, &['\\', ' ', '\t', '#', '"', '\'']),
+        // freedesktop's pkg-config starts a comment at a `#` after any space, even an escaped one.
+        "pc" => backslash_before(text, &['\\', ' ', '\t', '#', '"', '\'']).replace(r" \#", r#" ""\#"#),
         "json" => serde_json::Value::from(text).to_string(),
         // These take only names and numbers, or paths inside quotes, which `path_rules` keeps free of quotes.
         "profile" | "txt" | "h" | "ld" => text.to_owned(),
