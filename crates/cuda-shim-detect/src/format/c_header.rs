@@ -54,7 +54,9 @@ pub fn functions(source: &[u8], marker: &str) -> BTreeSet<String> {
     let declared: BTreeSet<&str> = memmem::find_iter(source, marker)
         .filter_map(|start| {
             let after = &source[start + marker.len()..];
+            // NVML puts its marker before the return type in `const DECLDIR char* nvmlErrorString(`.
             let rest = after.trim_ascii_start();
+            let rest = rest.strip_prefix(b"char*").unwrap_or(rest).trim_ascii_start();
             let name = word(rest);
             let is_call = rest.len() < after.len() && rest[name.len()..].trim_ascii_start().starts_with(b"(");
             (is_call && name.starts_with(|c: char| c.is_ascii_lowercase())).then_some(name)
