@@ -36,8 +36,8 @@ fn real_libraries_link_and_run_without_activation() {
             find_package(NCCL 2.20 REQUIRED)
             add_executable(cudnn cudnn.c)
             target_link_libraries(cudnn CUDNN::cudnn)
-            add_executable(all cudnn.c)
-            target_link_libraries(all CUDNN::cudnn_all)
+            add_executable(parts cudnn.c)
+            target_link_libraries(parts CUDNN::cudnn_all)
             add_executable(by_variables cudnn.c)
             target_include_directories(by_variables PRIVATE ${CUDNN_INCLUDE_DIRS})
             target_link_libraries(by_variables ${CUDNN_LIBRARIES})
@@ -50,7 +50,7 @@ fn real_libraries_link_and_run_without_activation() {
         ];
         for (version, option) in routes {
             scratch.bash(&cmake::build(version, &option)).succeeds();
-            for program in ["build/cudnn", "build/all", "build/by_variables"] {
+            for program in ["build/cudnn", "build/parts", "build/by_variables"] {
                 scratch.bash(program).succeeds().prints(cudnn);
             }
             scratch.bash("build/nccl").succeeds().prints(nccl);

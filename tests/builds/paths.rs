@@ -29,7 +29,7 @@ fn install_and_build(name: &str) -> Outcome {
         scratch.activated(&prefix, &script).env("PKG_CONFIG", pkg_config).succeeds().prints(WHEELS_13.nvrtc());
         scratch.bash("build/runtime; build/cudnn").succeeds().prints(WHEELS_13.runtime).prints("library 92900");
     }
-    scratch.command(prefix.join("bin/nvcc")).args(["saxpy.cu", "-cudart", "shared"]).succeeds();
+    scratch.command(prefix.join("bin/nvcc")).arg("saxpy.cu").succeeds();
     scratch.bash("./a.out").succeeds().prints(WHEELS_13.compiled());
     installed
 }
