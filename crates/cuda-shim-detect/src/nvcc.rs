@@ -5,6 +5,7 @@ use std::io::Read;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::format::elf::Elf;
+use crate::format::pe::Pe;
 use crate::format::{text, wrapper};
 use crate::listing::real_path;
 use crate::prefix::ROOT;
@@ -16,7 +17,9 @@ const MAX_HOPS: usize = 16;
 
 /// Whether `path` is in a root that cuda-shim made.
 pub fn is_generated(path: &Utf8Path) -> bool {
-    let is_in_root = |path: &Utf8Path| path.ancestors().any(|folder| folder.ends_with(ROOT));
+    // On Windows, `lib` is Python's `Lib`.
+    let is_root = |folder: &Utf8Path| folder.ends_with(ROOT) || folder.ends_with(ROOT.replacen('l', "L", 1));
+    let is_in_root = |path: &Utf8Path| path.ancestors().any(is_root);
     let folder = if path.is_dir() { Some(path) } else { path.parent() };
     is_in_root(path) || folder.and_then(|folder| real_path(folder).ok()).is_some_and(|folder| is_in_root(&folder))
 }
@@ -51,7 +54,8 @@ impl Nvcc {
     pub fn at(path: &Utf8Path) -> Option<Self> {
         let path = trail(path).pop()?;
         let from_text = || Version::leading(script(&path)?.split_once(VERSION_MARKER)?.1);
-        let version = Elf::open(&path).ok()?.version_after(VERSION_MARKER).or_else(from_text);
+        let from_exe = || Pe::open(&path).ok()?.version_after(VERSION_MARKER);
+        let version = Elf::open(&path).ok()?.version_after(VERSION_MARKER).or_else(from_exe).or_else(from_text);
         Some(Self { version: version.filter(|version| version.major() > 0), path })
     }
 }

@@ -22,8 +22,10 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
         .iter()
         .filter_map(|component| component.spec.addon.as_ref())
         .flat_map(|addon| &addon.variables);
-    let names = ROOT_VARIABLES.into_iter().chain(of_addons.map(String::as_str));
-    let mut operations: Vec<Operation> = names.map(|name| set(name, &root)).collect();
+    let mut names: Vec<&str> = ROOT_VARIABLES.into_iter().chain(of_addons.map(String::as_str)).collect();
+    // To Windows, `TensorRT_ROOT` is `TENSORRT_ROOT`, whose old value must be saved only once.
+    names.dedup_by(|a, b| cfg!(windows) && a.eq_ignore_ascii_case(b));
+    let mut operations: Vec<Operation> = names.into_iter().map(|name| set(name, &root)).collect();
 
     if toolkit.nvcc.is_some() {
         operations.push(set("CUDACXX", &root.join("bin").join(toolkit.platform.program("nvcc"))));
@@ -39,15 +41,18 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
         operations.extend([set("CUDAARCHS", &architectures.cmake), set("TORCH_CUDA_ARCH_LIST", &architectures.torch)]);
     }
 
-    // `lib64` itself must stay off LIBRARY_PATH, or CMake would leave it off programs' run paths.
-    let stubs = root.join("lib64/stubs");
+    let in_root = |path: &str| root.join(path).components().collect::<Utf8PathBuf>();
+    // `lib64` itself must stay off LIBRARY_PATH, or CMake would leave it off programs' run paths. Windows has none.
+    let to_link = in_root(if toolkit.platform.is_windows() { inputs.library_folder() } else { "lib64/stubs" });
     operations.extend([
         prepend("CMAKE_PREFIX_PATH", &root),
-        prepend("PKG_CONFIG_PATH", &root.join("lib64/pkgconfig")),
-        prepend("CMAKE_LIBRARY_PATH", &stubs),
-        prepend("LIBRARY_PATH", &stubs),
+        prepend("PKG_CONFIG_PATH", &in_root(inputs.package_folder()).join("pkgconfig")),
+        prepend("CMAKE_LIBRARY_PATH", &to_link),
+        prepend("LIBRARY_PATH", &to_link),
         prepend("PATH", &root.join("bin")),
     ]);
+    // Microsoft's linker reads this in place of LIBRARY_PATH.
+    operations.extend(cfg!(windows).then(|| prepend("LIB", &to_link)));
     operations.extend(loader_folders.iter().rev().map(|folder| prepend("LD_LIBRARY_PATH", folder)));
     operations
 }

@@ -1,6 +1,6 @@
 //! What a prefix should hold. Planning writes nothing, so dry runs, staleness checks and installs share it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -16,8 +16,17 @@ pub enum Entry {
         /// Whether it is a program.
         executable: bool,
     },
-    /// A symbolic link to this target.
+    /// A symbolic link to this target. On Windows it is a junction, so its target is an absolute path to a folder.
     Link(Utf8PathBuf),
+    /// A hard link, or a copy where there can be none. Neither tells its origin, so its size and time stand for that.
+    HardLink {
+        /// The original.
+        target: Utf8PathBuf,
+        /// The original's size.
+        size: u64,
+        /// The original's modification time.
+        modified: SystemTime,
+    },
     /// These lines, between `#` marker lines at the end of a script that someone else owns.
     Block(String),
     /// An empty file with this modification time, for a shell to compare a folder's with.
@@ -46,6 +55,12 @@ impl Plan {
     /// The first entry for a path stays.
     pub fn add(&mut self, path: impl Into<String>, entry: Entry) {
         self.entries.entry(path.into()).or_insert(entry);
+    }
+
+    /// Keeps one of the paths that differ only in case, such as `cudnn.pc` and `cuDNN.pc`.
+    pub(crate) fn fold_case(&mut self) {
+        let mut seen = BTreeSet::new();
+        self.entries.retain(|path, _| seen.insert(path.to_lowercase()));
     }
 
     pub fn add_file(&mut self, path: impl Into<String>, contents: impl Into<Vec<u8>>) {

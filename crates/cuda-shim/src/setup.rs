@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::compiler::{self, Verdict};
-use cuda_shim_detect::{Nvcc, Prefix, Problem, Toolkit, real_path};
+use cuda_shim_detect::{Host, Nvcc, Prefix, Problem, Toolkit, real_path};
 use cuda_shim_render::manifest::{Outcome, Record};
 use cuda_shim_render::{Activated, Architectures, Inputs, Rendered, render};
 
@@ -61,7 +61,7 @@ impl Setup {
 
         let path =
             if wanted.repeats_install { earlier.compiler_folders.clone() } else { situation.host.folders("PATH") };
-        let verdict = choose_compiler(&toolkit, prefix, &path, &mut result);
+        let verdict = choose_compiler(&situation.host, &toolkit, prefix, &path, &mut result);
         let mut arch_notes = Vec::new();
         result.architectures = match &wanted.options.arch {
             // A refresh may run where the GPUs are not, such as on a cluster's login node.
@@ -125,6 +125,7 @@ impl Setup {
 
 /// Chooses among the prefix's compilers and those on `path`, and records what a refresh needs to choose the same.
 fn choose_compiler(
+    host: &Host,
     toolkit: &Toolkit,
     prefix: Option<&Utf8Path>,
     path: &[Utf8PathBuf],
@@ -134,10 +135,15 @@ fn choose_compiler(
     let others = path.iter().filter(|folder| own.as_ref().is_none_or(|own| !cuda_shim_detect::same_file(own, folder)));
     let search: Vec<Utf8PathBuf> = own.iter().chain(others.clone()).cloned().collect();
     let limits = toolkit.nvcc.as_ref().and_then(|_| toolkit.header("crt/host_config.h")).unwrap_or_default();
-    let verdict = compiler::choose(&limits, &search, toolkit.platform, &mut result.compilers);
+    let verdict = if host.platform().is_windows() {
+        compiler::choose_msvc(&limits, &search, host)
+    } else {
+        compiler::choose(&limits, &search, toolkit.platform, &mut result.compilers)
+    };
 
     // The rest of PATH is left out, so that an install from another shell changes nothing.
-    let default = others.clone().find(|folder| folder.join("gcc").is_file());
+    let program = if host.platform().is_windows() { "cl.exe" } else { "gcc" };
+    let default = others.clone().find(|folder| folder.join(program).is_file());
     let chosen = if let Verdict::Replace { with, .. } = &verdict { with.cxx.parent() } else { None };
     result.compiler_folders =
         others.filter(|folder| Some(*folder) == default || Some(folder.as_path()) == chosen).cloned().collect();

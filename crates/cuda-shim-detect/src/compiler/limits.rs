@@ -44,11 +44,16 @@ impl Limits {
         match family {
             Family::Gcc => self.gcc,
             Family::Clang => self.clang,
+            Family::Msvc => self.msvc.map(|(_, newest)| newest / 100),
         }
     }
 
     /// Whether nvcc's check lets this compiler pass.
     pub fn accepts(&self, compiler: &HostCompiler) -> bool {
+        if compiler.family == Family::Msvc {
+            let number = compiler.version.major() * 100 + compiler.version.minor();
+            return self.msvc.is_none_or(|(oldest, newest)| (oldest..=newest).contains(&number));
+        }
         self.newest(compiler.family).is_none_or(|newest| compiler.version.major() <= newest)
     }
 }

@@ -3,6 +3,7 @@
 mod candidates;
 mod limits;
 mod memory;
+mod msvc;
 
 use std::fmt;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use limits::Limits;
 use memory::Identity;
 pub use memory::Memory;
+pub use msvc::choose_msvc;
 
 use crate::{Cpu, Platform, Version};
 
@@ -24,6 +26,8 @@ pub enum Family {
     Gcc,
     /// LLVM's compilers.
     Clang,
+    /// Microsoft's compiler.
+    Msvc,
 }
 
 impl Family {
@@ -32,6 +36,7 @@ impl Family {
         match self {
             Self::Gcc => ("gcc", "g++"),
             Self::Clang => ("clang", "clang++"),
+            Self::Msvc => ("cl", "cl"),
         }
     }
 }
@@ -102,6 +107,10 @@ impl Verdict {
         match self {
             Self::Accepted | Self::Replace { .. } => None,
             Self::Missing => Some("nvcc needs a C++ compiler for the target, and none is installed".to_owned()),
+            Self::Rejected { rejected, limits } if rejected.family == Family::Msvc => {
+                let [oldest, newest] = <[u32; 2]>::from(limits.msvc?).map(|it| Version::new([it / 100, it % 100]));
+                Some(format!("nvcc accepts cl from {oldest} to {newest}, and rejects {rejected}"))
+            }
             Self::Rejected { rejected, limits } => {
                 let newest = limits.newest(rejected.family)?;
                 Some(format!("nvcc accepts {} up to {newest}, and rejects {rejected}", rejected.family))
@@ -113,6 +122,7 @@ impl Verdict {
     pub fn packages(&self, platform: Platform) -> Option<Packages> {
         let major = match self {
             Self::Accepted | Self::Replace { .. } => return None,
+            _ if platform.is_windows() => return None,
             Self::Missing => None,
             Self::Rejected { limits, .. } => limits.gcc,
         };

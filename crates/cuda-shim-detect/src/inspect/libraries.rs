@@ -37,6 +37,9 @@ pub(super) fn version_in(file: &str) -> Option<Version> {
 
 /// The most exact version that a library's file names give.
 pub(super) fn version(library: &Library) -> Option<Version> {
+    if let LibraryKind::Dll(dll) = &library.kind {
+        return dlls::major_in(dll.file_name()?).map(|major| Version::new([major]));
+    }
     let shared = library.shared()?;
     let real = crate::listing::real_path(&library.path).ok();
     real.as_ref().and_then(|path| version_in(path.file_name()?)).or_else(|| version_in(&shared.soname))
@@ -133,8 +136,18 @@ fn shared(
 pub(super) fn open(context: &Context, listing: &Listing, file: &str) -> Result<(camino::Utf8PathBuf, Elf), Problem> {
     let path = listing.usable(file)?;
     let elf = Elf::open(&path).map_err(|error| Problem::unreadable(&path, error))?;
-    match elf.cpu().map_err(|error| Problem::unreadable(&path, error))? {
-        Some(cpu) if cpu == context.platform.cpu => Ok((path, elf)),
+    check_cpu(context, &path, elf.cpu())?;
+    Ok((path, elf))
+}
+
+/// Fails unless the processor that was read from the file at `path` is the target's.
+pub(super) fn check_cpu(
+    context: &Context,
+    path: &camino::Utf8Path,
+    read: std::io::Result<Option<crate::Cpu>>,
+) -> Result<(), Problem> {
+    match read.map_err(|error| Problem::unreadable(path, error))? {
+        Some(cpu) if cpu == context.platform.cpu => Ok(()),
         other => {
             let built_for = other.map_or("another processor".to_owned(), |cpu| cpu.to_string());
             let message = format!("{path} is built for {built_for}, not {}", context.platform.cpu);

@@ -174,12 +174,13 @@ impl Comparison<'_> {
             return self.need_folder(path);
         };
         let earlier = self.installation.owned.files.get(path);
-        let found = self.survey.at(path)?;
+        let found = self.survey.at_place_of(path, entry)?;
         let is_right = match (entry, &found) {
             (Entry::File { contents, executable }, Found::File { contents: there, executable: runs, .. }) => {
                 contents == there && (*runs || !executable)
             }
             (Entry::Link(target), Found::Link(there)) => target == there,
+            (Entry::HardLink { .. }, Found::Unread(there)) => print == *there,
             (Entry::Stamp(time), Found::File { contents, modified, .. }) => contents.is_empty() && time == modified,
             (Entry::Block(lines), Found::File { contents, .. }) => {
                 block::replaced(path.into(), contents, Some(lines)) == *contents

@@ -1,5 +1,7 @@
 //! Short marks that tell a file that cuda-shim wrote from one that someone has changed.
 
+use std::time::{SystemTime, UNIX_EPOCH};
+
 use camino::Utf8Path;
 use memchr::memmem;
 
@@ -11,6 +13,9 @@ pub(super) const BLOCK: &str = "block";
 pub(super) const STAMP: &str = "stamp";
 /// The mark of a file that says itself that it is ours.
 pub(super) const ANY: &str = "any";
+
+/// How the mark of a hard link starts. Such a file is large or one of thousands, so it is never read.
+pub(super) const SIZED: &str = "size:";
 
 /// 64-bit FNV-1a. Manifests and cache paths depend on it staying the same in every release.
 pub fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
@@ -34,10 +39,16 @@ pub(super) fn of_link(target: &Utf8Path) -> String {
     hash(["link", target.as_str()])
 }
 
+pub(super) fn of_hard_link(size: u64, modified: SystemTime) -> String {
+    let age = modified.duration_since(UNIX_EPOCH).unwrap_or_default();
+    format!("{SIZED}{size}@{}", age.as_nanos())
+}
+
 pub(super) fn of_entry(entry: &Entry, prefix: &Utf8Path) -> Option<String> {
     match entry {
         Entry::File { contents, .. } => Some(of_file(contents, prefix)),
         Entry::Link(target) => Some(of_link(target)),
+        Entry::HardLink { size, modified, .. } => Some(of_hard_link(*size, *modified)),
         Entry::Block(_) => Some(BLOCK.into()),
         Entry::Stamp(_) => Some(STAMP.into()),
         Entry::Folder => None,

@@ -9,12 +9,13 @@ mod disk;
 mod fingerprint;
 mod survey;
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 pub use changes::{Action, Changes, Kept, Reason};
 use cuda_shim_detect::Host;
+pub(crate) use disk::can_link_folders;
 pub use disk::is_this_users;
 pub use fingerprint::hash;
 
@@ -24,28 +25,21 @@ use crate::manifest::{Manifest, Owned, Record};
 use crate::paths::{JOURNAL, MANIFEST, PACKAGE_HOOK, UNINSTALLED_MARKER};
 use crate::plan::Plan;
 
-/// The right to change one prefix. It is a lock on the folder itself, so no file is left behind.
+/// The right to change one prefix. It leaves no file behind.
 pub struct Lock {
-    _folder: File,
+    _held: File,
 }
 
 impl Lock {
     /// Waits for the prefix, which is made if it does not exist.
     pub fn wait(prefix: &Utf8Path) -> Result<Self> {
         fs_err::create_dir_all(prefix)?;
-        let folder = disk::lockable(prefix)?;
-        folder.lock()?;
-        Ok(Self { _folder: folder })
+        Ok(Self { _held: disk::lock(prefix)? })
     }
 
     /// Takes the prefix unless another process has it.
     pub fn try_take(prefix: &Utf8Path) -> Result<Option<Self>> {
-        let folder = disk::lockable(prefix)?;
-        match folder.try_lock() {
-            Ok(()) => Ok(Some(Self { _folder: folder })),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error.into()),
-        }
+        Ok(disk::try_lock(prefix)?.map(|file| Self { _held: file }))
     }
 }
 

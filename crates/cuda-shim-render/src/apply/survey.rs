@@ -9,6 +9,7 @@ use cuda_shim_detect::format::text;
 use cuda_shim_detect::real_path;
 
 use super::{Installation, disk, fingerprint};
+use crate::plan::Entry;
 
 /// What is at a path.
 pub(super) enum Found {
@@ -18,6 +19,8 @@ pub(super) enum Found {
         executable: bool,
         modified: SystemTime,
     },
+    /// A file that was not read, with its fingerprint as a hard link.
+    Unread(String),
     Link(Utf8PathBuf),
     Folder,
     /// Something that cannot be ours, such as a FIFO or a huge file.
@@ -46,11 +49,22 @@ impl<'a> Survey<'a> {
     }
 
     pub(super) fn at(&mut self, path: &str) -> io::Result<Found> {
+        let prints = self.installation.owned.files.get(path);
+        let is_hard_link = |prints: &String| prints.split(' ').all(|print| print.starts_with(fingerprint::SIZED));
+        self.look(path, !prints.is_some_and(is_hard_link))
+    }
+
+    fn look(&mut self, path: &str, reads_files: bool) -> io::Result<Found> {
         match self.way(parent(path))? {
-            Way::Open => read(&self.installation.prefix.join(path)),
+            Way::Open => read(&self.installation.prefix.join(path), reads_files),
             Way::Missing => Ok(Found::Nothing),
             Way::Blocked(by) => Ok(Found::Unreachable(by)),
         }
+    }
+
+    /// What is at the place of a planned entry.
+    pub(super) fn at_place_of(&mut self, path: &str, entry: &Entry) -> io::Result<Found> {
+        self.look(path, !matches!(entry, Entry::HardLink { .. }))
     }
 
     pub(super) fn way(&mut self, folder: &str) -> io::Result<Way> {
@@ -76,12 +90,22 @@ impl<'a> Survey<'a> {
     pub(super) fn is_ours(&self, path: &str, found: &Found) -> bool {
         let Some(prints) = self.installation.owned.files.get(path) else { return false };
         let has = |print: &str| prints.split(' ').any(|known| known == print);
+        let has_contents = |contents: &[u8]| {
+            self.installation.made_for.iter().any(|prefix| has(&fingerprint::of_file(contents, prefix)))
+        };
         match found {
             Found::Link(target) => has(&fingerprint::of_link(target)),
-            Found::File { contents, .. } => {
-                let has_contents =
-                    || self.installation.made_for.iter().any(|prefix| has(&fingerprint::of_file(contents, prefix)));
-                has(fingerprint::ANY) || contents.is_empty() && has(fingerprint::STAMP) || has_contents()
+            // A generated import library gives way to a package's own, which is a hard link.
+            Found::Unread(print) => {
+                has(print)
+                    || text::read_bytes(&self.installation.prefix.join(path))
+                        .is_ok_and(|contents| has_contents(&contents))
+            }
+            Found::File { contents, modified, .. } => {
+                has(fingerprint::ANY)
+                    || contents.is_empty() && has(fingerprint::STAMP)
+                    || has_contents(contents)
+                    || has(&fingerprint::of_hard_link(contents.len() as u64, *modified))
             }
             _ => false,
         }
@@ -92,7 +116,7 @@ pub(super) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
-fn read(path: &Utf8Path) -> io::Result<Found> {
+fn read(path: &Utf8Path, reads_files: bool) -> io::Result<Found> {
     // Most paths are links, and this is one call for them.
     if let Ok(target) = path.read_link_utf8() {
         return Ok(Found::Link(target));
@@ -101,6 +125,9 @@ fn read(path: &Utf8Path) -> io::Result<Found> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Found::Nothing),
         other => other?,
     };
+    if metadata.is_file() && !reads_files {
+        return Ok(Found::Unread(fingerprint::of_hard_link(metadata.len(), metadata.modified()?)));
+    }
     Ok(match text::read_bytes(path) {
         _ if metadata.is_dir() => Found::Folder,
         Ok(contents) => {

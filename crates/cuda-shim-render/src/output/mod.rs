@@ -6,6 +6,7 @@ mod loader_path;
 mod pkg_config;
 mod root;
 mod stub;
+mod windows;
 
 use std::time::SystemTime;
 
@@ -34,6 +35,7 @@ pub struct Inputs<'a> {
 }
 
 /// What the files of a prefix, as opposed to a cache folder, also depend on.
+#[derive(Clone, Copy)]
 pub struct Activated<'a> {
     pub is_conda: bool,
     /// Whether something other than our launcher is its `bin/nvcc`.
@@ -58,13 +60,16 @@ pub struct Rendered {
 
 /// Plans the files for a toolkit. The same inputs give the same plan.
 pub fn render(inputs: &Inputs) -> Result<Rendered> {
-    let toolkit = inputs.toolkit;
+    let is_for_windows = inputs.toolkit.platform.is_windows();
+    let presented = is_for_windows.then(|| windows::as_presented(inputs));
+    let toolkit = presented.as_ref().unwrap_or(inputs.toolkit);
+    let inputs = &Inputs { toolkit, ..*inputs };
     path_rules::check(inputs.home)?;
     toolkit.library_folders().iter().try_for_each(|folder| path_rules::check(folder))?;
 
     let mut plan = Plan::default();
     let graph = link_graph::Graph::new(toolkit);
-    root::add(&mut plan, inputs)?;
+    if is_for_windows { windows::add_root(&mut plan, inputs) } else { root::add(&mut plan, inputs) }?;
     pkg_config::add(&mut plan, inputs, &graph)?;
     cmake::add(&mut plan, inputs, &graph)?;
     let folders = loader_path::add(&mut plan, inputs);
@@ -77,16 +82,29 @@ pub fn render(inputs: &Inputs) -> Result<Rendered> {
             operations: &operations,
             watched: prefix.watched,
             program: prefix.program,
-            windows: toolkit.platform.is_windows(),
+            windows: cfg!(windows),
         };
         add_hooks(&mut plan, &hooks)?;
+    }
+    if cfg!(windows) {
+        plan.fold_case();
     }
     Ok(Rendered { plan, operations, run_operations: environment::operations(inputs, &folders.run) })
 }
 
 impl Inputs<'_> {
     pub(crate) fn root(&self) -> Utf8PathBuf {
-        self.home.join(ROOT)
+        self.home.join(ROOT).components().collect()
+    }
+
+    /// The folder of the root that programs link from.
+    pub(crate) fn library_folder(&self) -> &'static str {
+        if self.toolkit.platform.is_windows() { "lib/x64" } else { "lib64" }
+    }
+
+    /// The folder of the root that has `cmake` and `pkgconfig`.
+    pub(crate) fn package_folder(&self) -> &'static str {
+        if self.toolkit.platform.is_windows() { "lib" } else { "lib64" }
     }
 
     /// CUDA 13 keeps Thrust, CUB and libcu++ in a folder that only nvcc adds by itself.
@@ -106,11 +124,17 @@ impl Inputs<'_> {
 
     /// Adds a file that build tools look for under a prefix's `lib`: in the root, and in the prefix itself.
     fn publish(&self, plan: &mut Plan, path: &str, text: String) {
-        if self.prefix.is_some() {
-            plan.add_file(format!("lib/{path}"), text.clone());
+        if let Some(prefix) = &self.prefix {
+            let lib = if prefix.is_conda && cfg!(windows) { "Library/lib" } else { "lib" };
+            plan.add_file(format!("{lib}/{path}"), text.clone());
         }
-        plan.add_file(format!("{ROOT}/lib64/{path}"), text);
+        plan.add_file(format!("{ROOT}/{}/{path}", self.package_folder()), text);
     }
+}
+
+/// A path as CMake and pkg-config spell it on every system.
+fn forward_slashes(path: impl AsRef<Utf8Path>) -> String {
+    path.as_ref().as_str().replace('\\', "/")
 }
 
 /// Every name that a shared library should be found under in a folder of links.

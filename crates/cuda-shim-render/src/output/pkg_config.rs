@@ -5,8 +5,8 @@ use cuda_shim_detect::Component;
 use cuda_shim_detect::catalog::SYSTEM_LIBRARIES;
 use serde::Serialize;
 
-use super::Inputs;
 use super::link_graph::{Artifact, Graph, Node, is_system_library};
+use super::{Inputs, forward_slashes};
 use crate::Result;
 use crate::engine::render;
 use crate::plan::Plan;
@@ -16,15 +16,15 @@ struct File<'a> {
     name: &'a str,
     description: String,
     version: String,
-    root: Utf8PathBuf,
+    root: String,
     has_cccl_folder: bool,
-    library_folder: Utf8PathBuf,
+    library_folder: String,
     uses_folder: bool,
     flags: Vec<String>,
 }
 
 pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
-    let lib64 = inputs.root().join("lib64");
+    let lib64 = inputs.root().join(inputs.library_folder());
     let mut publish = |name: &str, component: &Component, library_folder: Option<&Utf8Path>, flags: &[String]| {
         let toolkit = inputs.toolkit;
         let version = component.version.as_ref().filter(|_| component.name() != "driver").unwrap_or(&toolkit.version);
@@ -32,9 +32,9 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
             name,
             description: format!("{}, for CUDA {}", component.title(), toolkit.version.release()),
             version: version.to_string(),
-            root: inputs.root(),
+            root: forward_slashes(&inputs.root()),
             has_cccl_folder: inputs.has_cccl_folder(),
-            library_folder: library_folder.unwrap_or(&lib64).to_owned(),
+            library_folder: forward_slashes(library_folder.unwrap_or(&lib64)),
             uses_folder: library_folder.is_some(),
             flags: flags.to_vec(),
         };
@@ -44,7 +44,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     for node in &graph.nodes {
         // Without its headers a library would pass a project's check and then fail its build.
         let Some(component) = node.component else { continue };
-        let (folder, flags) = (library_folder(node, &lib64), flags(graph, node));
+        let (folder, flags) = (library_folder(node, &lib64), flags(inputs, graph, node));
         let names = node.spec.and_then(|spec| spec.pc.clone()).unwrap_or_else(|| vec![node.name.to_owned()]);
         names.iter().try_for_each(|name| publish(name, component, Some(&folder), &flags))?;
     }
@@ -52,8 +52,11 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
         let spec = &component.spec;
         if spec.header_only || component.is_addon() && spec.libraries.is_empty() {
             // NVTX 3 opens a profiler's library at run time.
-            let (flags, old_name) =
-                if spec.name == "nvtx" { (vec!["-ldl".to_owned()], Some("nvToolsExt")) } else { (Vec::new(), None) };
+            let (flags, old_name) = if spec.name == "nvtx" && !inputs.toolkit.platform.is_windows() {
+                (vec!["-ldl".to_owned()], Some("nvToolsExt"))
+            } else {
+                (Vec::new(), None)
+            };
             let mut names = spec.aliases.iter().map(String::as_str).chain([component.name()]).chain(old_name);
             names.try_for_each(|name| publish(name, component, None, &flags))?;
         }
@@ -77,7 +80,7 @@ fn library_folder(node: &Node, lib64: &Utf8Path) -> Utf8PathBuf {
     }
 }
 
-fn flags(graph: &Graph, node: &Node) -> Vec<String> {
+fn flags(inputs: &Inputs, graph: &Graph, node: &Node) -> Vec<String> {
     let (mut nodes, others) = graph.link_order(node);
     // A shared library has its static needs built in.
     nodes.retain(|other| node.is_static() || !other.is_static());
@@ -93,7 +96,8 @@ fn flags(graph: &Graph, node: &Node) -> Vec<String> {
             }
         }
     }
-    if node.is_static() {
+    // Windows' static libraries name what they need themselves.
+    if node.is_static() && !inputs.toolkit.platform.is_windows() {
         // NVIDIA's archives are C++, and all but these call the runtime.
         if !["cudart_static", "culibos", "cudadevrt", "nvml_static"].contains(&node.name) {
             let runtime =

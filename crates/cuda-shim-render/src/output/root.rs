@@ -14,11 +14,8 @@ const HOST_COMPILER: &str = "host-compiler";
 
 pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
     let toolkit = inputs.toolkit;
-    let (usual_name, other_names) = toolkit
-        .platform
-        .target_folders()
-        .split_first()
-        .ok_or(crate::Error::Io(std::io::ErrorKind::Unsupported.into()))?;
+    let (usual_name, other_names) =
+        toolkit.platform.target_folders().split_first().expect("only Windows has none, and it has a root of its own");
     let target = format!("targets/{usual_name}");
     for name in other_names {
         plan.add_link(format!("{ROOT}/targets/{name}"), usual_name);
@@ -83,7 +80,7 @@ fn add_stubs(plan: &mut Plan, inputs: &Inputs, [first, second]: &[String; 2]) ->
 }
 
 /// Keeps `-lnvToolsExt` and `<nvToolsExt.h>` working on releases that have only NVTX 3.
-fn add_old_nvtx(plan: &mut Plan, inputs: &Inputs, include: &str, library_folders: &[String]) -> Result<()> {
+pub(super) fn add_old_nvtx(plan: &mut Plan, inputs: &Inputs, include: &str, library_folders: &[String]) -> Result<()> {
     let toolkit = inputs.toolkit;
     if toolkit.component("nvtx").is_none() {
         return Ok(());
@@ -137,7 +134,7 @@ fn add_launcher(plan: &mut Plan, path: String, program: &Utf8Path) -> Result<()>
 }
 
 /// CMake and Meson read the version from these where there is no nvcc, and want three numbers.
-fn add_versions(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
+pub(super) fn add_versions(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
     let toolkit = inputs.toolkit;
     let version = toolkit.version.triple().to_string();
     let named = |key: &str, name: &str| {

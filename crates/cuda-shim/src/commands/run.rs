@@ -1,7 +1,6 @@
 //! `cuda-shim run`.
 
 use std::io;
-use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 
 use cuda_shim_render::activation;
@@ -30,8 +29,24 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
             None => command.env_remove(name),
         };
     }
-    // The command takes this process's place, so signals and the exit status are its own.
-    let error = command.exec();
+    let error = end_as(command);
     let status = if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 };
     Err(Failure { status, ..Failure::machine(format!("cannot run {}: {error}", args.command[0].display())) })
+}
+
+/// The command takes this process's place, so signals and the exit status are its own. Only a failure to start returns.
+#[cfg(unix)]
+fn end_as(mut command: Command) -> io::Error {
+    std::os::unix::process::CommandExt::exec(&mut command)
+}
+
+/// No process can take another's place on Windows, so this one waits. Only a failure to start returns.
+#[cfg(windows)]
+fn end_as(mut command: Command) -> io::Error {
+    // Ctrl-C reaches every process of the console, and only the command may decide what it means.
+    match ctrlc::set_handler(|| ()).map_err(io::Error::other).and_then(|()| command.status()) {
+        // `ExitCode` has 8 bits, and Windows' statuses have 32.
+        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+        Err(error) => error,
+    }
 }

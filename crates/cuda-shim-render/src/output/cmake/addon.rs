@@ -46,12 +46,12 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
         {
             // The prefix's own package needs no help to be found there.
             if component.own_cmake_package.as_ref().is_some_and(|own| own.starts_with(inputs.real_lib.join("cmake"))) {
-                plan.add_file(format!("{ROOT}/lib64/{file}"), text);
+                plan.add_file(format!("{ROOT}/{}/{file}", inputs.package_folder()), text);
             } else {
                 inputs.publish(plan, &file, text);
             }
         }
-        let config = path(inputs.root().join(format!("lib64/{stem}.cmake")));
+        let config = path(inputs.root().join(format!("{}/{stem}.cmake", inputs.package_folder())));
         add_module(
             plan,
             &addon.cmake[0],

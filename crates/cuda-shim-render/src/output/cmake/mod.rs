@@ -7,8 +7,8 @@ mod toolkit;
 use cuda_shim_detect::Version;
 use minijinja::context;
 
-use super::Inputs;
 use super::link_graph::Graph;
+use super::{Inputs, forward_slashes as path};
 use crate::Result;
 use crate::engine::render;
 use crate::paths::TOOLCHAIN_FILE;
@@ -33,9 +33,4 @@ fn version_file(version: &Version) -> Result<String> {
 fn includes(inputs: &Inputs) -> String {
     let include = path(inputs.root().join("include"));
     if inputs.has_cccl_folder() { format!("{include};{include}/cccl") } else { include }
-}
-
-/// A path as CMake spells it on every system.
-fn path(path: impl AsRef<camino::Utf8Path>) -> String {
-    path.as_ref().as_str().replace('\\', "/")
 }

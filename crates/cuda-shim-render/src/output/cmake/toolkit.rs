@@ -64,8 +64,8 @@ fn variables(inputs: &Inputs, graph: &Graph) -> Pairs {
         ("VERSION_PATCH", version.patch().to_string()),
         ("BIN_DIR", format!("{root}/bin")),
         ("INCLUDE_DIRS", includes(inputs)),
-        ("LIBRARY_DIR", format!("{root}/lib64")),
-        ("LIBRARY_SEARCH_DIRS", format!("{root}/lib64")),
+        ("LIBRARY_DIR", format!("{root}/{}", inputs.library_folder())),
+        ("LIBRARY_SEARCH_DIRS", format!("{root}/{}", inputs.library_folder())),
         ("LIBRARY_ROOT", root.clone()),
         ("TARGET_DIR", root.clone()),
         ("NVCC_EXECUTABLE", tool(inputs, "nvcc").unwrap_or_else(|| not_found("NVCC_EXECUTABLE"))),
@@ -95,7 +95,8 @@ fn targets(inputs: &Inputs, graph: &Graph) -> Vec<Target> {
     let named = |name: &str| format!("CUDA::{name}");
     let dl: Vec<String> = system_libraries(inputs).into_iter().filter(|name| name == "dl").collect();
     let mut targets = vec![
-        Target::interface(named("toolkit"), &[]).with("INTERFACE_LINK_DIRECTORIES", path(inputs.root().join("lib64"))),
+        Target::interface(named("toolkit"), &[])
+            .with("INTERFACE_LINK_DIRECTORIES", path(inputs.root().join(inputs.library_folder()))),
         Target::interface(named(SYSTEM_LIBRARIES), &system_libraries(inputs)),
         Target::interface(named("nvtx3"), &dl),
     ];

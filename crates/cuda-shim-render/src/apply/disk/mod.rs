@@ -1,9 +1,17 @@
 //! The file operations of a change. Each one happens whole or not at all, and none writes through an existing file.
 
-use std::fs::{File, Metadata};
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::io::{self, Write};
 
 use camino::{Utf8Path, Utf8PathBuf};
+
+pub(crate) use system::can_link_folders;
+pub use system::is_this_users;
+use system::{create, link, replace_link, unlink};
+pub(super) use system::{is_executable, lock, try_lock};
 
 use super::{Action, block};
 use crate::plan::Entry;
@@ -18,7 +26,8 @@ pub(super) fn perform(path: &Utf8Path, action: Action, entry: Option<&Entry>) ->
         (Action::Save, _) => save(path),
         (_, Some(Entry::File { contents, executable })) => write(path, contents, *executable),
         (Action::Create, Some(Entry::Link(target))) => link(target, path),
-        (_, Some(Entry::Link(target))) => through_draft(path, |draft| link(target, draft)),
+        (_, Some(Entry::Link(target))) => replace_link(target, path),
+        (_, Some(Entry::HardLink { target, .. })) => through_draft(path, |draft| link_or_copy(target, draft)),
         (_, Some(Entry::Block(lines))) => write_block(path, Some(lines)),
         (_, Some(Entry::Stamp(time))) => through_draft(path, |draft| create(draft, false)?.file().set_modified(*time)),
         (_, Some(Entry::Folder) | None) => Ok(()),
@@ -49,6 +58,14 @@ fn through_draft(path: &Utf8Path, prepare: impl Fn(&Utf8Path) -> io::Result<()>)
     prepared.and_then(|()| fs_err::rename(&draft, path)).inspect_err(|_| drop(remove_file(&draft)))
 }
 
+/// Windows refuses a hard link to another volume, or to a file that the user may not change. Its copies keep the time.
+fn link_or_copy(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
+    match fs_err::hard_link(target, path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => fs_err::copy(target, path).map(drop),
+        linked => linked,
+    }
+}
+
 fn write_block(path: &Utf8Path, lines: Option<&str>) -> io::Result<()> {
     let (script, permissions) = (fs_err::read(path)?, fs_err::metadata(path)?.permissions());
     through_draft(path, |draft| {
@@ -72,7 +89,7 @@ fn save(path: &Utf8Path) -> io::Result<()> {
 
 pub(super) fn remove_file(path: &Utf8Path) -> io::Result<()> {
     // A read-only file system refuses even to remove what is not there.
-    if path.symlink_metadata().is_ok() { fs_err::remove_file(path) } else { Ok(()) }
+    path.symlink_metadata().map_or(Ok(()), |metadata| unlink(path, &metadata))
 }
 
 /// A folder that others have put files in stays.
@@ -81,28 +98,4 @@ pub(super) fn remove_empty_folder(path: &Utf8Path) -> io::Result<()> {
         Err(error) if matches!(error.kind(), io::ErrorKind::DirectoryNotEmpty | io::ErrorKind::NotFound) => Ok(()),
         other => other,
     }
-}
-
-pub(super) fn lockable(prefix: &Utf8Path) -> io::Result<File> {
-    Ok(fs_err::File::open(prefix)?.into_file())
-}
-
-/// The mode is left to the umask, so that a shared environment works for its other users.
-fn create(path: &Utf8Path, executable: bool) -> io::Result<fs_err::File> {
-    use fs_err::os::unix::fs::OpenOptionsExt;
-    fs_err::OpenOptions::new().write(true).create_new(true).mode(if executable { 0o777 } else { 0o666 }).open(path)
-}
-
-fn link(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
-    fs_err::os::unix::fs::symlink(target, path)
-}
-
-pub(super) fn is_executable(metadata: &Metadata) -> bool {
-    std::os::unix::fs::PermissionsExt::mode(&metadata.permissions()) & 0o111 != 0
-}
-
-/// Whether the file at `path` belongs to this process's user.
-pub fn is_this_users(path: &Utf8Path) -> bool {
-    path.metadata()
-        .is_ok_and(|metadata| std::os::unix::fs::MetadataExt::uid(&metadata) == rustix::process::geteuid().as_raw())
 }

@@ -1,0 +1,88 @@
+//! The file operations that are particular to Windows. None needs an administrator's rights.
+
+use std::fs::{File, Metadata};
+use std::io;
+use std::os::windows::fs::MetadataExt;
+use std::time::Duration;
+
+use camino::Utf8Path;
+use fs_err::os::windows::fs::OpenOptionsExt;
+
+const FILE_ATTRIBUTE_DIRECTORY: u32 = 0x10;
+const FILE_FLAG_DELETE_ON_CLOSE: u32 = 0x0400_0000;
+const ERROR_SHARING_VIOLATION: i32 = 32;
+const ERROR_NOT_A_REPARSE_POINT: i32 = 4390;
+
+/// A folder cannot be locked. This file is open to one process at a time, and goes when that process ends in any way.
+const LOCK: &str = ".cuda-shim-lock";
+
+/// Windows cannot wait for a file to be closed.
+pub(in crate::apply) fn lock(prefix: &Utf8Path) -> io::Result<File> {
+    let mut refusals = 0;
+    loop {
+        match try_lock(prefix) {
+            Ok(Some(file)) => return Ok(file),
+            Ok(None) => refusals = 0,
+            // For the moment in which it is being deleted, a file is refused as if for want of rights.
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied && refusals < 3 => refusals += 1,
+            Err(error) => return Err(error),
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+pub(in crate::apply) fn try_lock(prefix: &Utf8Path) -> io::Result<Option<File>> {
+    let path = prefix.join(LOCK);
+    let mut options = fs_err::OpenOptions::new();
+    options.write(true).create(true).share_mode(0).custom_flags(FILE_FLAG_DELETE_ON_CLOSE);
+    match options.options().open(&path) {
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => Ok(None),
+        opened => opened.map(Some).map_err(|error| io::Error::new(error.kind(), format!("{path}: {error}"))),
+    }
+}
+
+pub(super) fn create(path: &Utf8Path, _executable: bool) -> io::Result<fs_err::File> {
+    fs_err::File::create_new(path)
+}
+
+/// A junction is made as a folder and then redirected, so it gets its name only when it is whole.
+pub(super) fn link(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
+    super::through_draft(path, |draft| {
+        junction::create(target, draft)
+            .map_err(|error| io::Error::new(error.kind(), format!("cannot link {path} to {target}: {error}")))
+    })
+}
+
+/// Nothing can be renamed onto a folder, which a junction is.
+pub(super) fn replace_link(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
+    super::remove_file(path).and_then(|()| link(target, path))
+}
+
+/// Removing a junction leaves its target as it is.
+pub(super) fn unlink(path: &Utf8Path, metadata: &Metadata) -> io::Result<()> {
+    let is_folder = metadata.file_attributes() & FILE_ATTRIBUTE_DIRECTORY != 0;
+    if is_folder { fs_err::remove_dir(path) } else { fs_err::remove_file(path) }
+}
+
+/// Whether junctions work under `home`, which is not written to.
+pub(crate) fn can_link_folders(home: &Utf8Path) -> bool {
+    // FAT and its like answer that they do not know the question.
+    let asked = home.ancestors().find(|folder| folder.is_dir()).and_then(|folder| folder.read_link().err());
+    let is_known = asked.is_some_and(|error| error.raw_os_error() == Some(ERROR_NOT_A_REPARSE_POINT));
+    // Wine knows it, and reports success for junctions that it does not make.
+    let works = |trial: tempfile::TempDir| {
+        let link = trial.path().join("link");
+        junction::create(trial.path(), &link).is_ok() && link.join("link").exists()
+    };
+    is_known && tempfile::tempdir().is_ok_and(works)
+}
+
+/// Only a file's name says whether it is a program.
+pub(in crate::apply) fn is_executable(_: &Metadata) -> bool {
+    true
+}
+
+/// Whether the file at `path` belongs to this process's user.
+pub fn is_this_users(path: &Utf8Path) -> bool {
+    gix_sec::identity::is_path_owned_by_current_user(path.as_std_path()).unwrap_or(false)
+}
