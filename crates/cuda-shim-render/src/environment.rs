@@ -6,7 +6,8 @@ use crate::Inputs;
 use crate::activation::Operation;
 use crate::paths::TOOLCHAIN_FILE;
 
-const ROOT_VARIABLES: [&str; 6] =
+/// The variables by which builds look for a toolkit.
+pub const ROOT_VARIABLES: [&str; 6] =
     ["CUDA_HOME", "CUDA_PATH", "CUDAPATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"];
 
 /// The operations for a toolkit, given the folders for the loader's path.

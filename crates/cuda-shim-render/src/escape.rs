@@ -20,7 +20,7 @@ pub(crate) fn for_language(extension: &str, text: &str) -> Option<String> {
         "pc" => backslash_before(text, &['\\', ' ', '\t', '#', '"', '\'']).replace(r" \#", r#" ""\#"#),
         "json" => serde_json::Value::from(text).to_string(),
         // These take only names and numbers, or paths inside quotes, which `path_rules` keeps free of quotes.
-        "profile" | "txt" | "h" | "ld" => text.to_owned(),
+        "profile" | "txt" | "h" | "c" | "cu" | "ld" => text.to_owned(),
         _ => return None,
     })
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use camino::Utf8PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueHint};
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use cuda_shim_detect::{Choice, Platform, arch};
 use cuda_shim_render::LibraryPath;
 use cuda_shim_render::activation::Format;
@@ -29,11 +29,18 @@ pub enum Command {
     Env(EnvArgs),
     /// Run a command with CUDA set up, without writing to the prefix
     Run(RunArgs),
+    /// Name what would break a CUDA build or its program, and the fix
+    Doctor(DoctorArgs),
+    /// Print the GPU architectures to build for, as CMake, nvcc or PyTorch spells them
+    Arch(ArchArgs),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Bring a prefix's files up to date; activation hooks run this
     #[command(hide = true)]
     Refresh(PrefixArg),
+    /// Load the driver and print its answer; other commands run this as a child
+    #[command(hide = true)]
+    AskDriver(AskDriverArgs),
 }
 
 #[derive(Args)]
@@ -124,4 +131,48 @@ pub struct RunArgs {
     pub command: Vec<OsString>,
     #[command(flatten)]
     pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct DoctorArgs {
+    #[command(flatten)]
+    pub prefix: PrefixArg,
+    /// Also build and run small programs with nvcc, CMake and pkg-config, and a kernel where there is a GPU
+    #[arg(long)]
+    pub build: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct ArchArgs {
+    #[command(flatten)]
+    pub prefix: PrefixArg,
+    /// native, all, all-major, or a list such as 80,90a or "8.0;9.0+PTX" or sm_120
+    #[arg(default_value = "native")]
+    pub spec: arch::Spec,
+    /// Whose spelling to print
+    #[arg(long, value_enum, default_value = "cmake")]
+    pub format: ArchFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ArchFormat {
+    /// For CUDAARCHS and CMAKE_CUDA_ARCHITECTURES
+    Cmake,
+    /// nvcc's -gencode flags
+    Gencode,
+    /// For TORCH_CUDA_ARCH_LIST
+    Torch,
+}
+
+#[derive(Args)]
+pub struct AskDriverArgs {
+    #[arg(long)]
+    pub nvml: Option<Utf8PathBuf>,
+    #[arg(long)]
+    pub cuda: Option<Utf8PathBuf>,
+    #[arg(long)]
+    pub initialize: bool,
 }

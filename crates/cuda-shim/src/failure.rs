@@ -29,6 +29,10 @@ impl Failure {
         Self { status: 2, ..Self::machine(message) }
     }
 
+    pub fn is_usage(&self) -> bool {
+        self.status == 2
+    }
+
     pub fn with_fix(self, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..self }
     }

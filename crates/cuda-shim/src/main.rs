@@ -1,9 +1,12 @@
 //! The `cuda-shim` program.
 
+mod child;
 mod cli;
 mod commands;
 mod config;
+mod doctor;
 mod failure;
+mod gpus;
 mod homes;
 mod report;
 mod setup;

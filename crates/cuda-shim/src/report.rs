@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use cuda_shim_detect::{Problem, ProblemKind, Source, Toolkit};
+use cuda_shim_detect::compiler::Verdict;
+use cuda_shim_detect::{Advisor, Host, Platform, Prefix, PrefixKind, Problem, ProblemKind, Source, Toolkit, quoted};
 use cuda_shim_render::apply::{Kept, Reason};
 
 /// The version of every JSON output.
@@ -80,4 +81,24 @@ pub fn parts(toolkit: &Toolkit) -> String {
         rows.push([format!("{}{}", if part.is_addon() { "" } else { "  " }, part.title()), version, remark]);
     }
     table(&rows)
+}
+
+/// The command that activates a prefix.
+pub fn activation(host: &Host, prefix: &Prefix) -> String {
+    let path = quoted(prefix.path.as_str());
+    let advisor = Advisor::new(host, Some(prefix));
+    match prefix.kind {
+        PrefixKind::Conda => format!("{} activate {path}", advisor.conda_program()),
+        PrefixKind::Pixi => "pixi shell".into(),
+        PrefixKind::Venv | PrefixKind::Uv if prefix.path.join("bin/activate").is_file() => {
+            format!(". {}", quoted(prefix.path.join("bin/activate").as_str()))
+        }
+        _ => format!("eval \"$(cuda-shim env --prefix {path})\""),
+    }
+}
+
+/// The command that installs a host compiler that nvcc accepts, if one is lacking.
+pub fn compiler_fix(verdict: &Verdict, platform: Platform, advisor: &Advisor) -> Option<String> {
+    let packages = verdict.packages(platform)?;
+    Some(advisor.conda_command(&packages.conda).unwrap_or(format!("sudo apt install {}", packages.apt)))
 }

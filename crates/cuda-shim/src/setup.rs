@@ -6,7 +6,8 @@ use cuda_shim_detect::{Host, Nvcc, Prefix, Problem, Toolkit, real_path};
 use cuda_shim_render::manifest::{Outcome, Record};
 use cuda_shim_render::{Activated, Architectures, Inputs, Rendered, render};
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
+use crate::gpus;
 use crate::situation::{Situation, Wanted, times};
 
 /// The activate scripts that venv, virtualenv and uv write.
@@ -67,9 +68,7 @@ impl Setup {
             // A refresh may run where the GPUs are not, such as on a cluster's login node.
             Some(_) if wanted.repeats_install && earlier.version == result.version => earlier.architectures,
             Some(spec) => {
-                let nvcc = toolkit.nvcc.as_ref().map(|nvcc| nvcc.path.as_path());
-                let resolved =
-                    spec.resolve(&toolkit.version, nvcc, &[]).map_err(|error| Failure::machine(error.to_string()))?;
+                let resolved = gpus::architectures(spec, &toolkit, &situation.host)?;
                 arch_notes = resolved.notes().to_vec();
                 Some(Architectures { cmake: resolved.cmake(), torch: resolved.torch() })
             }

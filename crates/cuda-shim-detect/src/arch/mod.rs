@@ -19,7 +19,7 @@ use crate::Version;
 use crate::driver::Gpu;
 use crate::version::stored_as_text;
 
-/// Embedded GPUs that nvcc lists, and that `torch.utils.cpp_extension` raises an error for (PyTorch 2.9 and later).
+/// Embedded GPUs that nvcc lists, and that `torch.utils.cpp_extension` raises an error for in PyTorch 2.11.
 const UNKNOWN_TO_TORCH: [Capability; 2] = [Capability(88), Capability(101)];
 
 /// A request for architectures.

@@ -152,6 +152,11 @@ pub fn choose(host_config_h: &Utf8Path, search: &[Utf8PathBuf], platform: Platfo
     let limits = Limits::read(host_config_h);
     let first = |name: &str| search.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
 
+    // conda's nvcc hook names this one with `-ccbin`. Knowing it now spares `judge` a process each time.
+    if let Some(named_by_conda) = search.first().map(|own| own.join(format!("{}-conda-linux-gnu-c++", platform.cpu))) {
+        memory.identify(&named_by_conda, &earlier);
+    }
+
     // nvcc compiles with the first `gcc` on PATH and links with the first `g++`. It ignores CC and CXX.
     let mut rejected = None;
     if let Some((c, cxx)) = first("gcc").zip(first("g++")).filter(|_| platform == Platform::current()) {

@@ -2,6 +2,7 @@
 
 pub(crate) mod addon;
 mod built_for;
+mod copies;
 mod dlls;
 mod libraries;
 mod release;

@@ -1,6 +1,6 @@
 //! `cuda-shim install`.
 
-use cuda_shim_detect::{Advisor, Prefix, PrefixKind, is_generated, quoted};
+use cuda_shim_detect::{Advisor, Prefix, is_generated, quoted};
 use cuda_shim_render::activation::{self, Operation};
 use cuda_shim_render::apply::{Action, Changes, Installation, Lock};
 use cuda_shim_render::path_rules;
@@ -47,10 +47,7 @@ fn warn(situation: &Situation, prefix: &Prefix, setup: &Setup, operations: &[Ope
     report::problems(&setup.problems);
     if let Some(problem) = setup.verdict.problem() {
         let advisor = Advisor::new(&situation.host, Some(prefix));
-        let packages = setup.verdict.packages(setup.toolkit.platform);
-        let fix = packages.map(|packages| {
-            advisor.conda_command(&packages.conda).unwrap_or(format!("sudo apt install {}", packages.apt))
-        });
+        let fix = report::compiler_fix(&setup.verdict, setup.toolkit.platform, &advisor);
         report::message("warning", &problem, fix.as_deref());
     }
     if let cuda_shim_detect::compiler::Verdict::Replace { with, .. } = &setup.verdict {
@@ -93,15 +90,7 @@ fn listed(prefix: &Prefix, changes: &Changes) -> String {
 
 fn next_steps(situation: &Situation, prefix: &Prefix, setup: &Setup, changes: &Changes) -> String {
     let path = quoted(prefix.path.as_str());
-    let advisor = Advisor::new(&situation.host, Some(prefix));
-    let activate = match prefix.kind {
-        PrefixKind::Conda => format!("{} activate {path}", advisor.conda_program()),
-        PrefixKind::Pixi => "pixi shell".into(),
-        PrefixKind::Venv | PrefixKind::Uv if prefix.path.join("bin/activate").is_file() => {
-            format!(". {}", quoted(prefix.path.join("bin/activate").as_str()))
-        }
-        _ => format!("eval \"$(cuda-shim env --prefix {path})\""),
-    };
+    let activate = report::activation(&situation.host, prefix);
     let mut steps = if changes.files_are_current() && activation::is_active(&prefix.path, &situation.host) {
         "It is active in this shell, so build as usual.".to_owned()
     } else {

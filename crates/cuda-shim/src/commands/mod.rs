@@ -1,5 +1,8 @@
 //! One file per command.
 
+mod arch;
+mod ask_driver;
+mod doctor;
 mod env;
 mod install;
 mod list;
@@ -22,6 +25,9 @@ pub fn dispatch(command: Command) -> Result<ExitCode> {
         Command::List(args) => list::list(&args)?,
         Command::Env(args) => env::env(&args)?,
         Command::Run(args) => return run::run(&args),
+        Command::Doctor(args) => return doctor::doctor(&args),
+        Command::Arch(args) => arch::arch(&args)?,
+        Command::AskDriver(args) => ask_driver::ask_driver(&args)?,
         Command::Refresh(prefix) => return Ok(refresh::refresh(&prefix)),
         Command::Completions { shell } => {
             let mut script = Vec::new();

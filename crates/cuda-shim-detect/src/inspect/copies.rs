@@ -1,0 +1,22 @@
+//! Tells the versions of copies that detection did not choose, so that they can be compared with the chosen ones.
+
+use camino::Utf8Path;
+
+use super::{header_version, libraries};
+use crate::catalog::Spec;
+use crate::{Version, real_path};
+
+impl Spec {
+    /// The version that this part's headers in an include folder state.
+    pub fn version_in(&self, folder: &Utf8Path) -> Option<Version> {
+        let headers = self.version.as_ref()?.headers.iter().map(|name| (name.clone(), folder.join(name)));
+        header_version(self, &headers.collect()).ok()?
+    }
+}
+
+impl Version {
+    /// The version in the name of the file that a shared library's path leads to.
+    pub fn of_library(path: &Utf8Path) -> Option<Self> {
+        libraries::version_in(real_path(path).ok()?.file_name()?)
+    }
+}

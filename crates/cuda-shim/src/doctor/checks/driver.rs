@@ -1,0 +1,129 @@
+//! The driver and its GPUs, against the toolkit.
+
+use cuda_shim_detect::arch::{Fit, Support, releases_for};
+use cuda_shim_detect::driver::{Driver, Failure, Gpu};
+use cuda_shim_detect::{Toolkit, Version};
+
+use super::driver_path::{self, NO_DEVICE, cuda_status};
+use crate::doctor::patient::chosen;
+use crate::doctor::{Code, Finding, Patient, Severity};
+use crate::gpus::TIMEOUT_VARIABLE;
+
+/// `NVML_ERROR_LIB_RM_VERSION_MISMATCH`.
+const NVML_MISMATCH: i32 = 18;
+
+pub fn check(patient: &Patient) -> Vec<Finding> {
+    let mut findings = driver_path::stubs(patient);
+    // What a stub says of itself means nothing.
+    if driver_path::loads_a_stub(patient) {
+        return findings;
+    }
+    let impostor = driver_path::wsl(patient).or_else(|| driver_path::compat(patient));
+    let explains_failure = impostor.as_ref().is_some_and(|finding| finding.severity == Severity::Error);
+    findings.extend(impostor);
+    findings.extend(health(patient).filter(|_| !explains_failure));
+    if let (Some(toolkit), Ok(driver)) = (patient.native_toolkit(), &patient.driver) {
+        findings.extend(age(patient, toolkit, driver));
+        findings.extend(gpus(patient, toolkit, &driver.gpus));
+    }
+    findings
+}
+
+fn health(patient: &Patient) -> Option<Finding> {
+    let libraries = &patient.driver_libraries;
+    let paths = || libraries.cuda.iter().chain(&libraries.nvml);
+    let driver = match &patient.driver {
+        Ok(driver) => driver,
+        Err(cause) => {
+            let fix =
+                format!("see `sudo dmesg | grep NVRM`, then reboot; {TIMEOUT_VARIABLE}=60 waits longer for a slow one");
+            return Some(Finding::new(Code::DriverUnresponsive, Severity::Error, cause).evidence(paths()).fix(fix));
+        }
+    };
+    let failures = || driver.cuda_failure.iter().chain(&driver.nvml_failure);
+    let is_mismatched = matches!(driver.nvml_failure, Some(Failure::Call { status: NVML_MISMATCH, .. }));
+    let (message, fix) = match cuda_status(driver) {
+        _ if libraries.cuda.is_none() => {
+            let message = "no NVIDIA driver is in the loader's reach: building works, and running on a GPU does not";
+            return Some(Finding::new(Code::NoDriver, Severity::Note, message).evidence(paths()));
+        }
+        None if driver.cuda_failure.is_none() && !driver.gpus.is_empty() => return None,
+        None | Some(NO_DEVICE) if driver.cuda_failure.is_none() || cuda_status(driver).is_some() && !is_mismatched => {
+            let narrowed = patient.host.raw_variable("CUDA_VISIBLE_DEVICES");
+            let finding =
+                Finding::new(Code::NoGpu, Severity::Note, "the driver shows programs no GPU: building still works")
+                    .evidence(failures())
+                    .evidence(narrowed.map(|value| format!("CUDA_VISIBLE_DEVICES={value}")));
+            return Some(Finding { fix: narrowed.map(|_| "unset CUDA_VISIBLE_DEVICES".into()), ..finding });
+        }
+        // The numbers are those of `CUresult`.
+        status if is_mismatched || matches!(status, Some(803 | 804)) => (
+            "the driver's libraries and its kernel module are of different versions, as after an upgrade",
+            "sudo reboot",
+        ),
+        Some(802) => ("the GPUs wait for NVSwitch's fabric manager", "sudo systemctl start nvidia-fabricmanager"),
+        Some(999) => (
+            "the driver fails to start, as it may after a suspend",
+            "sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm",
+        ),
+        _ => ("the driver fails to start", "reinstall the NVIDIA driver, then reboot"),
+    };
+    Some(Finding::new(Code::DriverFailed, Severity::Error, message).evidence(paths()).evidence(failures()).fix(fix))
+}
+
+fn age(patient: &Patient, toolkit: &Toolkit, driver: &Driver) -> Option<Finding> {
+    let release = toolkit.version.release();
+    let supported = driver.cuda.as_ref().filter(|supported| **supported < release)?;
+    // Within a major, from CUDA 11 on, a driver runs a newer toolkit's machine code but cannot compile its PTX.
+    let finding = if supported.major() < release.major() || release.major() < 11 {
+        let message = format!(
+            "the driver is too old for CUDA {}: programs build, and fail at their first CUDA call",
+            release.major()
+        );
+        Finding::new(Code::DriverTooOld, Severity::Error, message)
+    } else {
+        let message = format!(
+            "the driver is too old for CUDA {release}'s PTX: machine code for the GPU runs (see `cuda-shim arch`), and PTX does not"
+        );
+        Finding::new(Code::DriverTooOldForPtx, Severity::Warning, message)
+    };
+    let name = driver.version.as_ref().map_or("the driver".into(), |version| format!("driver {version}"));
+    let evidence = [format!("{name} supports CUDA up to {supported}"), chosen(toolkit)];
+    Some(finding.evidence(evidence).fix(format!("{}  # or upgrade the driver", patient.switch_to(supported))))
+}
+
+fn gpus(patient: &Patient, toolkit: &Toolkit, gpus: &[Gpu]) -> Vec<Finding> {
+    let Some(first) = gpus.first() else { return Vec::new() };
+    let support = Support::of(&toolkit.version, toolkit.nvcc.as_ref().map(|nvcc| nvcc.path.as_path()));
+    let release = toolkit.version.release();
+    let mut findings = Vec::new();
+    for gpu in gpus {
+        let releases = releases_for(gpu.capability);
+        let (finding, suitable) = match support.fit(gpu.capability) {
+            Fit::Exact => continue,
+            Fit::TooOld => {
+                // Programs use the first GPU unless told otherwise.
+                let message = format!("CUDA {release} has dropped {gpu}, so no kernel runs on it");
+                let last = releases.and_then(|(_, last)| last).map(|major| Version::new([major]));
+                (Finding::new(Code::GpuTooOld, Severity::error_if(gpu == first), message), last)
+            }
+            fit => {
+                let effect = match fit {
+                    Fit::Relative(nearest) => format!("build for {nearest}, whose machine code runs there"),
+                    _ => "only PTX runs there, which the driver compiles at start-up".into(),
+                };
+                let message = format!("{gpu} is newer than CUDA {release}, so nvcc rejects its architecture; {effect}");
+                // The driver knows its GPU, so the release that it supports does too.
+                let newer =
+                    releases.map(|(first, _)| first).or(patient.driver.as_ref().ok().and_then(|it| it.cuda.clone()));
+                (Finding::new(Code::GpuTooNew, Severity::Warning, message), newer.filter(|newer| *newer > release))
+            }
+        };
+        let fix = suitable.map_or("install a CUDA release that supports this GPU".into(), |it| patient.switch_to(&it));
+        let finding = finding.evidence([chosen(toolkit)]).fix(fix);
+        if !findings.contains(&finding) {
+            findings.push(finding);
+        }
+    }
+    findings
+}

@@ -1,0 +1,114 @@
+//! Other copies of the chosen headers, in folders that compilers search unasked.
+
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::format::text;
+use cuda_shim_detect::{Component, Toolkit, quoted, same_file};
+
+use crate::doctor::fixes::without_folder;
+use crate::doctor::{Code, Finding, Patient, Severity};
+
+/// Their `-I` and `-isystem` come before a project's own.
+const FLAG_VARIABLES: [&str; 5] = ["CPPFLAGS", "CFLAGS", "CXXFLAGS", "CUDAFLAGS", "NVCC_PREPEND_FLAGS"];
+
+/// A folder that compilers search, and why.
+struct Searched {
+    folder: Utf8PathBuf,
+    because: String,
+    /// Whether it comes before the `-isystem` that CMake passes for the chosen headers.
+    always_wins: bool,
+    /// How to stop that, other than by removing the files.
+    fix: Option<String>,
+}
+
+pub fn check(patient: &Patient) -> Vec<Finding> {
+    let Some(toolkit) = patient.toolkit() else { return Vec::new() };
+    let order = search_order(patient, toolkit);
+    let finding = |(index, searched): (usize, &Searched)| {
+        let (earlier, later) = order.split_at(index);
+        let holds_chosen = |places: &[Searched], part: &Component| {
+            let (header, chosen) = (part.spec.header.as_deref().unwrap_or_default(), part.path.as_deref());
+            places.iter().any(|place| chosen.is_some_and(|chosen| same_file(&place.folder.join(header), chosen)))
+        };
+        let strays = toolkit.components.iter().filter_map(|part| Some((part, stray(part, &searched.folder)?)));
+        let strays: Vec<_> = strays.filter(|(part, _)| !holds_chosen(earlier, part)).collect();
+        if strays.is_empty() || earlier.iter().any(|place| place.folder == searched.folder) {
+            return None;
+        }
+        // Projects pass no flag for a header that lies in a default folder.
+        let wins = searched.always_wins || strays.iter().any(|(part, _)| holds_chosen(later, part));
+        let effect =
+            if wins { "win over the chosen ones" } else { "win in a build that passes no flag for the chosen ones" };
+        let message = format!("{} {}, and its headers {effect}", searched.folder, searched.because);
+        let parts: Vec<&Component> = strays.iter().map(|(part, _)| *part).collect();
+        let fix = searched.fix.clone().unwrap_or_else(|| outrank(&searched.folder, &parts, wins));
+        let finding = Finding::new(Code::StrayHeader, Severity::error_if(wins), message);
+        Some(finding.evidence(strays.iter().map(|(_, line)| line)).fix(fix))
+    };
+    order.iter().enumerate().filter_map(finding).collect()
+}
+
+/// `CPATH` puts the chosen headers ahead of a default folder, unless they are in such a folder themselves.
+fn outrank(folder: &Utf8Path, parts: &[&Component], chosen_is_in_default: bool) -> String {
+    let headers = || parts.iter().filter_map(|part| Some((part.spec.header.as_deref()?, part.path.as_ref()?)));
+    if chosen_is_in_default {
+        let strays: Vec<_> = headers().map(|(header, _)| quoted(folder.join(header).as_str())).collect();
+        return format!("sudo rm {}  # and the headers that came with them", strays.join(" "));
+    }
+    let ours = headers().filter_map(|(header, path)| path.ancestors().nth(header.split('/').count()));
+    let ours = Vec::from_iter(ours.map(Utf8Path::as_str).collect::<BTreeSet<_>>()).join(":");
+    format!("export CPATH={}\"${{CPATH:+:$CPATH}}\"  # or remove the other copy", quoted(&ours))
+}
+
+/// The evidence, if `folder` has a copy of the part's main header that differs from the chosen one.
+fn stray(part: &Component, folder: &Utf8Path) -> Option<String> {
+    let (path, chosen) = (folder.join(part.spec.header.as_ref()?), part.path.as_ref()?);
+    if !path.is_file() || same_file(&path, chosen) {
+        return None;
+    }
+    match part.spec.version_in(folder).zip(part.version.as_ref()) {
+        Some((theirs, ours)) => {
+            (!theirs.agrees_with(ours)).then(|| format!("{path} is {theirs}; chosen: {ours} ({chosen})"))
+        }
+        None => (text::read_bytes(&path).ok() != text::read_bytes(chosen).ok())
+            .then(|| format!("{path} differs from {chosen}")),
+    }
+}
+
+/// The folders in gcc's order: flags, `CPATH`, the languages' own variables, then the defaults.
+fn search_order(patient: &Patient, toolkit: &Toolkit) -> Vec<Searched> {
+    let host = patient.host;
+    let mut order = Vec::new();
+    for name in FLAG_VARIABLES {
+        let words: Vec<&str> = host.variable(name).unwrap_or_default().split_whitespace().collect();
+        for (index, word) in words.iter().enumerate() {
+            let Some(joined) = word.strip_prefix("-isystem").or(word.strip_prefix("-I")) else { continue };
+            let (folder, end) =
+                if joined.is_empty() { (words.get(index + 1), index + 2) } else { (Some(&joined), index + 1) };
+            order.extend(folder.map(|folder| Searched {
+                folder: host.absolute(folder),
+                because: format!("is in {name}"),
+                always_wins: true,
+                fix: Some(format!("export {name}={}", quoted(&[&words[..index], &words[end..]].concat().join(" ")))),
+            }));
+        }
+    }
+    for name in ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"] {
+        order.extend(host.folders(name).into_iter().map(|folder| Searched {
+            fix: Some(without_folder(host, name, &folder)),
+            folder,
+            because: format!("is on {name}"),
+            always_wins: name == "CPATH",
+        }));
+    }
+    let multiarch = format!("/usr/include/{}", toolkit.platform.multiarch());
+    let defaults = ["/usr/local/include", &multiarch, "/usr/include"].map(|folder| Searched {
+        folder: host.system_path(folder),
+        because: "is a default include folder".into(),
+        always_wins: false,
+        fix: None,
+    });
+    order.extend(defaults.into_iter().filter(|_| patient.native_toolkit().is_some()));
+    order
+}

@@ -1,0 +1,142 @@
+//! The compiler that nvcc will really use in this shell, and that compiler's C library.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::compiler::{self, Limits, Verdict};
+use cuda_shim_detect::format::{c_header, text};
+use cuda_shim_detect::{Host, Toolkit, Version, quoted, real_path};
+
+use crate::doctor::{Code, Finding, Patient, Severity};
+use crate::report;
+use crate::setup::Setup;
+
+/// A glibc minor, a function that it began to declare `noexcept`, and the CUDA release that followed suit.
+const GLIBC_CLASHES: [(u32, &str, [u32; 2]); 2] = [(42, "rsqrt", [13, 2]), (41, "cospi", [13, 0])];
+
+/// The first release whose nvcc is known to read `NVCC_CCBIN`.
+const READS_NVCC_CCBIN: [u32; 2] = [12, 9];
+
+/// A compiler that a variable names.
+struct Named {
+    variable: &'static str,
+    path: Utf8PathBuf,
+    /// The command that takes the choice back.
+    undo: String,
+}
+
+pub fn check(patient: &Patient) -> Vec<Finding> {
+    let Some(setup) = patient.setup().filter(|setup| setup.toolkit.nvcc.is_some()) else { return Vec::new() };
+    let toolkit = &setup.toolkit;
+    let Some(limits) = toolkit.header("crt/host_config.h").filter(|_| !toolkit.platform.is_windows()) else {
+        return Vec::new();
+    };
+    let (for_nvcc, for_cmake) = (named_for_nvcc(patient.host, toolkit), named(patient.host, "CUDAHOSTCXX"));
+    let mut findings: Vec<_> =
+        for_nvcc.iter().chain(&for_cmake).filter_map(|named| judge_named(patient, setup, &limits, named)).collect();
+    let used = match (for_nvcc, &setup.verdict) {
+        (Some(named), _) => Some(named.path),
+        (None, verdict) => {
+            findings.extend(judge_default(patient, setup, &limits));
+            if let Verdict::Replace { with, .. } = verdict {
+                Some(with.cxx.clone())
+            } else {
+                patient.host.programs("gcc").next()
+            }
+        }
+    };
+    findings.extend(used.and_then(|compiler| glibc(patient, toolkit, &limits, &compiler)));
+    findings
+}
+
+/// nvcc takes the last `-ccbin`, and only without any does it read `NVCC_CCBIN`.
+fn named_for_nvcc(host: &Host, toolkit: &Toolkit) -> Option<Named> {
+    let in_flags = |variable: &'static str| {
+        let words: Vec<&str> = host.variable(variable)?.split_whitespace().collect();
+        let is_flag = |word: &&str| matches!(word.split('=').next(), Some("-ccbin" | "--compiler-bindir"));
+        let index = words.iter().rposition(is_flag)?;
+        let joined = words[index].split_once('=').map(|(_, value)| (value, index + 1));
+        let (value, end) = joined.or(words.get(index + 1).map(|value| (*value, index + 2)))?;
+        let undo = format!("export {variable}={}", quoted(&[&words[..index], &words[end..]].concat().join(" ")));
+        Some(Named { variable, path: program(host, value.trim_matches('"')), undo })
+    };
+    let of_its_own = || named(host, "NVCC_CCBIN").filter(|_| toolkit.version >= Version::new(READS_NVCC_CCBIN));
+    in_flags("NVCC_APPEND_FLAGS").or_else(|| in_flags("NVCC_PREPEND_FLAGS")).or_else(of_its_own)
+}
+
+fn named(host: &Host, variable: &'static str) -> Option<Named> {
+    Some(Named { variable, path: program(host, host.variable(variable)?), undo: format!("unset {variable}") })
+}
+
+/// `-ccbin` takes a name on `PATH`, a path, or the folder that gcc is in.
+fn program(host: &Host, value: &str) -> Utf8PathBuf {
+    let path = host.programs(value).next().filter(|_| !value.contains('/')).unwrap_or_else(|| host.absolute(value));
+    if path.is_dir() { path.join("gcc") } else { path }
+}
+
+fn judge_named(patient: &Patient, setup: &Setup, limits: &Utf8Path, named: &Named) -> Option<Finding> {
+    let Named { variable, path, undo } = named;
+    let verdict = compiler::judge(limits, path, &setup.record.result.compilers);
+    let finding = match verdict {
+        Verdict::Missing => Finding::new(
+            Code::HostCompilerMissing,
+            Severity::Error,
+            format!("{variable} names no working C++ compiler"),
+        ),
+        _ => Finding::new(Code::HostCompilerRejected, Severity::Error, verdict.problem()?),
+    };
+    // conda's hook would name its compiler again at the next activation.
+    let is_condas = patient.prefix.is_some_and(|prefix| prefix.is_conda() && path.starts_with(&prefix.path));
+    let fix = report::compiler_fix(&verdict, setup.toolkit.platform, &patient.advisor)
+        .filter(|_| is_condas)
+        .unwrap_or(undo.clone());
+    Some(finding.evidence([format!("{variable} names {path}")]).fix(fix))
+}
+
+/// An install chose from the `PATH` of its own shell, and nvcc takes its default from this one's.
+fn judge_default(patient: &Patient, setup: &Setup, limits: &Utf8Path) -> Option<Finding> {
+    if let Verdict::Replace { rejected, with } = &setup.verdict {
+        let message = format!("nvcc cannot use the default compiler, so cuda-shim gives it {with}");
+        let finding = Finding::new(Code::HostCompilerReplaced, Severity::Note, message);
+        return Some(finding.evidence(rejected.iter().map(|default| format!("default: {default}"))));
+    }
+    let own = patient.prefix.map(|prefix| prefix.path.join("bin"));
+    let search: Vec<_> = own.into_iter().chain(patient.host.folders("PATH")).collect();
+    let verdict = compiler::choose(limits, &search, setup.toolkit.platform, &mut setup.record.result.compilers.clone());
+    let finding = match &verdict {
+        Verdict::Replace { rejected, with } => {
+            let message = "nvcc cannot use this shell's default compiler, which is not the one that `install` saw";
+            let finding = Finding::new(Code::HostCompilerRejected, Severity::Error, message);
+            let lines =
+                rejected.iter().map(|default| format!("default: {default}")).chain([format!("accepted: {with}")]);
+            return Some(finding.evidence(lines).fix(patient.install_again()));
+        }
+        Verdict::Missing => Finding::new(Code::HostCompilerMissing, Severity::Error, verdict.problem()?),
+        _ => Finding::new(Code::HostCompilerRejected, Severity::Error, verdict.problem()?),
+    };
+    let fix = report::compiler_fix(&verdict, setup.toolkit.platform, &patient.advisor);
+    Some(Finding { fix, ..finding.evidence([format!("{limits} states what nvcc accepts")]) })
+}
+
+fn glibc(patient: &Patient, toolkit: &Toolkit, limits: &Utf8Path, compiler: &Utf8Path) -> Option<Finding> {
+    // conda's compilers bring a C library of their own.
+    let own = format!("{}-conda-linux-gnu/sysroot/usr/include/features.h", toolkit.platform.cpu);
+    let own = real_path(compiler).ok()?.ancestors().nth(2).map(|top| top.join(own)).filter(|path| path.is_file());
+    let features = own.or(patient.native_toolkit().map(|_| patient.host.system_path("/usr/include/features.h")))?;
+    let minor = c_header::number(&text::read_bytes(&features).ok()?, "__GLIBC_MINOR__")?;
+
+    // The header is asked, not the release, since distributions and users patch it.
+    let header = toolkit.header("crt/math_functions.h")?;
+    let clashes = |(since, function, _): &(u32, &str, _)| {
+        minor >= *since && text::read(&header).is_ok_and(|source| source.contains(&format!(" {function}(double x);")))
+    };
+    let (_, function, mended) = GLIBC_CLASHES.into_iter().find(clashes)?;
+    let pin = Limits::read(limits).gcc.map(|major| format!("={major}")).unwrap_or_default();
+    let older_glibc = patient.advisor.conda_command(&format!("gxx_linux-64{pin} sysroot_linux-64=2.28"));
+    let message = format!(
+        "glibc 2.{minor} is too new for CUDA {}'s headers: under any gcc, every .cu file fails with \"exception specification is incompatible\"",
+        toolkit.version.release()
+    );
+    let evidence = [format!("{features} is glibc 2.{minor}"), format!("{header} declares {function} without noexcept")];
+    let fix = older_glibc.filter(|_| toolkit.platform.cpu == cuda_shim_detect::Cpu::X86_64);
+    let fix = fix.unwrap_or_else(|| patient.switch_to(&Version::new(mended)));
+    Some(Finding::new(Code::GlibcTooNew, Severity::Error, message).evidence(evidence).fix(fix))
+}

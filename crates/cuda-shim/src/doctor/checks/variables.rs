@@ -1,0 +1,101 @@
+//! `PATH` and inherited variables that lead a build to another CUDA than the chosen one.
+
+use camino::Utf8Path;
+use cuda_shim_detect::arch::{ArchError, Spec};
+use cuda_shim_detect::{Nvcc, Toolkit, Version, is_generated, real_path};
+use cuda_shim_render::ROOT_VARIABLES;
+
+use crate::doctor::patient::chosen;
+use crate::doctor::{Code, Finding, Patient, Severity};
+
+pub fn check(patient: &Patient) -> Vec<Finding> {
+    let Some(toolkit) = patient.toolkit() else { return Vec::new() };
+    let mut findings = Vec::from_iter(nvcc_on_path(patient, toolkit));
+    findings.extend(other_installs(patient, toolkit));
+    findings.extend(absent_installs(patient));
+    findings
+        .extend(["CUDAARCHS", "TORCH_CUDA_ARCH_LIST"].iter().filter_map(|name| architectures(patient, toolkit, name)));
+    findings
+}
+
+/// The release of the nvcc, or of the toolkit, at `path`. A root that cuda-shim made counts as what it links to.
+pub(super) fn release_at(path: &Utf8Path, toolkit: &Toolkit) -> Option<Version> {
+    let of_nvcc = |path: &Utf8Path| Nvcc::at(path).or_else(|| Nvcc::at(&real_path(path).ok()?))?.version;
+    let version = if path.is_dir() {
+        let of_headers = || toolkit.component("driver")?.spec.version_in(&path.join("include"));
+        of_nvcc(&path.join("bin").join(toolkit.platform.program("nvcc"))).or_else(of_headers)
+    } else {
+        of_nvcc(path)
+    };
+    version.map(|version| version.release())
+}
+
+fn nvcc_on_path(patient: &Patient, toolkit: &Toolkit) -> Option<Finding> {
+    // Detection has reported that one.
+    let first = patient.host.programs("nvcc").next().filter(|_| toolkit.foreign_nvcc.is_none())?;
+    let release = release_at(&first, toolkit).filter(|release| *release != toolkit.version.release())?;
+    let severity = Severity::error_if(toolkit.nvcc.is_some() && patient.builds_here());
+    let fix = match toolkit.nvcc {
+        Some(_) => patient.activate(),
+        None => patient.advisor.install(&["nvcc"], Some(&toolkit.version), Some(&toolkit.source)),
+    };
+    let message = "the first nvcc on PATH is of another release, so a build that calls it mixes the two";
+    let evidence = [format!("{first} is CUDA {release}"), chosen(toolkit)];
+    Some(Finding::new(Code::OtherCudaOnPath, severity, message).evidence(evidence).fix(fix))
+}
+
+fn toolkit_variables() -> impl Iterator<Item = &'static str> {
+    ROOT_VARIABLES.into_iter().chain(["CUDACXX"])
+}
+
+fn other_installs(patient: &Patient, toolkit: &Toolkit) -> Option<Finding> {
+    let value = |name: &str| patient.host.variable(name).map(|value| patient.host.absolute(value));
+    let mut others: Vec<(&str, String)> = Vec::new();
+    for (name, path) in toolkit_variables().filter_map(|name| Some((name, value(name)?))) {
+        let release = release_at(&path, toolkit).filter(|release| *release != toolkit.version.release());
+        others.extend(release.map(|release| (name, format!("{name}={path} is CUDA {release}"))));
+    }
+    for part in &toolkit.components {
+        for name in part.spec.addon.iter().flat_map(|addon| &addon.variables) {
+            let other = |path: camino::Utf8PathBuf| {
+                let (theirs, ours) = (part.spec.version_in(&path.join("include"))?, part.version.as_ref()?);
+                (theirs != *ours).then(|| format!("{name}={path} is {} {theirs}, not {ours}", part.title()))
+            };
+            others.extend(value(name).and_then(other).map(|line| (name.as_str(), line)));
+        }
+    }
+    let (names, lines): (Vec<_>, Vec<_>) = others.into_iter().unzip();
+    let message = format!("builds that read {} get another install than the chosen one", names.join(" or "));
+    let finding = Finding::new(Code::OtherCudaInVariable, Severity::error_if(patient.builds_here()), message);
+    (!names.is_empty())
+        .then(|| finding.evidence(lines).evidence([chosen(toolkit)]).fix(format!("unset {}", names.join(" "))))
+}
+
+/// Detection reports these too, but not when it repeats an install and so ignores the caller's variables.
+fn absent_installs(patient: &Patient) -> impl Iterator<Item = Finding> {
+    toolkit_variables().filter(|_| patient.wanted.repeats_install).filter_map(|name| {
+        let path = Utf8Path::new(patient.host.variable(name)?);
+        // CUDACXX may carry flags, and Nix gives a list.
+        let is_absent = path.is_absolute() && !path.as_str().contains([' ', ';']) && !path.exists();
+        (is_absent && !is_generated(path)).then(|| {
+            Finding::new(Code::StrayVariable, Severity::Warning, format!("{name} names a path that does not exist"))
+                .evidence([format!("{name}={path}")])
+                .fix(format!("unset {name}"))
+        })
+    })
+}
+
+fn architectures(patient: &Patient, toolkit: &Toolkit, name: &str) -> Option<Finding> {
+    let value = patient.host.variable(name)?;
+    let error = value.parse::<Spec>().ok()?.resolve(&toolkit.version, None, &[]).err()?;
+    let format = if name == "CUDAARCHS" { "cmake" } else { "torch" };
+    let prefix = patient.prefix.map(|prefix| format!(" --prefix {}", cuda_shim_detect::quoted(prefix.path.as_str())));
+    matches!(error, ArchError::Unsupported { .. } | ArchError::Clash(_)).then(|| {
+        Finding::new(Code::UnsupportedArchitecture, Severity::error_if(toolkit.nvcc.is_some()), error.to_string())
+            .evidence([format!("{name}={value}"), chosen(toolkit)])
+            .fix(format!(
+                "export {name}=\"$(cuda-shim arch all-major --format {format}{})\"",
+                prefix.unwrap_or_default()
+            ))
+    })
+}

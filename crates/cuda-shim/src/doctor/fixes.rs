@@ -1,0 +1,52 @@
+//! Commands that several findings offer.
+
+use camino::Utf8Path;
+use cuda_shim_detect::{Host, Version, quoted};
+use cuda_shim_render::LibraryPath;
+
+use super::Patient;
+use crate::report;
+
+impl Patient<'_> {
+    /// The command that gives this shell the chosen toolkit's variables.
+    pub fn activate(&self) -> String {
+        match self.prefix {
+            // Activating an environment that is active already may do nothing.
+            Some(prefix) if self.wanted.repeats_install && !self.builds_here() => report::activation(self.host, prefix),
+            Some(prefix) => format!("eval \"$(cuda-shim env --prefix {})\"", quoted(prefix.path.as_str())),
+            None => "eval \"$(cuda-shim env)\"".into(),
+        }
+    }
+
+    /// The `install` command with the present choices, since `install` itself remembers none.
+    pub fn install_again(&self) -> String {
+        let (request, options) = (&self.wanted.request, &self.wanted.options);
+        let addon = |name: &str| request.addons.get(name).map(ToString::to_string);
+        let flags = [
+            ("prefix", self.prefix.map(|prefix| prefix.path.to_string())),
+            ("cuda", request.cuda.as_ref().map(ToString::to_string)),
+            ("cudnn", addon("cudnn")),
+            ("nccl", addon("nccl")),
+            ("require", (!request.require.is_empty()).then(|| request.require.join(","))),
+            ("target", request.target.map(|target| target.to_string())),
+            ("arch", options.arch.as_ref().map(ToString::to_string)),
+            ("library-path", (options.library_path != LibraryPath::Auto).then(|| options.library_path.to_string())),
+        ];
+        let flags = flags.into_iter().filter_map(|(name, value)| Some(format!(" --{name} {}", quoted(&value?))));
+        let last = if options.toolchain_file { "" } else { " --no-toolchain-file" };
+        format!("cuda-shim install{}{last}", flags.collect::<String>())
+    }
+
+    /// The command that installs another release of the toolkit, in the way that the chosen one was installed.
+    pub fn switch_to(&self, release: &Version) -> String {
+        let source = self.toolkit().map(|toolkit| &toolkit.source);
+        self.advisor.install(&["nvcc", "cudart"], Some(release), source)
+    }
+}
+
+/// The command that takes a folder out of a list such as `LD_LIBRARY_PATH`.
+pub fn without_folder(host: &Host, name: &str, folder: &Utf8Path) -> String {
+    let elements = host.variable(name).unwrap_or_default().split(':');
+    let kept: Vec<&str> = elements.filter(|element| !element.is_empty() && host.absolute(element) != folder).collect();
+    if kept.is_empty() { format!("unset {name}") } else { format!("export {name}={}", quoted(&kept.join(":"))) }
+}
