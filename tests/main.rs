@@ -7,6 +7,7 @@ mod choosing;
 mod compiler;
 mod config;
 mod install;
+mod layouts;
 mod packages;
 mod properties;
 mod searches;

@@ -49,8 +49,11 @@ pub fn detect(host: &Host, prefix: Option<&Prefix>, request: &Request) -> Detect
     let toolkit = Contest::new(&context, &search).decide(&mut candidates, &mut problems).and_then(|mut toolkit| {
         addons::add(&context, &search, &mut toolkit, &mut candidates, &mut problems)?;
         runtime::resolve(&context, &search, &mut toolkit);
+        let sources = toolkit.components.iter_mut().map(|component| &mut component.source);
+        sources.chain([&mut toolkit.source]).for_each(|source| search.explain(source));
         Ok(toolkit)
     });
+    candidates.iter_mut().for_each(|candidate| search.explain(&mut candidate.source));
     let mut distinct: Vec<Problem> = Vec::new();
     for problem in problems {
         if !distinct.contains(&problem) {

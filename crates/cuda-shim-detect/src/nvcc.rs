@@ -1,6 +1,6 @@
 //! Finds the real nvcc behind links and wrappers, without running it.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -52,7 +52,7 @@ pub(crate) fn trail(path: &Utf8Path) -> Vec<Utf8PathBuf> {
 impl Nvcc {
     /// The compiler that running `path` starts. cuda-shim's own roots and launchers give `None`.
     pub fn at(path: &Utf8Path) -> Option<Self> {
-        let path = trail(path).pop()?;
+        let path = trail(path).pop().filter(|path| damage(path).is_none())?;
         let from_text = || Version::leading(script(&path)?.split_once(VERSION_MARKER)?.1);
         let from_exe = || Pe::open(&path).ok()?.version_after(VERSION_MARKER);
         let version = Elf::open(&path).ok()?.version_after(VERSION_MARKER).or_else(from_exe).or_else(from_text);
@@ -60,8 +60,21 @@ impl Nvcc {
     }
 }
 
-fn script(path: &Utf8Path) -> Option<String> {
+/// Why the file at `path` cannot be a program, if it exists and cannot.
+pub(crate) fn damage(path: &Utf8Path) -> Option<io::Error> {
+    path.symlink_metadata().ok()?;
+    match first_bytes(path) {
+        Ok(start) if [b"#!", b"MZ"].contains(&&start) => None,
+        Ok(_) => Elf::open(path).and_then(|elf| elf.dynamic()).err(),
+        Err(error) => Some(error),
+    }
+}
+
+fn first_bytes(path: &Utf8Path) -> io::Result<[u8; 2]> {
     let mut start = [0; 2];
-    text::open(path).ok()?.0.read_exact(&mut start).ok()?;
-    (&start == b"#!").then(|| text::read(path).ok())?
+    text::open(path)?.0.read_exact(&mut start).map(|()| start)
+}
+
+fn script(path: &Utf8Path) -> Option<String> {
+    (&first_bytes(path).ok()? == b"#!").then(|| text::read(path).ok())?
 }

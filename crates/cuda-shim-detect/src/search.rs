@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::context::Context;
 use crate::locate::{self, Site, conda_build};
-use crate::{Choice, Origin, Problem, ProblemKind, nvcc};
+use crate::{Choice, Origin, Problem, ProblemKind, Source, nvcc};
 
 /// The variables that name a toolkit or its compiler.
 const TOOLKIT_VARIABLES: [&str; 12] = [
@@ -29,6 +29,8 @@ pub(crate) struct Search {
     /// The places tried, in words.
     pub(crate) places: Vec<String>,
     pub(crate) problems: Vec<Problem>,
+    /// The remembered installs that were also come upon in another way, and how.
+    found_again: Vec<(Utf8PathBuf, Origin)>,
 }
 
 impl Search {
@@ -118,7 +120,18 @@ impl Search {
             if !self.sites[..known].iter().filter(counts).any(is_same) {
                 site.source.origin = origin.clone();
                 self.sites.push(site);
+            } else {
+                self.found_again.push((site.source.path, origin.clone()));
             }
+        }
+    }
+
+    /// Being remembered decides an install's rank, but says less to a user than where it is found today.
+    pub(crate) fn explain(&self, source: &mut Source) {
+        let again =
+            self.found_again.iter().find(|(path, origin)| *path == source.path && *origin != Origin::Remembered);
+        if let Some((_, origin)) = again.filter(|_| source.origin == Origin::Remembered) {
+            source.origin = origin.clone();
         }
     }
 }

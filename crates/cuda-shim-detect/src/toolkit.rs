@@ -29,6 +29,8 @@ pub struct Toolkit {
     pub nvcc: Option<Nvcc>,
     /// Where it has no compiler: another install's, which a build could take by mistake.
     pub foreign_nvcc: Option<Nvcc>,
+    /// The release that the prefix's PyTorch is built for, if it has one that uses CUDA.
+    pub torch: Option<Version>,
     /// The parts of which anything was found, add-ons last.
     pub components: Vec<Component>,
     /// Programs and their data, by their path in a classic toolkit, such as `bin/ptxas`.

@@ -59,6 +59,10 @@ fn header_version(spec: &Spec, headers: &Files) -> Result<Option<Version>, Probl
                 };
                 return Ok(Some(Version::new(units.iter().map(take).collect::<Vec<_>>())));
             }
+            // Every release of cuda.h states its version, and all else is checked against that.
+            (None, _) if spec.name == "driver" => {
+                return Err(Problem::unreadable(&path, format!("it does not define {}", macros.macros[0])));
+            }
             (None, _) => {}
         }
     }

@@ -37,6 +37,10 @@ pub(crate) fn inspect(context: &Context, site: &Site) -> Option<Inspected> {
     if nvcc.is_none() && !holds(&site.include, "cuda.h") && !holds(&site.lib, runtime) {
         return None;
     }
+    if nvcc.is_none() {
+        let programs = site.bin.iter().map(|folder| folder.path.join(context.platform.program("nvcc")));
+        problems.extend(programs.filter_map(|path| Some(Problem::unreadable(&path, crate::nvcc::damage(&path)?))));
+    }
     let headers = headers(context, site, &mut problems);
     let mut versions = Vec::new();
     for spec in context.catalog.toolkit() {
@@ -61,6 +65,7 @@ pub(crate) fn inspect(context: &Context, site: &Site) -> Option<Inspected> {
         source: site.source.clone(),
         nvcc,
         foreign_nvcc: None,
+        torch: None,
         components: Vec::new(),
         tools: Files::new(),
         headers,

@@ -25,15 +25,12 @@ impl Contest<'_> {
                 problem.clone().with_fix("pass the --target that it is built for, or --cuda with another install"),
             );
         }
-        if !found.has_headers() || found.toolkit.component("driver").is_some_and(|driver| driver.version.is_none()) {
-            let cause = found
-                .problems
-                .iter()
-                .find(|problem| ["cuda.h:", "include:"].iter().any(|end| problem.message.contains(end)));
-            let message = match (cause, found.toolkit.header("cuda.h")) {
-                (Some(cause), _) => format!("{name} has no usable cuda.h: {cause}"),
-                (None, Some(header)) => format!("{header} does not define CUDA_VERSION"),
-                (None, None) => format!("{name} has no headers (cuda.h)"),
+        if !found.has_headers() {
+            let hides_header =
+                |problem: &&Problem| ["cuda.h:", "include:"].iter().any(|end| problem.message.contains(end));
+            let message = match found.problems.iter().find(hides_header) {
+                Some(cause) => format!("{name} has no usable cuda.h: {cause}"),
+                None => format!("{name} has no headers (cuda.h)"),
             };
             return lacks(message, &["cudart"]);
         }
@@ -68,7 +65,7 @@ impl Contest<'_> {
         } else if !path.exists() && !path.as_str().contains(';') {
             "does not exist"
         } else {
-            "holds no CUDA toolkit: there is no cuda.h, nvcc or libcudart in it"
+            "holds no one CUDA toolkit: neither cuda.h, nvcc or libcudart, nor one version of each component (list such folders with `;` between)"
         };
         let fix = format!("pass --cuda a toolkit's top folder or a version; {}", self.those_that_exist());
         Problem::new(ProblemKind::UnmetChoice, format!("the chosen toolkit, {path}, {why}")).with_fix(fix)

@@ -58,12 +58,12 @@ impl<'a> Contest<'a> {
             },
         }));
         let winner = winner?;
-        let mut toolkit = winner.toolkit.clone();
+        let mut toolkit = Toolkit { torch: self.torch.clone(), ..winner.toolkit.clone() };
         if toolkit.nvcc.is_none() {
             self.find_nvcc_elsewhere(&mut toolkit);
         }
         problems.extend(winner.problems.iter().cloned());
-        problems.extend(shortfalls::of(self.context, &toolkit, self.torch.as_ref()));
+        problems.extend(shortfalls::of(self.context, &toolkit));
         Ok(toolkit)
     }
 

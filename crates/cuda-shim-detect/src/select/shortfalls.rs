@@ -1,10 +1,10 @@
 //! What a chosen toolkit lacks.
 
 use crate::context::Context;
-use crate::{Problem, ProblemKind, Toolkit, Version};
+use crate::{Problem, ProblemKind, Toolkit};
 
 /// The gaps that do not stop a toolkit from being used, but will stop some builds.
-pub(super) fn of(context: &Context, toolkit: &Toolkit, torch: Option<&Version>) -> Vec<Problem> {
+pub(super) fn of(context: &Context, toolkit: &Toolkit) -> Vec<Problem> {
     let release = toolkit.version.release();
     let lacks = |kind: ProblemKind, part: &str, message: String| {
         Problem::new(kind, message).with_fix(context.advisor.install(&[part], Some(&release), Some(&toolkit.source)))
@@ -46,7 +46,7 @@ pub(super) fn of(context: &Context, toolkit: &Toolkit, torch: Option<&Version>) 
             format!("{name} has no nvcc, so .cu files cannot be compiled"),
         ));
     }
-    if let Some(torch) = torch.filter(|torch| torch.major() != release.major()) {
+    if let Some(torch) = toolkit.torch.as_ref().filter(|torch| torch.major() != release.major()) {
         let message = format!(
             "PyTorch is built for CUDA {torch}, but the request chose {release}; its extensions will not build"
         );

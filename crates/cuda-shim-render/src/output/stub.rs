@@ -59,8 +59,10 @@ pub(super) fn build(cpu: Cpu, soname: &str, functions: &BTreeSet<String>, error:
         elf::SHF_ALLOC | elf::SHF_WRITE,
         SectionData::Dynamic(entries.into_iter().chain(tables).collect()),
     );
-    for (section, linked) in [(hash, symbols), (symbols, strings), (dynamic, strings)] {
-        builder.sections.get_mut(section).sh_link_section = Some(linked);
+    // lld checks the size of each table's entries.
+    for (section, linked, entry_size) in [(hash, symbols, 4), (symbols, strings, 24), (dynamic, strings, 16)] {
+        let section = builder.sections.get_mut(section);
+        (section.sh_link_section, section.sh_entsize) = (Some(linked), entry_size);
     }
     for name in functions {
         let symbol = builder.dynamic_symbols.add();

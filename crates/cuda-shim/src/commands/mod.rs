@@ -32,7 +32,8 @@ pub fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cuda-shim", &mut script);
-            report::data(&String::from_utf8_lossy(&script))?;
+            // clap_complete's bash script spells the hyphen in our name in two ways, and then matches no subcommand.
+            report::data(&String::from_utf8_lossy(&script).replace("cuda__subcmd__shim", "cuda__shim"))?;
         }
     }
     Ok(ExitCode::SUCCESS)
