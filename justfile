@@ -19,6 +19,10 @@ faults *arguments:
     CUDA_SHIM_LAB="{{ lab }}" cargo test --locked --test faults \
         --config 'target."cfg(unix)".runner = "{{ as_root }} unshare --mount"' -- --show-output {{ arguments }}
 
+# Build for Windows and test under wine; needs wine and mingw
+windows *arguments:
+    tests/windows/run {{ arguments }}
+
 # Check formatting, Rust lints and shell code
 lint:
     cargo fmt --all --check

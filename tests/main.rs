@@ -12,3 +12,4 @@ mod packages;
 mod properties;
 mod searches;
 mod support;
+mod windows;

@@ -1,0 +1,99 @@
+//! Each command on Windows.
+
+use crate::support::{Scratch, Snapshot, files};
+use crate::{installs, windows};
+
+#[test]
+fn a_second_install_changes_nothing_and_uninstall_restores_the_prefix() {
+    let scratch = Scratch::new();
+    let prefixes = [
+        installs::venv(&scratch, "my venv", 13),
+        installs::venv(&scratch, "old", 12),
+        installs::conda(&scratch, "env", 13),
+    ];
+    for prefix in prefixes {
+        let original = Snapshot::of(&prefix);
+        scratch.exe_in(&prefix, "install").arg("--dry-run").succeeds();
+        original.assert_untouched();
+        scratch.exe_in(&prefix, "install").succeeds().says("Installed into").omits("left ");
+        let installed = Snapshot::of(&prefix);
+        scratch.exe_in(&prefix, "install").succeeds().says("Nothing to change").omits("left ");
+        installed.assert_untouched();
+        scratch.exe_in(&prefix, "uninstall").succeeds().omits("left ");
+        original.assert_untouched();
+    }
+}
+
+#[test]
+fn list_finds_the_installer_and_never_our_root() {
+    let scratch = Scratch::new();
+    let top = installs::installer(&scratch.path("CUDA/v13.0"), 13);
+    let prefix = scratch.plain_prefix("prefix");
+    files::folder(prefix.join("Lib"));
+    let found = scratch.exe_in(&prefix, "list").arg("--json").env("CUDA_PATH_V13_0", windows(&top)).succeeds().json();
+    assert_eq!(found["toolkit"]["nvcc"]["path"], windows(top.join("bin/nvcc.exe")));
+
+    scratch.exe_in(&prefix, "install").env("CUDA_PATH", windows(&top)).succeeds();
+    let root = prefix.join("Lib/cuda-shim/toolkit");
+    let other = scratch.plain_prefix("other");
+    scratch.exe_in(&other, "list").env("CUDA_PATH", windows(&root)).env("WINEPATH", windows(root.join("bin"))).exits(1);
+}
+
+#[test]
+fn run_passes_on_arguments_variables_and_the_status() {
+    let scratch = Scratch::new();
+    let prefix = installs::venv(&scratch, "venv", 13);
+    scratch.exe_in(&prefix, "install").succeeds();
+    let run = || scratch.exe_in(&prefix, "run").arg("--");
+    run().args(["nvcc", "--version"]).succeeds().prints("V13.0.88");
+    run().args(["cmd", "/c", "set CUDA_PATH"]).succeeds().prints(format!("CUDA_PATH={}\r\n", windows(prefix.root())));
+    run().arg("no-such-program").exits(127).says("no-such-program");
+    let script = format!("cuda-shim run --prefix {} -- cmd /c exit 70000\necho status %errorlevel%", windows(&prefix));
+    scratch.batch(&script).outcome().prints("status 70000");
+}
+
+#[test]
+fn installs_at_once_take_turns() {
+    let scratch = Scratch::new();
+    let prefix = installs::venv(&scratch, "venv", 12);
+    let outcomes = std::thread::scope(|threads| {
+        [(); 3]
+            .map(|()| threads.spawn(|| scratch.exe_in(&prefix, "install").succeeds()))
+            .map(|thread| thread.join().unwrap())
+    });
+    assert_eq!(outcomes.iter().filter(|outcome| outcome.stderr.contains("Installed into")).count(), 1);
+    assert!(!prefix.join(".cuda-shim-lock").exists());
+}
+
+#[test]
+fn a_config_file_of_this_users_is_read() {
+    let scratch = Scratch::new();
+    let prefix = installs::venv(&scratch, "venv", 12);
+    files::write(scratch.work().join("cuda-shim.toml"), "require = [\"cublas\"]\n");
+    scratch.exe_in(&prefix, "list").exits(1).says("nvidia-cublas-cu12");
+}
+
+#[test]
+fn install_and_doctor_judge_the_cl_on_path() {
+    let scratch = Scratch::new();
+    let prefix = installs::venv(&scratch, "venv", 13);
+    let cl = |minor: u32| {
+        let resource = format!("1 VERSIONINFO\nFILEVERSION 19,{minor},35207,1\nBEGIN\nEND\n");
+        files::write(scratch.work().join("cl.rc"), resource);
+        let folder = files::folder(scratch.path(format!("{minor}/Hostx64/x64")));
+        let build = r#"x86_64-w64-mingw32-windres cl.rc cl.o
+            echo 'int main(void) { return 2; }' | x86_64-w64-mingw32-gcc cl.o -x c - -o "$1/cl.exe""#;
+        scratch.bash(build).arg(&folder).succeeds();
+        windows(folder)
+    };
+    let (too_new, fine) = (cl(50), cl(44));
+    let complaint = "nvcc accepts cl from 19.20 to 19.49, and rejects cl 19.50.35207";
+    scratch.exe_in(&prefix, "install").succeeds().says("Visual Studio").omits("apt");
+    scratch.exe_in(&prefix, "install").env("WINEPATH", &too_new).succeeds().says(complaint);
+    scratch.exe_in(&prefix, "doctor").env("WINEPATH", &too_new).exits(1).tells(complaint);
+
+    let both = format!("{too_new};{fine}");
+    scratch.exe_in(&prefix, "install").env("WINEPATH", &both).succeeds().says("nvcc will use cl 19.44");
+    assert!(files::read(prefix.join("Lib/cuda-shim/toolkit/bin/nvcc.profile")).contains(&format!("PATH += {fine};")));
+    scratch.exe_in(&prefix, "doctor").env("WINEPATH", &both).succeeds();
+}
