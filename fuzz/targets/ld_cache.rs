@@ -13,9 +13,7 @@ enum Cpu {
 mod ld_cache;
 
 libfuzzer_sys::fuzz_target!(|cache: &[u8]| {
-    for (name, path) in
-        [Cpu::X86_64, Cpu::Aarch64, Cpu::Ppc64le].into_iter().flat_map(|cpu| ld_cache::entries(cache, cpu))
-    {
-        assert!(!name.contains('\0') && !path.contains('\0'));
+    for cpu in [Cpu::X86_64, Cpu::Aarch64, Cpu::Ppc64le] {
+        assert!(ld_cache::paths(cache, cpu, "lib").all(|path| !path.contains('\0')));
     }
 });

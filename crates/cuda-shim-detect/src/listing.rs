@@ -12,11 +12,15 @@ use crate::Problem;
 
 /// Remembers each folder that was listed.
 #[derive(Default)]
-pub(crate) struct Listings(RefCell<HashMap<Utf8PathBuf, Rc<Listing>>>);
+pub(crate) struct Listings(RefCell<HashMap<String, Rc<Listing>>>);
 
 impl Listings {
     pub(crate) fn of(&self, folder: &Utf8Path) -> Rc<Listing> {
-        self.0.borrow_mut().entry(folder.to_owned()).or_insert_with(|| Rc::new(Listing::read(folder))).clone()
+        let mut listings = self.0.borrow_mut();
+        if let Some(listing) = listings.get(folder.as_str()) {
+            return listing.clone();
+        }
+        listings.entry(folder.to_string()).or_insert_with(|| Rc::new(Listing::read(folder))).clone()
     }
 }
 
@@ -45,6 +49,10 @@ impl Listing {
         let first = self.entries.partition_point(|(name, _)| name.as_str() < start);
         let names = self.entries[first..].iter().map(|(name, _)| name.as_str());
         names.take_while(|name| name.starts_with(start)).filter(|name| matches(pattern, name)).collect()
+    }
+
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.entries.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).is_ok()
     }
 
     /// The paths of the folders that match a pattern.

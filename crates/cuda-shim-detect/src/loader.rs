@@ -1,15 +1,16 @@
 //! Where the dynamic loader finds libraries when nothing points it elsewhere.
 
-use std::collections::HashMap;
-
 use camino::Utf8PathBuf;
 
 use crate::format::{ld_cache, text};
-use crate::{Host, Platform};
+use crate::{Cpu, Host, Platform};
 
 /// The loader's cache and default folders. It knows nothing of `LD_LIBRARY_PATH` or of a program's own run path.
 pub struct Loader {
-    cached: HashMap<String, Utf8PathBuf>,
+    cache: Vec<u8>,
+    cpu: Cpu,
+    /// The folder that the cache's paths start from.
+    root: Utf8PathBuf,
     default_folders: Vec<Utf8PathBuf>,
 }
 
@@ -17,10 +18,6 @@ impl Loader {
     /// The loader that runs programs for `platform` on this machine.
     pub fn new(host: &Host, platform: Platform) -> Self {
         let cache = text::read_bytes(&host.system_path("/etc/ld.so.cache")).unwrap_or_default();
-        let mut cached = HashMap::new();
-        for (name, path) in ld_cache::entries(&cache, platform.cpu) {
-            cached.entry(name.to_owned()).or_insert_with(|| host.system_path(path));
-        }
         let multiarch = platform.multiarch();
         let folders = [
             &format!("/lib/{multiarch}"),
@@ -30,17 +27,19 @@ impl Loader {
             "/lib",
             "/usr/lib",
         ];
-        Self { cached, default_folders: folders.map(|folder| host.system_path(folder)).into() }
+        let default_folders =
+            folders.map(|folder| host.system_path(folder)).into_iter().filter(|folder| folder.is_dir()).collect();
+        Self { cache, cpu: platform.cpu, root: host.system_path("/"), default_folders }
     }
 
-    /// The cache's entries, as SONAME and path.
-    pub(crate) fn cached(&self) -> impl Iterator<Item = (&str, &Utf8PathBuf)> {
-        self.cached.iter().map(|(name, path)| (name.as_str(), path))
+    /// The cache's libraries whose name starts with `start`.
+    pub(crate) fn cached(&self, start: &str) -> Vec<Utf8PathBuf> {
+        ld_cache::paths(&self.cache, self.cpu, start).map(|path| self.root.join(path.trim_start_matches('/'))).collect()
     }
 
     /// The file that is loaded for `soname`.
     pub fn find(&self, soname: &str) -> Option<Utf8PathBuf> {
         let defaults = self.default_folders.iter().map(|folder| folder.join(soname));
-        self.cached.get(soname).cloned().into_iter().chain(defaults).find(|path| path.is_file())
+        self.cached(&format!("{soname}\0")).into_iter().chain(defaults).find(|path| path.is_file())
     }
 }

@@ -92,9 +92,9 @@ impl Search {
             if place.starts_with('/') { context.host.system_path(place).into() } else { place.to_owned() }
         };
         self.places.extend(places.map(shown));
-        let cached =
-            context.loader.cached().filter(|(name, _)| is_telling(context, name)).filter_map(|(_, path)| path.parent());
-        let mut cached: Vec<Utf8PathBuf> = cached.map(Utf8Path::to_owned).collect();
+        let mains = context.catalog.addons().filter_map(|spec| Some(spec.libraries.first()?.name.as_str()));
+        let cached = mains.chain(["cudart"]).flat_map(|name| context.loader.cached(&format!("lib{name}.so")));
+        let mut cached: Vec<Utf8PathBuf> = cached.filter_map(|path| path.parent().map(Utf8Path::to_owned)).collect();
         cached.sort();
         cached.dedup();
         for place in locate::usual_places(context).iter().chain(&cached) {
@@ -134,12 +134,6 @@ impl Search {
             source.origin = origin.clone();
         }
     }
-}
-
-/// Whether a library in the loader's cache gives away a toolkit or an add-on.
-fn is_telling(context: &Context, soname: &str) -> bool {
-    let name = soname.trim_start_matches("lib").split(".so").next().unwrap_or_default();
-    name == "cudart" || context.catalog.addons().filter_map(|spec| spec.libraries.first()).any(|main| main.name == name)
 }
 
 fn shows_cuda(context: &Context, site: &Site, cached: &[Utf8PathBuf]) -> bool {

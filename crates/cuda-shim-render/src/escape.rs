@@ -77,5 +77,8 @@ fn github_assignment(text: &str) -> String {
 }
 
 fn backslash_before(text: &str, special: &[char]) -> String {
+    if !text.contains(special) {
+        return text.to_owned();
+    }
     text.chars().flat_map(|c| special.contains(&c).then_some('\\').into_iter().chain([c])).collect()
 }

@@ -3,7 +3,8 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::{Host, Prefix};
 use cuda_shim_render::Rendered;
-use cuda_shim_render::apply::{Installation, Lock, hash};
+use cuda_shim_render::apply::{Installation, Lock, hash, is_this_users};
+use cuda_shim_render::paths::MANIFEST;
 
 use crate::failure::{Failure, Result};
 use crate::setup::Setup;
@@ -23,22 +24,24 @@ pub fn prefix_path(situation: &Situation) -> &Utf8Path {
 
 /// The prefix where it serves, else a cache folder.
 pub fn prepare(situation: &Situation, wanted: &Wanted, setup: &Setup, refresh: Refresh) -> Result<Rendered> {
-    match situation
-        .prefix
-        .as_ref()
-        .filter(|_| wanted.repeats_install)
-        .map(|prefix| in_prefix(situation, prefix, setup, refresh))
-    {
-        Some(Ok(home)) => Ok(home),
+    let installed = situation.prefix.as_ref().filter(|_| wanted.repeats_install);
+    match installed.map(|prefix| in_prefix(situation, prefix, setup, refresh)).transpose()? {
+        Some(Standing::Current(rendered)) => Ok(rendered),
         _ => in_cache(situation, setup),
     }
 }
 
+/// Whether a prefix's files serve.
+pub enum Standing {
+    Current(Rendered),
+    /// They are out of date, and this is why they stay so.
+    Stale(Failure),
+}
+
 /// The prefix, if its files are right or can be made so without waiting.
-pub fn in_prefix(situation: &Situation, prefix: &Prefix, setup: &Setup, refresh: Refresh) -> Result<Rendered> {
+pub fn in_prefix(situation: &Situation, prefix: &Prefix, setup: &Setup, refresh: Refresh) -> Result<Standing> {
     let rendered = setup.for_prefix(situation, prefix)?;
-    let may_write =
-        refresh == Refresh::Allowed && situation.installation.as_ref().is_some_and(Installation::is_this_users);
+    let may_write = refresh == Refresh::Allowed && is_this_users(&prefix.path.join(MANIFEST));
     let lock = if may_write { Lock::try_take(&prefix.path)? } else { None };
     let installation = Installation::read(&prefix.path)?;
     let changes = installation.changes(&rendered.plan, &setup.record, false)?;
@@ -53,10 +56,10 @@ pub fn in_prefix(situation: &Situation, prefix: &Prefix, setup: &Setup, refresh:
         _ => Err(Failure::machine("only its owner may refresh it")
             .with_fix("ask them to activate it, or use `cuda-shim env`")),
     };
-    match written {
-        Err(failure) if !changes.files_are_current() => Err(failure),
-        _ => Ok(rendered),
-    }
+    Ok(match written {
+        Err(failure) if !changes.files_are_current() => Standing::Stale(failure),
+        _ => Standing::Current(rendered),
+    })
 }
 
 /// Build folders remember the path, so it depends only on what would make their contents wrong.

@@ -5,7 +5,6 @@ use std::time::SystemTime;
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::{Detection, Host, Prefix, Request, detect, package_prefix};
 use cuda_shim_render::Options;
-use cuda_shim_render::apply::Installation;
 use cuda_shim_render::manifest::{Manifest, Record};
 use cuda_shim_render::paths::ROOT;
 
@@ -18,8 +17,6 @@ pub struct Situation {
     pub host: Host,
     pub prefix: Option<Prefix>,
     pub config: Option<Config>,
-    /// What cuda-shim owns in the prefix, as it was when the command began.
-    pub installation: Option<Installation>,
     /// What the last install recorded.
     pub recorded: Option<Record>,
     /// The times of the prefix's package folders, taken before anything in them is read.
@@ -52,11 +49,9 @@ impl Situation {
 
     fn with_config(host: Host, flag: &PrefixArg, config: Option<Config>) -> Result<Self> {
         let prefix = prefix(&host, flag, config.as_ref())?;
-        let installation = prefix.as_ref().map(|prefix| Installation::read(&prefix.path)).transpose()?;
-        let manifest = installation.as_ref().and_then(Installation::manifest).zip(prefix.as_ref());
-        let recorded = manifest.map(|(manifest, prefix)| manifest.record_for(&prefix.path));
+        let recorded = prefix.as_ref().map(|prefix| Manifest::recorded(&prefix.path)).transpose()?.flatten();
         let package_times = times(prefix.iter().flat_map(Prefix::package_folders));
-        Ok(Self { host, prefix, config, installation, recorded, package_times })
+        Ok(Self { host, prefix, config, recorded, package_times })
     }
 
     /// The prefix, for the commands that cannot do without one.
@@ -121,9 +116,7 @@ impl Situation {
     fn behind_activation(&self) -> Vec<Utf8PathBuf> {
         let root = self.host.variable("CUDA_HOME").map(Utf8Path::new).filter(|root| root.ends_with(ROOT));
         let home = root.and_then(|root| root.ancestors().nth(ROOT.split('/').count()));
-        home.and_then(|home| Manifest::of(home).ok()?)
-            .map(|manifest| manifest.record.result.outside)
-            .unwrap_or_default()
+        home.and_then(|home| Manifest::recorded(home).ok()?).map(|record| record.result.outside).unwrap_or_default()
     }
 }
 

@@ -9,7 +9,7 @@ use memchr::memmem;
 use object::elf::{self, FileHeader64};
 use object::read::archive::ArchiveFile;
 use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym};
-use object::{LittleEndian as LE, ReadCache, ReadRef};
+use object::{LittleEndian as LE, ReadCache, ReadRef, SectionIndex};
 
 use super::text;
 use crate::{Cpu, Version};
@@ -65,9 +65,14 @@ impl Elf {
     pub fn dynamic(&self) -> io::Result<Dynamic> {
         let sections = self.sections_with_small(&[elf::SHT_DYNAMIC])?;
         let table = sections.dynamic_table(LE, &self.0).map_err(|_| damaged())?;
+        let link =
+            sections.iter().find(|section| section.sh_type(LE) == elf::SHT_DYNAMIC).map(|section| section.link(LE));
         let mut dynamic = Dynamic::default();
         for entry in table.iter().filter(|entry| entry.is_string()).take(1024) {
-            let text = String::from_utf8_lossy(table.string(entry).map_err(|_| damaged())?).into_owned();
+            let text = String::from_utf8_lossy(
+                link.and_then(|link| self.string(&sections, link, entry.val)).ok_or_else(damaged)?,
+            )
+            .into_owned();
             match entry.tag {
                 elf::DT_SONAME => dynamic.soname = Some(text),
                 elf::DT_NEEDED => dynamic.needed.push(text),
@@ -113,11 +118,12 @@ impl Elf {
         let sections = self.sections_with_small(&[elf::SHT_GNU_VERNEED]).ok()?;
         let mut versions = BTreeSet::new();
         if let Some((libraries, link)) = sections.gnu_verneed(LE, &self.0).ok()? {
-            let strings = sections.strings(LE, &self.0, link).ok()?;
+            let string = |offset: u32| self.string(&sections, link, offset.into());
             for (library, needs) in libraries.map_while(Result::ok).take(1024) {
-                if library.file(LE, strings) == Ok(soname.as_bytes()) {
-                    versions
-                        .extend(needs.map_while(Result::ok).take(1024).filter_map(|need| need.name(LE, strings).ok()));
+                if string(library.vn_file.get(LE)) == Some(soname.as_bytes()) {
+                    versions.extend(
+                        needs.map_while(Result::ok).take(1024).filter_map(|need| string(need.vna_name.get(LE))),
+                    );
                 }
             }
         }
@@ -128,9 +134,22 @@ impl Elf {
     pub fn versions_defined(&self) -> Option<BTreeSet<&[u8]>> {
         let sections = self.sections_with_small(&[elf::SHT_GNU_VERDEF]).ok()?;
         let Some((versions, link)) = sections.gnu_verdef(LE, &self.0).ok()? else { return Some(BTreeSet::new()) };
-        let strings = sections.strings(LE, &self.0, link).ok()?;
         let named = versions.map_while(Result::ok).take(1024);
-        Some(named.filter_map(|(_, mut names)| names.next().ok()??.name(LE, strings).ok()).collect())
+        Some(
+            named
+                .filter_map(|(_, mut names)| self.string(&sections, link, names.next().ok()??.vda_name.get(LE).into()))
+                .collect(),
+        )
+    }
+
+    /// A string of a string table. Neighbours share one read, which the cache keeps.
+    fn string(&self, sections: &Sections, table: SectionIndex, offset: u64) -> Option<&[u8]> {
+        const BLOCK: u64 = 4096;
+        let (start, size) = sections.section(table).ok()?.file_range(LE)?;
+        let block = offset / BLOCK * BLOCK;
+        let bytes = self.0.read_bytes_at(start.checked_add(block)?, size.checked_sub(block)?.min(2 * BLOCK)).ok()?;
+        let rest = bytes.get((offset - block) as usize..)?;
+        Some(&rest[..memchr::memchr(0, rest)?])
     }
 
     /// The section table, unless a section of one of these types is too large to read.

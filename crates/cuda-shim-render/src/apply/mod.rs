@@ -56,7 +56,7 @@ pub struct Installation {
 impl Installation {
     /// Reads the manifest and any journal. Take the [`Lock`] first if a change is to follow.
     pub fn read(prefix: &Utf8Path) -> Result<Self> {
-        let (manifest, journal) = (Manifest::of(prefix)?, Manifest::read(&prefix.join(JOURNAL))?);
+        let (manifest, journal) = (Manifest::read(&prefix.join(MANIFEST))?, Manifest::read(&prefix.join(JOURNAL))?);
         let mut owned = Owned::default();
         let mut made_for = Vec::new();
         for listed in manifest.iter().chain(&journal) {
@@ -76,11 +76,6 @@ impl Installation {
     /// The manifest of the last install that finished.
     pub fn manifest(&self) -> Option<&Manifest> {
         self.manifest.as_ref()
-    }
-
-    /// Whether this process's user wrote the manifest. Nobody else's activation may change the prefix.
-    pub fn is_this_users(&self) -> bool {
-        disk::is_this_users(&self.prefix.join(MANIFEST))
     }
 
     /// What it takes to make the prefix hold `plan`. `force` moves other owners' files aside.
@@ -164,10 +159,10 @@ impl Owned {
         self.folders.extend(other.folders.iter().cloned());
         self.saved.extend(other.saved.iter().cloned());
         for (path, prints) in &other.files {
-            let known = self.files.entry(path.clone()).or_default();
+            let known = self.files.entry(path.clone()).or_insert_with(|| prints.clone());
             for print in prints.split(' ') {
                 if !known.split(' ').any(|other| other == print) {
-                    *known = format!("{known} {print}").trim_start().to_owned();
+                    *known = format!("{known} {print}");
                 }
             }
         }

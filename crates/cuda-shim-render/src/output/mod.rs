@@ -16,7 +16,7 @@ use cuda_shim_detect::compiler::HostCompiler;
 
 use crate::activation::{Hooks, Operation, add_hooks};
 use crate::paths::ROOT;
-use crate::plan::Plan;
+use crate::plan::{Entry, Plan};
 use crate::{Architectures, Options, Result, environment, path_rules};
 
 /// Everything that the generated files depend on.
@@ -113,13 +113,19 @@ impl Inputs<'_> {
     }
 
     /// Adds a link at `path`, which is under `lib`. Inside the home it is relative, so that it follows a move or a copy.
-    fn link(&self, plan: &mut Plan, path: String, target: &Utf8Path) {
-        let folder = Utf8Path::new(&path["lib/".len()..]).parent().unwrap_or("".into());
-        let relative = target
-            .starts_with(self.home)
-            .then(|| pathdiff::diff_utf8_paths(target, self.real_lib.join(folder)))
-            .flatten();
-        plan.add_link(path, relative.as_deref().unwrap_or(target));
+    fn link<'p>(&'p self, plan: &mut Plan, path: String, target: &'p Utf8Path) {
+        // Plain text, since there are hundreds of links and both paths are already tidy.
+        let inside = |path: &'p Utf8Path| path.as_str().strip_prefix(self.home.as_str())?.strip_prefix('/');
+        let target = match inside(target).zip(inside(self.real_lib)) {
+            Some((target, lib)) => {
+                let link = format!("{lib}{}", &path["lib".len()..]);
+                let shared = link.split('/').zip(target.split('/')).take_while(|(ours, theirs)| ours == theirs).count();
+                let rest = target.splitn(shared + 1, '/').last().unwrap_or_default();
+                ("../".repeat(link.matches('/').count().saturating_sub(shared)) + rest).into()
+            }
+            None => target.to_owned(),
+        };
+        plan.add(path, Entry::Link(target));
     }
 
     /// Adds a file that build tools look for under a prefix's `lib`: in the root, and in the prefix itself.

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use crate::cli::{PrefixArg, Selection};
 use crate::failure::{Failure, Result};
-use crate::homes::{self, Refresh};
+use crate::homes::{self, Refresh, Standing};
 use crate::report;
 use crate::setup::Setup;
 use crate::situation::Situation;
@@ -25,5 +25,8 @@ fn try_refresh(prefix: &PrefixArg) -> Result<()> {
     if !wanted.repeats_install {
         return Err(Failure::machine("its install did not finish"));
     }
-    homes::in_prefix(&situation, prefix, &Setup::new(&situation, &wanted)?, Refresh::Allowed).map(drop)
+    match homes::in_prefix(&situation, prefix, &Setup::new(&situation, &wanted)?, Refresh::Allowed)? {
+        Standing::Current(_) => Ok(()),
+        Standing::Stale(failure) => Err(failure),
+    }
 }

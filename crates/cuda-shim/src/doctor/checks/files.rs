@@ -14,15 +14,13 @@ use crate::setup::Setup;
 const SHOWN: usize = 5;
 
 pub fn check(patient: &Patient) -> Vec<Finding> {
-    let Some(((prefix, setup), installation)) =
-        patient.prefix.zip(patient.setup()).zip(patient.situation.installation.as_ref())
-    else {
+    let Some((prefix, setup)) = patient.prefix.zip(patient.setup()) else {
         return Vec::new();
     };
     let journal = prefix.path.join(JOURNAL);
     let finding = if journal.exists() {
         Finding::new(Code::StaleFiles, Severity::Warning, "an install or uninstall did not finish").evidence([journal])
-    } else if installation.manifest().is_none() {
+    } else if patient.situation.recorded.is_none() {
         let message =
             "cuda-shim is not installed in the prefix, so builds find CUDA only under `cuda-shim run` or `env`";
         Finding::new(Code::NotInstalled, Severity::Note, message).evidence([&prefix.path])
@@ -31,7 +29,7 @@ pub fn check(patient: &Patient) -> Vec<Finding> {
         Finding::new(Code::StaleFiles, Severity::Warning, "the config file asks for other choices than were installed")
             .evidence(config.chain([prefix.path.join(MANIFEST)]))
     } else {
-        return compare(patient, prefix, setup, installation).unwrap_or_else(|failure| vec![unusable(failure)]);
+        return compare(patient, prefix, setup).unwrap_or_else(|failure| vec![unusable(failure)]);
     };
     vec![finding.fix(patient.install_again())]
 }
@@ -42,9 +40,9 @@ pub fn unusable(failure: Failure) -> Finding {
     finding.fix(failure.fix.unwrap_or("pass --prefix a folder that you can read".into()))
 }
 
-fn compare(patient: &Patient, prefix: &Prefix, setup: &Setup, installation: &Installation) -> Result<Vec<Finding>> {
+fn compare(patient: &Patient, prefix: &Prefix, setup: &Setup) -> Result<Vec<Finding>> {
     let rendered = setup.for_prefix(patient.situation, prefix)?;
-    let changes = installation.changes(&rendered.plan, &setup.record, false)?;
+    let changes = Installation::read(&prefix.path)?.changes(&rendered.plan, &setup.record, false)?;
     let mut findings = Vec::new();
 
     let stale = changes.steps.iter().filter(|(_, action)| *action != Action::Stamp).map(|(path, _)| path.as_str());
