@@ -79,17 +79,22 @@ fn virtualenv_and_uv_environments_activate_switch_and_restore() {
 #[test]
 fn dash_leaves_a_venv_whose_script_calls_hash_only_in_bash_and_zsh() {
     let (scratch, manager) = (Scratch::new(), Manager::Venv);
-    let prefix = super::with_cuda(&scratch, manager, "env");
-    let script = files::read(prefix.join("bin/activate"));
-    assert!(script.contains("hash -r"));
-    files::write(
-        prefix.join("bin/activate"),
-        script.replace("hash -r", "[ -z \"${BASH-}${ZSH_VERSION-}\" ] || hash -r"),
-    );
-    scratch.install(&prefix).succeeds();
-    let session = Session::new(&scratch, Shell::Dash).look("before").activate(manager, &prefix).look("active");
-    let seen = session.deactivate(manager, &prefix).look("after").run();
-    seen.assert_is("active", "CUDA_HOME", prefix.root());
+    let [first, second] = ["first", "second"].map(|name| {
+        let prefix = super::with_cuda(&scratch, manager, name);
+        let script = files::read(prefix.join("bin/activate"));
+        assert!(script.contains("hash -r"));
+        files::write(
+            prefix.join("bin/activate"),
+            script.replace("hash -r", "[ -z \"${BASH-}${ZSH_VERSION-}\" ] || hash -r"),
+        );
+        scratch.install(&prefix).succeeds();
+        prefix
+    });
+    let session =
+        Session::new(&scratch, Shell::Dash).look("before").activate(manager, &first).activate(manager, &second);
+    let seen = session.look("active").deactivate(manager, &second).look("after").run();
+    seen.assert_is("active", "CUDA_HOME", second.root());
+    seen.assert_nowhere("active", first.root());
     seen.assert_same("before", "after");
 }
 

@@ -153,3 +153,28 @@ fn when_cuda_is_gone_one_line_says_so_and_nothing_is_exported() {
         assert_one_line_and_nothing_exported(&seen, "pip install");
     });
 }
+
+#[test]
+fn a_hook_never_waits_for_the_lock() {
+    let (scratch, manager) = (Scratch::new(), Manager::Venv);
+    let prefix = installed(&scratch, manager, "env");
+    add_cudnn(manager, &prefix, "9.13.0");
+    let lock = std::fs::File::open(&*prefix).unwrap();
+    lock.lock().unwrap();
+    let seen = visit(&scratch, Shell::Bash, manager, &prefix).run_through(&[]);
+    assert_one_line_and_nothing_exported(&seen, "activate again");
+    lock.unlock().unwrap();
+    visit(&scratch, Shell::Bash, manager, &prefix).run().assert_is("active", "CUDNN_ROOT", prefix.root());
+}
+
+#[test]
+fn a_prefix_reached_through_a_link_keeps_its_real_path() {
+    everywhere(Manager::HOOKS, |scratch, shell, manager| {
+        let prefix = installed(scratch, manager, "env");
+        let snapshot = Snapshot::of(&prefix);
+        let seen = visit(scratch, shell, manager, &Prefix::at(files::link(scratch.path("link"), &prefix))).run();
+        seen.assert_is("active", "CUDA_HOME", prefix.root());
+        seen.assert_same("before", "after");
+        snapshot.assert_untouched();
+    });
+}

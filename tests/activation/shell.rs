@@ -126,6 +126,10 @@ impl Manager {
         let whole = if shell == Shell::PowerShell { " | Out-String" } else { "" };
         match self {
             Self::Conda => format!("conda {arguments}"),
+            // micromamba 2.9 quotes the path of every csh hook twice.
+            _ if shell == Shell::Tcsh => {
+                shell.evaluate(&format!(r"micromamba shell {arguments} --shell tcsh | tr -d '\042'"))
+            }
             _ => shell.evaluate(&format!("micromamba shell {arguments} --shell {name}{whole}")),
         }
     }
