@@ -4,7 +4,7 @@ use std::thread;
 
 use crate::Subject;
 use crate::support::made_up::Toolkit;
-use crate::support::{Run, Scratch};
+use crate::support::{Run, Scratch, Snapshot};
 
 const AT_ONCE: usize = 16;
 const ROUNDS: usize = 5;
@@ -40,7 +40,7 @@ fn different_requests_and_uninstalls_leave_one_whole_result() {
         _ => scratch.shim_in(&subject.prefix, "uninstall"),
     };
     command(1).succeeds();
-    let with_other = crate::Snapshot::of(&subject.prefix);
+    let with_other = Snapshot::of(&subject.prefix);
     for _ in 0..ROUNDS {
         all_succeed(command);
         let differences = [&subject.original, &subject.installed, &with_other].map(|state| state.changes());

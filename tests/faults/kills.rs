@@ -10,10 +10,22 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 use crate::Subject;
 use crate::support::made_up::Toolkit;
-use crate::support::{BINARY, Run, Scratch, files};
+use crate::support::{BINARY, Run, Scratch, Snapshot, files};
 
 const KILLS_OF_EACH_COMMAND: usize = 40;
 const CHANGING_CALLS: &str = "/^(rename|link|symlink|unlink|mkdir|rmdir|write|f?chmod|fsync|utimens|ftruncate)";
+
+/// After an activation there is no root, or one whose compiler, headers and libraries are of one release.
+const WHOLE_OR_NOTHING: &str = r#"
+    [[ ${CUDA_HOME-} ]] || exit 0
+    cd "$CUDA_HOME"
+    [[ $(<version.txt) =~ ([0-9]+)\.([0-9]+) ]]
+    major=${BASH_REMATCH[1]} minor=${BASH_REMATCH[2]}
+    grep "define CUDA_VERSION $((major * 1000 + minor * 10))" include/cuda.h
+    [[ $(bin/nvcc --version) == *"release $major.$minor"* ]]
+    ls -L "lib64/libcudart.so.$major" lib64/stubs/libcuda.so
+    pkg-config --exists "cudart >= $major" "cudart < $((major + 1))"
+    [[ -z $(find . -xtype l) ]]"#;
 
 struct Victim<'a> {
     scratch: &'a Scratch,
@@ -30,8 +42,9 @@ impl Victim<'_> {
     fn calls(&self) -> Vec<(String, u32)> {
         self.traced("quiet=all").succeeds();
         let mut counts = BTreeMap::new();
-        for line in files::read(self.scratch.work().join("trace")).lines() {
-            *counts.entry(line.split_once('(').unwrap().0.to_owned()).or_default() += 1;
+        for (call, _) in files::read(self.scratch.work().join("trace")).lines().filter_map(|line| line.split_once('('))
+        {
+            *counts.entry(call.to_owned()).or_default() += 1;
         }
         counts.into_iter().collect()
     }
@@ -50,9 +63,9 @@ impl Victim<'_> {
 fn kill_many(scratch: &Scratch, subject: &Subject, command: &[&str], prepare: impl Fn()) {
     let victim = Victim { scratch, arguments: [command, &["--prefix", subject.prefix.as_str()]].concat() };
     prepare();
-    let start = crate::Snapshot::of(&subject.prefix);
+    let start = Snapshot::of(&subject.prefix);
     let calls = victim.calls();
-    let end = crate::Snapshot::of(&subject.prefix);
+    let end = Snapshot::of(&subject.prefix);
     subject.uninstall(scratch);
 
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
@@ -62,8 +75,10 @@ fn kill_many(scratch: &Scratch, subject: &Subject, command: &[&str], prepare: im
         let injection = victim.kill(&calls, &mut random);
         let _context = Context(format!("{command:?} was killed by strace -e {injection}"));
         half_done += usize::from(!start.changes().is_empty() && !end.changes().is_empty());
-        if round % 2 == 0 {
-            subject.install(scratch, &["--force"]);
+        match round % 3 {
+            0 => subject.install(scratch, &["--force"]),
+            1 => drop(scratch.activated(&subject.prefix, WHOLE_OR_NOTHING).succeeds()),
+            _ => {}
         }
         subject.uninstall(scratch);
     }
