@@ -8,6 +8,7 @@ mod compiler;
 mod config;
 mod install;
 mod layouts;
+mod libraries;
 mod packages;
 mod properties;
 mod searches;

@@ -131,6 +131,9 @@ pub struct StubSpec {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AddonSpec {
+    /// Whether it comes from the user's config file.
+    #[serde(skip)]
+    pub is_described: bool,
     /// What its CMake variables start with. The first is its targets' namespace too.
     pub cmake: Vec<String>,
     /// Other names that projects use for its main target.
@@ -193,6 +196,7 @@ impl From<&UserLibrary> for Spec {
             ..LibrarySpec::default()
         };
         let addon = AddonSpec {
+            is_described: true,
             cmake: vec![library.name.clone()],
             targets: vec![format!("{0}::{0}", library.name)],
             ..AddonSpec::default()

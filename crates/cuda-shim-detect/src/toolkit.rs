@@ -136,6 +136,8 @@ pub struct Component {
     pub cuda_major: Option<u32>,
     /// For an add-on, the config file of the CMake package that it brings itself.
     pub own_cmake_package: Option<Utf8PathBuf>,
+    /// For an add-on, the include folder of the CCCL that it brings, as RAPIDS does. It must come before the toolkit's.
+    pub own_cccl: Option<Utf8PathBuf>,
 }
 
 impl Component {
@@ -197,6 +199,8 @@ pub struct Shared {
     pub found_by_loader: bool,
     /// Whether the prefix has another file with the same SONAME.
     pub has_twin_in_prefix: bool,
+    /// The libraries that it needs, at any depth, and that neither its run path nor the loader reaches.
+    pub out_of_reach: Vec<Utf8PathBuf>,
     /// Whether it still loads through a link in a folder that lacks its companions.
     pub loads_without_companions: bool,
 }

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::libraries::{self, Wanted, any_matches};
 use super::{built_for, entries, header_version};
 use crate::catalog::Spec;
 use crate::context::Context;
-use crate::locate::Site;
+use crate::format::text;
+use crate::locate::{Folder, Site};
 use crate::toolkit::{Component, Files, Library, find};
-use crate::{Problem, ProblemKind, Version};
+use crate::{GENERATED_MARK, Problem, ProblemKind, Version};
 
 /// One copy of an add-on.
 pub(crate) struct Addon {
@@ -26,119 +27,136 @@ pub(crate) struct Addon {
 /// Reads an add-on, unless nothing of it is at the site.
 pub(crate) fn inspect(context: &Context, site: &Site, spec: &Arc<Spec>) -> Option<Addon> {
     let addon = spec.addon.as_ref()?;
+    let holds = |folder: &Folder, pattern: &str| !context.listings.of(&folder.path).matching(pattern).is_empty();
+    let holds_header = |folder: &&Folder| spec.header_patterns().next().is_some_and(|name| holds(folder, name));
+    let include: Vec<Folder> = site.include.iter().filter(holds_header).cloned().collect();
+    let main_file = spec.libraries.first().map(|main| {
+        if context.platform.is_windows() { format!("{}*", main.name) } else { format!("lib{}.*", main.name) }
+    });
+    if include.is_empty() && !main_file.is_some_and(|file| site.lib.iter().any(|folder| holds(folder, &file))) {
+        return None;
+    }
+
     let mut problems = Vec::new();
-    let holds_header = |folder: &&crate::locate::Folder| {
-        spec.header_patterns().next().is_some_and(|name| !context.listings.of(&folder.path).matching(name).is_empty())
-    };
-    let include: Vec<_> = site.include.iter().filter(holds_header).cloned().collect();
-    // A folder that is the add-on's alone may hold headers newer than the catalog.
-    let is_own = |folder: &crate::locate::Folder| {
-        !folder.is_shared
-            && !site.may_hold_toolkit
-            && context.request.libraries.iter().all(|own| own.name != spec.name)
-            && !folder.path.join("cuda.h").exists()
-    };
-    let patterns =
-        |folder: &crate::locate::Folder| if is_own(folder) { vec!["*"] } else { spec.header_patterns().collect() };
-    let of_others: Vec<&str> = context
-        .catalog
-        .addons()
-        .filter(|other| other.name != spec.name)
-        .filter_map(|other| other.header.as_deref())
-        .collect();
-    let headers = entries(context, &include, patterns, |name| !of_others.contains(&name), &mut problems);
+    let headers = headers(context, site, spec, &include, &mut problems);
     let stated = header_version(spec, &headers);
     let major = stated.as_ref().ok().and_then(|version| version.as_ref().map(Version::major));
-
-    let patterns: Vec<&str> = spec.library_patterns().collect();
-    let wanted = Wanted { takes: &|_, name| any_matches(patterns.iter().copied(), name), major: &|_| major };
-    let mut libraries = if include.is_empty() && !holds_library(context, site, spec) {
-        Vec::new()
-    } else {
-        libraries::read(context, &site.lib, &wanted, &mut problems)
-    };
+    let wanted = Wanted { takes: &|_, name| any_matches(spec.library_patterns(), name), major: &|_| major };
+    let mut libraries = libraries::read(context, &site.lib, &wanted, &mut problems);
     if include.is_empty() && libraries.is_empty() && problems.is_empty() {
         return None;
     }
     for library in &mut libraries {
         library.addon = Some(spec.name.clone());
     }
-    let main = spec.libraries.first().map(|main| {
-        let named = |name: &str| {
-            libraries.iter().filter(|library| library.name == name).min_by_key(|library| library.is_static())
-        };
-        named(&main.name).or_else(|| libraries.iter().find(|library| library.name.ends_with("_static")))
-    });
-    let path = spec.header.as_ref().map(|header| find(&headers, header).or_else(|| headers.get(header).cloned()));
-    let of_file = main.flatten().and_then(libraries::version);
-    let title = &spec.title;
-    let place = &site.source.path;
-    let lacks = |what: &str| match problems.first() {
-        Some(cause) => Problem { message: format!("{title} in {place} is unusable: {cause}"), ..cause.clone() },
-        None => Problem::new(ProblemKind::IncompleteAddon, format!("{title} in {place} lacks {what}")),
-    };
-    let fault = match (&stated, &of_file) {
-        (Err(problem), _) => Some(problem.clone()),
-        _ if path == Some(None) => {
-            Some(lacks(&format!("its headers ({})", spec.header.as_deref().unwrap_or_default())))
-        }
-        _ if matches!(main, Some(None)) => Some(lacks("its library")),
-        (Ok(None), _) if spec.version.is_some() => Some(lacks("a header that states its version")),
-        // cuSPARSELt's SONAME stays 0, and a TensorRT 8 archive has none, so only what both state is compared.
-        (Ok(Some(header)), Some(library)) if !header.agrees_with(library) => {
-            let (header_path, library_path) = (
-                path.clone().flatten().unwrap_or_default(),
-                main.flatten().map(|main| main.path.clone()).unwrap_or_default(),
-            );
-            let message =
-                format!("{title}'s header is {header} ({header_path}), but its library is {library} ({library_path})");
-            Some(Problem::new(ProblemKind::AddonMismatch, message))
-        }
-        _ => None,
-    };
-    let cuda_major =
-        site.records.cuda_major(context, spec).or_else(|| built_for::cuda_major(addon, &libraries)).or(site.cuda_major);
-    let component = Component {
-        spec: spec.clone(),
-        version: stated.ok().flatten().or_else(|| site.records.addon_version(context, spec)).or(of_file),
-        source: site.source.clone(),
-        path: path.flatten().or_else(|| Some(main??.path.clone())),
-        complete: fault.is_none(),
-        cuda_major,
-        own_cmake_package: own_cmake_package(context, site, spec),
-    };
     let plugins =
         entries(context, &site.lib, |_| addon.plugins.iter().map(String::as_str).collect(), |_| true, &mut problems);
+
+    // A described library's first header may be a folder.
+    let header = spec.header.as_ref().and_then(|name| find(&headers, name).or_else(|| headers.get(name).cloned()));
+    let main = main_library(spec, &libraries);
+    let evidence = Evidence { spec, place: &site.source.path, headers: &headers, header: header.as_deref(), main };
+    let fault = stated
+        .as_ref()
+        .map_or_else(|problem| Some(problem.clone()), |stated| evidence.fault(stated.as_ref(), problems.first()));
+    let recorded = || site.records.addon_version(context, spec);
+    let component = Component {
+        spec: spec.clone(),
+        version: stated.ok().flatten().or_else(recorded).or_else(|| main.and_then(libraries::version)),
+        source: site.source.clone(),
+        path: header.or_else(|| main.map(|main| main.path.clone())),
+        complete: fault.is_none(),
+        cuda_major: site
+            .records
+            .cuda_major(context, spec)
+            .or_else(|| built_for::cuda_major(addon, &libraries))
+            .or(site.cuda_major),
+        own_cmake_package: own_cmake_package(context, site, spec),
+        own_cccl: include
+            .iter()
+            .map(|folder| folder.path.join("rapids"))
+            .find(|folder| addon.is_described && folder.join("thrust").is_dir()),
+    };
     Some(Addon { component, headers, libraries, plugins, fault, problems })
 }
 
-fn holds_library(context: &Context, site: &Site, spec: &Spec) -> bool {
-    let pattern = |name: &str| if context.platform.is_windows() { format!("{name}*") } else { format!("lib{name}.*") };
-    let holds =
-        |pattern: &str| site.lib.iter().any(|folder| !context.listings.of(&folder.path).matching(pattern).is_empty());
-    spec.libraries.first().is_some_and(|main| holds(&pattern(&main.name)))
+fn headers(context: &Context, site: &Site, spec: &Spec, include: &[Folder], problems: &mut Vec<Problem>) -> Files {
+    // A folder that is a built-in add-on's alone may hold headers newer than the catalog.
+    let is_built_in = spec.addon.as_ref().is_some_and(|addon| !addon.is_described);
+    let is_own = |folder: &Folder| {
+        is_built_in && !folder.is_shared && !site.may_hold_toolkit && !context.listings.of(&folder.path).has("cuda.h")
+    };
+    let patterns = |folder: &Folder| if is_own(folder) { vec!["*"] } else { spec.header_patterns().collect() };
+    let others =
+        || context.catalog.addons().filter(|other| other.name != spec.name).flat_map(|other| other.header_patterns());
+    entries(
+        context,
+        include,
+        patterns,
+        |name| any_matches(spec.header_patterns(), name) || !any_matches(others(), name),
+        problems,
+    )
+}
+
+/// The shared library, or where there is none a static one.
+fn main_library<'a>(spec: &Spec, libraries: &'a [Library]) -> Option<&'a Library> {
+    let main = spec.libraries.first()?;
+    let named = libraries.iter().filter(|library| library.name == main.name).min_by_key(|library| library.is_static());
+    named.or_else(|| libraries.iter().find(|library| library.name.ends_with("_static")))
+}
+
+/// The files that say whether a copy is whole.
+struct Evidence<'a> {
+    spec: &'a Spec,
+    place: &'a Utf8Path,
+    headers: &'a Files,
+    header: Option<&'a Utf8Path>,
+    main: Option<&'a Library>,
+}
+
+impl Evidence<'_> {
+    /// `stated` is the header's version, and `damage` the first file that could not be read.
+    fn fault(&self, stated: Option<&Version>, damage: Option<&Problem>) -> Option<Problem> {
+        let (spec, title, place) = (self.spec, &self.spec.title, self.place);
+        let mut version_headers = spec.version.iter().flat_map(|macros| &macros.headers);
+        let lacking = match &spec.header {
+            Some(name) if self.header.is_none() => format!("its headers ({name})"),
+            _ if self.main.is_none() && !spec.libraries.is_empty() => "its library".into(),
+            _ if stated.is_none() && version_headers.any(|name| find(self.headers, name).is_some()) => {
+                "a header that states its version".into()
+            }
+            _ => return self.mismatch(stated?),
+        };
+        Some(match damage {
+            Some(cause) => Problem { message: format!("{title} in {place} is unusable: {cause}"), ..cause.clone() },
+            None => Problem::new(ProblemKind::IncompleteAddon, format!("{title} in {place} lacks {lacking}")),
+        })
+    }
+
+    /// A wheel's file name has only the major, so only the numbers that both state are compared.
+    fn mismatch(&self, stated: &Version) -> Option<Problem> {
+        let (header, main) = self.header.zip(self.main)?;
+        let of_file = libraries::version(main).filter(|version| !version.agrees_with(stated))?;
+        let title = &self.spec.title;
+        let message = format!("{title}'s header is {stated} ({header}), but its library is {of_file} ({})", main.path);
+        Some(Problem::new(ProblemKind::AddonMismatch, message))
+    }
 }
 
 /// The config file of the CMake package that the add-on brings, in whichever case it is spelled.
 fn own_cmake_package(context: &Context, site: &Site, spec: &Spec) -> Option<Utf8PathBuf> {
     let name = spec.name.to_lowercase();
+    let spellings = [format!("{name}-config.cmake"), format!("{name}config.cmake")];
+    let config_in = |folder: Utf8PathBuf| {
+        let listing = context.listings.of(&folder);
+        let files = listing.matching("*.cmake").into_iter().filter(|file| spellings.contains(&file.to_lowercase()));
+        files
+            .map(|file| folder.join(file))
+            .find(|path| text::read(path).is_ok_and(|text| !text.starts_with(GENERATED_MARK)))
+    };
     let parents = site.lib.iter().map(|folder| folder.path.join("cmake")).chain([site.source.path.join("share/cmake")]);
     let folders = parents.flat_map(|parent| context.listings.of(&parent).folders("*"));
-    folders.filter(|folder| folder.file_name().is_some_and(|found| found.to_lowercase().starts_with(&name))).find_map(
-        |folder| {
-            let listing = context.listings.of(&folder);
-            let is_config = |file: &&str| {
-                [format!("{name}-config.cmake"), format!("{name}config.cmake")].contains(&file.to_lowercase())
-            };
-            let is_generated = |path: &Utf8PathBuf| {
-                crate::format::text::read(path).is_ok_and(|text| text.starts_with(crate::GENERATED_MARK))
-            };
-            listing
-                .matching("*.cmake")
-                .into_iter()
-                .filter(is_config)
-                .map(|file| folder.join(file))
-                .find(|path| !is_generated(path))
-        },
-    )
+    folders
+        .filter(|folder| folder.file_name().is_some_and(|found| found.to_lowercase().starts_with(&name)))
+        .find_map(config_in)
 }

@@ -127,6 +127,7 @@ fn shared(
         has_own_folder,
         found_by_loader: false,
         has_twin_in_prefix: false,
+        out_of_reach: Vec::new(),
         loads_without_companions: true,
     };
     Ok((file, LibraryKind::Shared(shared)))

@@ -204,6 +204,7 @@ fn component(
         path: path.or_else(|| library.filter(|_| spec.header.is_none()).map(|library| library.path.clone())),
         cuda_major: None,
         own_cmake_package: None,
+        own_cccl: None,
         spec: spec.clone(),
     })
 }

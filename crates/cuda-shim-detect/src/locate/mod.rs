@@ -12,6 +12,7 @@ mod windows;
 
 use camino::{Utf8Path, Utf8PathBuf};
 pub(crate) use site::{Folder, Site};
+pub(crate) use wheels::neighbour;
 
 use crate::context::Context;
 use crate::listing::real_path;

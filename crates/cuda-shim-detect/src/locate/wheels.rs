@@ -12,7 +12,7 @@ pub(super) static LAYOUT: Layout = Layout { name: "wheels", packager: Packager::
 fn read(context: &Context, folder: &Utf8Path) -> Vec<Site> {
     let holds_wheels = |folder: &&Utf8Path| {
         folder.join("nvidia").is_dir() && !context.listings.of(folder).matching("nvidia_*.dist-info").is_empty()
-            || ["site-packages", "dist-packages"].iter().any(|name| folder.ends_with(name))
+            || is_site_packages(folder)
     };
     if let Some(site_packages) = folder.ancestors().take(3).find(holds_wheels) {
         let is_meant = |site: &Site| {
@@ -46,11 +46,7 @@ fn sites(context: &Context, site_packages: &Utf8Path) -> Vec<Site> {
         context.listings.of(&nvidia).folders("*").into_iter().partition(|folder| major(folder).is_some());
     trees.sort_by_key(|folder| std::cmp::Reverse(major(folder)));
 
-    let mut addons = Vec::new();
-    for name in context.catalog.addons().map(|spec| spec.name.to_lowercase()) {
-        let places = [format!("nvidia/{name}"), format!("lib{name}"), name];
-        addons.extend(places.iter().map(|place| site_packages.join(place)).filter(|folder| folder.is_dir()));
-    }
+    let addons: Vec<_> = context.catalog.addons().flat_map(|spec| folders_of(site_packages, &spec.name)).collect();
     // Other NVIDIA products, such as DALI, are in `nvidia` too.
     let is_toolkits =
         |name: &str| name.starts_with("cuda_") || context.catalog.toolkit().any(|spec| name.starts_with(&spec.name));
@@ -59,4 +55,24 @@ fn sites(context: &Context, site_packages: &Utf8Path) -> Vec<Site> {
     let trees = trees.iter().map(|tree| site(tree, std::slice::from_ref(tree), true));
     let addons = addons.iter().map(|folder| site(folder, std::slice::from_ref(folder), false));
     trees.chain([site(&nvidia, &split, true)]).chain(addons).filter(|site| !site.is_empty()).collect()
+}
+
+/// The folders of the wheel that holds the library `name`.
+fn folders_of(site_packages: &Utf8Path, name: &str) -> impl Iterator<Item = Utf8PathBuf> + use<> {
+    let name = name.to_lowercase();
+    let places = [format!("nvidia/{name}"), format!("nvidia/lib{name}"), format!("lib{name}"), name];
+    places.map(|place| site_packages.join(place)).into_iter().filter(|folder| folder.is_dir())
+}
+
+/// The library `soname` in another wheel than the one that holds `library`. Only Python code ties such wheels together.
+pub(crate) fn neighbour(library: &Utf8Path, soname: &str) -> Option<Utf8PathBuf> {
+    let site_packages = library.ancestors().find(|folder| is_site_packages(folder))?;
+    let name = soname.strip_prefix("lib")?.split(".so").next()?;
+    let mut files =
+        folders_of(site_packages, name).flat_map(|folder| ["lib64", "lib"].map(|lib| folder.join(lib).join(soname)));
+    files.find(|file| file.is_file())
+}
+
+fn is_site_packages(folder: &Utf8Path) -> bool {
+    ["site-packages", "dist-packages"].iter().any(|name| folder.ends_with(name))
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::Origin;
 use crate::context::Context;
 use crate::format::elf::{Dynamic, Elf};
 use crate::listing::{real_path, same_file};
 use crate::search::Search;
-use crate::toolkit::{Files, LibraryKind, Toolkit};
+use crate::toolkit::{Library, LibraryKind, Toolkit};
+use crate::{Origin, locate};
 
 /// Fills in the run-time facts of each shared library, and the toolkit's companions.
 pub(crate) fn resolve(context: &Context, search: &Search, toolkit: &mut Toolkit) {
@@ -18,9 +18,16 @@ pub(crate) fn resolve(context: &Context, search: &Search, toolkit: &mut Toolkit)
     let bundled = context.prefix.iter().flat_map(|prefix| &prefix.site_packages).map(|folder| folder.join("torch/lib"));
     let prefix_folders: Vec<Utf8PathBuf> =
         own_sites.flat_map(|site| &site.lib).map(|folder| folder.path.clone()).chain(bundled).collect();
-    let sonames = toolkit.libraries.iter().filter_map(|library| Some(library.shared()?.soname.clone())).collect();
-    let mut companions =
-        Companions { context, sonames, found: Files::new(), folders: HashMap::new(), on_system: HashMap::new() };
+    let own = |library: &Library| {
+        library.shared().map(|shared| (shared.soname.clone(), (library.path.clone(), shared.dynamic.clone())))
+    };
+    let mut needs = Needs {
+        context,
+        own: toolkit.libraries.iter().filter_map(own).collect(),
+        companions: HashMap::new(),
+        folders: HashMap::new(),
+        on_system: HashMap::new(),
+    };
 
     for library in &mut toolkit.libraries {
         let LibraryKind::Shared(shared) = &mut library.kind else { continue };
@@ -29,60 +36,92 @@ pub(crate) fn resolve(context: &Context, search: &Search, toolkit: &mut Toolkit)
         let holds_one = |folder: &&Utf8PathBuf| context.listings.of(folder).has(&shared.soname);
         shared.has_twin_in_prefix =
             prefix_folders.iter().filter(holds_one).any(|folder| is_other(folder.join(&shared.soname)));
-        let names = companions.add_those_of(&library.path, &shared.dynamic);
-        shared.loads_without_companions = names.is_empty() || companions.system_suffices(&library.path, &names);
+        let beside = needs.follow(&library.path, &shared.dynamic, &mut shared.out_of_reach, &mut BTreeSet::new());
+        shared.loads_without_companions = beside.is_empty() || needs.system_suffices(&library.path, &beside);
     }
-    toolkit.companions.extend(companions.found);
+    toolkit.companions.extend(needs.companions.into_iter().filter_map(|(name, found)| Some((name, found?.0))));
 }
 
-/// What libraries find through `$ORIGIN`. That is the folder of a link, not of its file, so these must be linked too.
-struct Companions<'a> {
+/// Follows what libraries need.
+struct Needs<'a> {
     context: &'a Context<'a>,
-    /// The toolkit's own, which are linked anyway.
-    sonames: BTreeSet<String>,
-    found: Files,
+    /// The toolkit's and the add-ons' libraries, by SONAME.
+    own: HashMap<String, (Utf8PathBuf, Dynamic)>,
+    /// Every other name that was looked for, with the file if it is not the system's.
+    ///
+    /// `$ORIGIN` is the folder of a link, not of its file, so these must be linked into the root too.
+    companions: HashMap<String, Option<(Utf8PathBuf, Dynamic)>>,
     /// Run-path entries with their links resolved.
     folders: HashMap<String, Option<Utf8PathBuf>>,
     /// The symbol versions that the system's copy of a companion defines.
     on_system: HashMap<String, Option<BTreeSet<Vec<u8>>>>,
 }
 
-impl Companions<'_> {
-    /// Adds the companions of the file at `path`, and theirs. It returns the names of the first.
-    fn add_those_of(&mut self, path: &Utf8Path, dynamic: &Dynamic) -> Vec<String> {
+impl Needs<'_> {
+    /// Follows the needs of the file at `path`. It returns the names of those that are companions.
+    fn follow(
+        &mut self,
+        path: &Utf8Path,
+        dynamic: &Dynamic,
+        out_of_reach: &mut Vec<Utf8PathBuf>,
+        seen: &mut BTreeSet<String>,
+    ) -> Vec<String> {
         let origin = path.parent().unwrap_or(path);
-        let relative = dynamic
-            .search_path
-            .iter()
-            .filter_map(|folder| folder.strip_prefix("$ORIGIN").or(folder.strip_prefix("${ORIGIN}")));
-        let real = |rest| {
-            self.folders
-                .entry(format!("{origin}{rest}"))
-                .or_insert_with_key(|folder| real_path(folder.as_ref()).ok())
-                .clone()
+        let real = |folder: &String| {
+            let folder = folder.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", origin.as_str());
+            self.folders.entry(folder).or_insert_with_key(|folder| real_path(folder.as_ref()).ok()).clone()
         };
-        let folders: Vec<Utf8PathBuf> = relative.filter_map(real).collect();
+        // A relative entry depends on the working folder.
+        let folders: Vec<Utf8PathBuf> =
+            dynamic.search_path.iter().filter(|folder| folder.starts_with(['$', '/'])).filter_map(real).collect();
 
-        let mut names = Vec::new();
+        let mut companions = Vec::new();
         // The driver's own libraries must come from the system, never from a stub.
         for name in
             dynamic.needed.iter().filter(|name| !name.starts_with("libcuda.so") && !name.starts_with("libnvidia-"))
         {
-            let folder = folders.iter().find(|folder| self.context.listings.of(folder).has(name));
-            let Some(path) = folder.map(|folder| folder.join(name)).filter(|_| !self.sonames.contains(name)) else {
+            let reached = folders
+                .iter()
+                .find(|folder| self.context.listings.of(folder).has(name))
+                .map(|folder| folder.join(name));
+            let own = self.own.get(name).cloned();
+            let is_own = own.is_some();
+            let Some((needed, theirs)) = own.or_else(|| self.companion(name, reached.as_deref(), path)) else {
                 continue;
             };
-            if !self.found.contains_key(name) {
-                // In a system folder, everything is beside everything.
-                if !path.is_file() || self.context.loader.find(name).is_some_and(|system| same_file(&system, &path)) {
-                    continue;
+            companions.extend((!is_own).then(|| name.clone()));
+            if seen.insert(name.clone()) {
+                if reached.is_none() && !self.is_the_loaders(name, &needed) {
+                    out_of_reach.push(needed.clone());
                 }
-                self.found.insert(name.clone(), path.clone());
-                self.add_those_of(&path, &Elf::open(&path).and_then(|elf| elf.dynamic()).unwrap_or_default());
+                self.follow(&needed, &theirs, out_of_reach, seen);
             }
-            names.push(name.clone());
         }
-        names
+        companions
+    }
+
+    /// The file that `needer` means by `name`, unless it is the system's. `reached` is what its run path gives.
+    fn companion(
+        &mut self,
+        name: &str,
+        reached: Option<&Utf8Path>,
+        needer: &Utf8Path,
+    ) -> Option<(Utf8PathBuf, Dynamic)> {
+        // What one library takes from the system, another may have beside it.
+        if self.companions.get(name).is_none_or(|known| known.is_none() && reached.is_some()) {
+            let in_wheel = || locate::neighbour(needer, name).filter(|_| self.context.loader.find(name).is_none());
+            let path =
+                reached.map(Utf8Path::to_owned).or_else(in_wheel).filter(|path| !self.is_the_loaders(name, path));
+            let read =
+                |path: Utf8PathBuf| Elf::open(&path).and_then(|elf| elf.dynamic()).ok().map(|dynamic| (path, dynamic));
+            self.companions.insert(name.to_owned(), path.and_then(read));
+        }
+        let (path, dynamic) = self.companions[name].as_ref()?;
+        (reached.is_some() || self.context.loader.find(name).is_none()).then(|| (path.clone(), dynamic.clone()))
+    }
+
+    fn is_the_loaders(&self, name: &str, path: &Utf8Path) -> bool {
+        self.context.loader.find(name).is_some_and(|system| same_file(&system, path))
     }
 
     /// Whether the system has a copy of each of these with every symbol version that `library` needs of it.

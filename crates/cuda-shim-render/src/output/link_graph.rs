@@ -116,19 +116,6 @@ impl<'a> Graph<'a> {
         }
         (nodes, others)
     }
-
-    /// Whether the program's run path must serve `node`'s own loads too, which `DT_RPATH` does and `DT_RUNPATH` does not.
-    pub(super) fn needs_inherited_run_path(&self, node: &Node) -> bool {
-        let Some(shared) = node.library().and_then(Library::shared) else { return false };
-        let is_ours = |name: &String| {
-            self.toolkit.libraries.iter().filter_map(Library::shared).any(|other| other.soname == *name)
-        };
-        let loads_siblings =
-            node.spec.is_some_and(|spec| spec.opens_siblings) || shared.dynamic.needed.iter().any(is_ours);
-        loads_siblings
-            && !shared.found_by_loader
-            && !shared.dynamic.search_path.iter().any(|folder| folder.contains("ORIGIN"))
-    }
 }
 
 impl<'a> Node<'a> {
@@ -138,6 +125,26 @@ impl<'a> Node<'a> {
 
     pub(super) fn needs(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.spec.into_iter().flat_map(|spec| &spec.needs).map(String::as_str)
+    }
+
+    /// The linker options that let a program load this library's own needs.
+    pub(super) fn loader_options(&self) -> Vec<String> {
+        let Some(shared) = self.library().and_then(Library::shared) else { return Vec::new() };
+        let mut options = Vec::new();
+        // A library with a run path of its own ignores the program's, but takes what the program has loaded.
+        if !shared.out_of_reach.is_empty() {
+            let files: Vec<&str> = shared.out_of_reach.iter().map(|file| file.as_str()).collect();
+            options.push(format!("--push-state,--no-as-needed,{},--pop-state", files.join(",")));
+            options.extend(
+                shared.out_of_reach.iter().filter_map(|file| file.parent()).map(|folder| format!("-rpath,{folder}")),
+            );
+        }
+        // For a library with none, the program's `DT_RPATH` serves `dlopen` too, and its `DT_RUNPATH` does not.
+        let has_run_path = shared.dynamic.search_path.iter().any(|folder| folder.contains("ORIGIN"));
+        if self.spec.is_some_and(|spec| spec.opens_siblings) && !shared.found_by_loader && !has_run_path {
+            options.push("--disable-new-dtags".into());
+        }
+        options
     }
 
     pub(super) fn is_static(&self) -> bool {

@@ -1,6 +1,6 @@
 //! A .pc file for each library. Paths are absolute, since no spelling of `${pcfiledir}` suits both implementations.
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use cuda_shim_detect::Component;
 use cuda_shim_detect::catalog::SYSTEM_LIBRARIES;
 use serde::Serialize;
@@ -17,6 +17,8 @@ struct File<'a> {
     description: String,
     version: String,
     root: String,
+    /// An include folder that must come first.
+    own_cccl: Option<String>,
     has_cccl_folder: bool,
     library_folder: String,
     uses_folder: bool,
@@ -33,6 +35,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
             description: format!("{}, for CUDA {}", component.title(), toolkit.version.release()),
             version: version.to_string(),
             root: forward_slashes(&inputs.root()),
+            own_cccl: component.own_cccl.as_ref().map(forward_slashes),
             has_cccl_folder: inputs.has_cccl_folder(),
             library_folder: forward_slashes(library_folder.unwrap_or(&lib64)),
             uses_folder: library_folder.is_some(),
@@ -44,7 +47,8 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     for node in &graph.nodes {
         // Without its headers a library would pass a project's check and then fail its build.
         let Some(component) = node.component else { continue };
-        let (folder, flags) = (library_folder(node, &lib64), flags(inputs, graph, node));
+        let folder = if matches!(node.artifact, Artifact::Driver(_)) { lib64.join("stubs") } else { lib64.clone() };
+        let flags = flags(inputs, graph, node);
         let names = node.spec.and_then(|spec| spec.pc.clone()).unwrap_or_else(|| vec![node.name.to_owned()]);
         names.iter().try_for_each(|name| publish(name, component, Some(&folder), &flags))?;
     }
@@ -64,26 +68,10 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     Ok(())
 }
 
-fn library_folder(node: &Node, lib64: &Utf8Path) -> Utf8PathBuf {
-    // A library that reaches others by a path such as `$ORIGIN/../..` must be linked where it is.
-    let stays_home = |library: &&cuda_shim_detect::Library| {
-        library.addon.is_some()
-            && library.shared().is_some_and(|shared| {
-                shared.file_names.contains(&format!("lib{}.so", library.name))
-                    && shared.dynamic.search_path.iter().any(|folder| folder.contains("/../.."))
-            })
-            && node.needs().next().is_none()
-    };
-    match &node.artifact {
-        Artifact::Driver(_) => lib64.join("stubs"),
-        _ => node.library().filter(stays_home).map_or(lib64, |library| library.folder()).to_owned(),
-    }
-}
-
 fn flags(inputs: &Inputs, graph: &Graph, node: &Node) -> Vec<String> {
     let (mut nodes, others) = graph.link_order(node);
-    // A shared library has its static needs built in.
-    nodes.retain(|other| node.is_static() || !other.is_static());
+    // A shared library of the toolkit has its static needs built in.
+    nodes.retain(|other| node.is_static() || node.addon().is_some() || !other.is_static());
     let mut flags = Vec::new();
     for node in &nodes {
         match &node.artifact {
@@ -118,13 +106,13 @@ fn flags(inputs: &Inputs, graph: &Graph, node: &Node) -> Vec<String> {
         .iter()
         .filter_map(|node| node.library())
         .filter(|library| library.shared().is_some_and(|shared| !shared.found_by_loader));
-    for flag in missed.map(|library| format!("-Wl,-rpath,{}", library.folder())) {
+    let run_paths = missed.map(|library| format!("-rpath,{}", library.folder()));
+    for flag in
+        run_paths.chain(nodes.iter().flat_map(|node| node.loader_options())).map(|option| format!("-Wl,{option}"))
+    {
         if !flags.contains(&flag) {
             flags.push(flag);
         }
     }
-    flags.extend(
-        nodes.iter().any(|node| graph.needs_inherited_run_path(node)).then(|| "-Wl,--disable-new-dtags".into()),
-    );
     flags
 }

@@ -1,12 +1,12 @@
 //! A config package and a find module for each add-on. Nothing is defined outside `find_package`.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::catalog::{self, AddonSpec};
-use cuda_shim_detect::{Component, Version};
+use cuda_shim_detect::{Component, Library, Version};
 use minijinja::context;
 use serde::Serialize;
 
-use super::target::{Target, system_libraries};
+use super::target::{Target, link_options, system_libraries};
 use super::{Pairs, includes, path, version_file};
 use crate::engine::render;
 use crate::output::link_graph::{Graph, Node, is_system_library};
@@ -37,7 +37,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
         let name = component.name().to_lowercase();
         let version = component.version.clone().unwrap_or(Version::new([0]));
         let config = match &component.own_cmake_package {
-            Some(own) => forwarder(inputs, component, own)?,
+            Some(own) => forwarder(inputs, graph, component, own)?,
             None => render("cmake/addon-config.cmake", config(inputs, graph, component, addon, &version))?,
         };
         let stem = format!("cmake/{name}/{name}-config");
@@ -74,14 +74,27 @@ fn add_module(plan: &mut Plan, name: &str, details: minijinja::Value) -> Result<
 }
 
 /// A link would not do: a package finds its files from the path that it is read by.
-fn forwarder(inputs: &Inputs, component: &Component, own: &Utf8Path) -> Result<String> {
-    let packages = inputs.toolkit.components.iter().filter_map(|component| component.own_cmake_package.as_deref());
+fn forwarder(inputs: &Inputs, graph: &Graph, component: &Component, own: &Utf8Path) -> Result<String> {
+    let main = component.spec.libraries.first().and_then(|main| graph.named(&main.name));
+    let needed =
+        main.and_then(Node::library).and_then(Library::shared).into_iter().flat_map(|shared| &shared.out_of_reach);
+    let of_needs = needed
+        .map(|file| file.with_file_name("cmake"))
+        .filter(|folder| !inputs.toolkit.cmake_packages.values().any(|package| package.starts_with(folder)));
     // A prefix's or the system's `cmake` folder would redirect every other package too.
-    let folders = packages
-        .filter_map(|config| config.parent()?.parent())
-        .filter(|folder| !folder.starts_with(inputs.real_lib.join("cmake")) && !folder.starts_with("/usr"));
-    let search_folders = folders.map(path).collect::<Vec<_>>().join(";");
-    render("cmake/own-config.cmake", context! { title => component.title(), config => path(own), search_folders })
+    let is_shared = |folder: &Utf8PathBuf| {
+        *folder == inputs.real_lib.join("cmake") || folder.starts_with("/usr/lib") || folder.starts_with("/usr/share")
+    };
+    let folders =
+        own.ancestors().nth(2).map(Utf8Path::to_owned).into_iter().chain(of_needs).filter(|folder| !is_shared(folder));
+    let details = context! {
+        title => component.title(),
+        config => path(own),
+        search_folders => folders.map(path).collect::<Vec<_>>().join(";"),
+        target => main.map(|main| format!("{}::{}", component.name(), main.name)).unwrap_or_default(),
+        link_options => main.map(link_options).unwrap_or_default(),
+    };
+    render("cmake/own-config.cmake", details)
 }
 
 fn config<'a>(
@@ -96,7 +109,7 @@ fn config<'a>(
     let named = |name: &str| format!("{}::{name}", addon.cmake[0]);
     let mut targets: Vec<Target> = nodes
         .iter()
-        .map(|node| Target::of(inputs, graph, node, named(node.name), needs(inputs, graph, node, &named)))
+        .map(|node| Target::of(inputs, node, named(node.name), needs(inputs, graph, node, &named)))
         .collect();
 
     let main: Vec<String> = nodes.first().map(|main| named(main.name)).into_iter().collect();

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Pairs, path};
 use crate::Inputs;
-use crate::output::link_graph::{Artifact, Graph, Node};
+use crate::output::link_graph::{Artifact, Node};
 
 /// One imported target. Every target also gets the root's include folders.
 #[derive(Serialize)]
@@ -23,7 +23,7 @@ impl Target {
     }
 
     /// The target for a node, which links to `needs` after itself.
-    pub(super) fn of(inputs: &Inputs, graph: &Graph, node: &Node, name: String, needs: Vec<String>) -> Self {
+    pub(super) fn of(inputs: &Inputs, node: &Node, name: String, needs: Vec<String>) -> Self {
         match &node.artifact {
             // CMake would put the folder of an imported stub on the run path. It passes flags on unquoted.
             Artifact::Driver(library) => {
@@ -38,13 +38,9 @@ impl Target {
                     .chain(["-Wl,--no-whole-archive".into()]);
                 Self::interface(name, &links.chain(needs).collect::<Vec<_>>())
             }
-            Artifact::Library(library) => {
-                let options =
-                    if graph.needs_inherited_run_path(node) { "$<HOST_LINK:LINKER:--disable-new-dtags>" } else { "" };
-                Self::library(name, library)
-                    .with("INTERFACE_LINK_LIBRARIES", needs.join(";"))
-                    .with("INTERFACE_LINK_OPTIONS", options)
-            }
+            Artifact::Library(library) => Self::library(name, library)
+                .with("INTERFACE_LINK_LIBRARIES", needs.join(";"))
+                .with("INTERFACE_LINK_OPTIONS", link_options(node)),
         }
     }
 
@@ -74,4 +70,14 @@ impl Target {
 /// What the static runtime needs of the system. Naming them spares the compile checks of `find_package(Threads)`.
 pub(super) fn system_libraries(inputs: &Inputs) -> Vec<String> {
     if inputs.toolkit.platform.is_windows() { Vec::new() } else { ["pthread", "dl", "rt"].map(String::from).into() }
+}
+
+/// A node's options for the host linker, as a CMake list.
+pub(super) fn link_options(node: &Node) -> String {
+    node.loader_options().iter().map(|option| for_host_linker(option)).collect::<Vec<_>>().join(";")
+}
+
+/// nvcc's device link would reject the option. Inside the expression, a comma would split it and `>` would end it.
+pub(super) fn for_host_linker(option: &str) -> String {
+    format!("$<HOST_LINK:LINKER:{}>", option.replace('>', "$<ANGLE-R>").replace(',', "$<COMMA>"))
 }

@@ -3,7 +3,7 @@
 use cuda_shim_detect::catalog::{self, SYSTEM_LIBRARIES};
 use serde::Serialize;
 
-use super::target::{Target, system_libraries};
+use super::target::{Target, for_host_linker, system_libraries};
 use super::{Pairs, includes, path, version_file};
 use crate::engine::render;
 use crate::output::link_graph::{Artifact, Graph};
@@ -39,7 +39,8 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
         includes: includes(inputs),
         targets: targets(inputs, graph),
         bin2c: tool(inputs, "bin2c"),
-        link_only: (!toolkit.platform.is_windows()).then(|| path(inputs.home.join(LINK_ONLY))),
+        link_only: (!toolkit.platform.is_windows())
+            .then(|| for_host_linker(&format!("-rpath-link,{}", inputs.home.join(LINK_ONLY)))),
     };
     inputs.publish(plan, "cmake/CUDAToolkit/CUDAToolkitConfig.cmake", render("cmake/toolkit-config.cmake", config)?);
     inputs.publish(plan, "cmake/CUDAToolkit/CUDAToolkitConfigVersion.cmake", version_file(&toolkit.version.triple())?);
@@ -106,7 +107,7 @@ fn targets(inputs: &Inputs, graph: &Graph) -> Vec<Target> {
     for node in graph.nodes.iter().filter(|node| node.addon().is_none()) {
         let needs =
             node.needs().filter(|need| *need == SYSTEM_LIBRARIES || graph.named(need).is_some()).map(named).collect();
-        targets.push(Target::of(inputs, graph, node, named(node.name), needs));
+        targets.push(Target::of(inputs, node, named(node.name), needs));
     }
     targets
 }

@@ -90,6 +90,7 @@ fn missing_dependencies(patient: &Patient, toolkit: &Toolkit) -> Vec<Finding> {
             name.starts_with("libcuda.so")
                 || name.starts_with("libnvidia-")
                 || shared_libraries(toolkit).any(|(_, other)| other.soname == name)
+                || toolkit.companions.contains_key(name)
                 || patient.loader.find(name).is_some()
                 || shared.dynamic.search_path.iter().any(beside)
                 || on_library_path(patient.host, name).is_some()

@@ -1,0 +1,218 @@
+//! The toolkit's own libraries, on a real install that has all of them.
+
+use std::collections::BTreeMap;
+
+use crate::support::{Prefix, Scratch, cmake, files};
+
+/// Writes each `CUDA::` target with its file and its link list, and each `CUDAToolkit_` variable with its value.
+const DESCRIBE: &str = r#"
+find_package(CUDAToolkit ${MODE} REQUIRED)
+set(out "${CMAKE_SOURCE_DIR}/${MODE}.txt")
+file(WRITE "${out}" "")
+get_property(targets DIRECTORY PROPERTY IMPORTED_TARGETS)
+list(FILTER targets INCLUDE REGEX "^CUDA::")
+foreach(target IN LISTS targets)
+  get_property(links TARGET ${target} PROPERTY INTERFACE_LINK_LIBRARIES)
+  list(FILTER links INCLUDE REGEX "^CUDA::")
+  get_property(file TARGET ${target} PROPERTY IMPORTED_LOCATION)
+  if(file)
+    file(REAL_PATH "${file}" file)
+  endif()
+  file(APPEND "${out}" "${target}=${links}\n${target} file=${file}\n")
+endforeach()
+get_cmake_property(names VARIABLES)
+list(FILTER names INCLUDE REGEX "^CUDAToolkit_")
+foreach(name IN LISTS names)
+  if(${name} OR "${${name}}" STREQUAL "0")
+    file(APPEND "${out}" "${name}=${${name}}\n")
+  endif()
+endforeach()
+"#;
+
+/// One function of each library that a program can call. A static twin shares it.
+const FUNCTIONS: [(&str, &str); 34] = [
+    ("cudart", "cudaRuntimeGetVersion"),
+    ("cublas", "cublasCreate_v2"),
+    ("cublasLt", "cublasLtCreate"),
+    ("nvblas", "sgemm_"),
+    ("cufft", "cufftCreate"),
+    ("cufftw", "fftw_malloc"),
+    ("curand", "curandCreateGenerator"),
+    ("cusparse", "cusparseCreate"),
+    ("cusolver", "cusolverDnCreate"),
+    ("cusolverMg", "cusolverMgCreate"),
+    ("nppc", "nppGetLibVersion"),
+    ("nppial", "nppiAdd_8u_C1RSfs_Ctx"),
+    ("nppicc", "nppiRGBToYUV_8u_C3R_Ctx"),
+    ("nppidei", "nppiSet_8u_C1R_Ctx"),
+    ("nppif", "nppiFilterBox_8u_C1R_Ctx"),
+    ("nppig", "nppiResize_8u_C1R_Ctx"),
+    ("nppim", "nppiDilate_8u_C1R_Ctx"),
+    ("nppist", "nppiSum_8u_C1R_Ctx"),
+    ("nppisu", "nppiFree"),
+    ("nppitc", "nppiThreshold_8u_C1R_Ctx"),
+    ("npps", "nppsFree"),
+    ("nvjpeg", "nvjpegCreateSimple"),
+    ("nvrtc", "nvrtcCompileProgram"),
+    ("nvJitLink", "nvJitLinkVersion"),
+    ("nvfatbin", "nvFatbinVersion"),
+    ("nvptxcompiler_static", "nvPTXCompilerCreate"),
+    ("cuFile", "cuFileGetVersion"),
+    ("cufilt", "__cu_demangle"),
+    ("cupti", "cuptiGetVersion"),
+    ("nvperf_host", "NVPW_InitializeHost"),
+    ("nvperf_target", "NVPW_InitializeTarget"),
+    ("nvToolsExt", "nvtxMarkA"),
+    ("sanitizer", "sanitizerGetResultString"),
+    ("OpenCL", "clGetPlatformIDs"),
+];
+
+fn whole() -> (Scratch, Prefix) {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("conda128-whole", "env");
+    scratch.install(&prefix).succeeds();
+    (scratch, prefix)
+}
+
+fn describe(scratch: &Scratch, prefix: &Prefix, mode: &str, hint: &str) -> BTreeMap<String, String> {
+    scratch.cmake_project("C", DESCRIBE);
+    scratch.bash(&cmake::configure("4.4", &format!("-DMODE={mode} -D{hint}='{}'", &**prefix))).succeeds();
+    let text = files::read(scratch.work().join(format!("{mode}.txt")));
+    text.lines().map(|line| line.split_once('=').map(|(name, value)| (name.into(), value.into())).unwrap()).collect()
+}
+
+/// A C++ program that keeps a reference to `function`, so that its library must link and load.
+fn write_program(scratch: &Scratch, name: &str, function: &str) {
+    let source = format!(
+        "extern \"C\" void {function}();\nvoid (*volatile kept)() = {function};\nint main() {{ return !kept; }}\n"
+    );
+    files::write(scratch.work().join(format!("{name}.cpp")), source);
+}
+
+/// Each listed library and its static twin, where `exists` knows the name.
+fn libraries(exists: impl Fn(&str) -> bool) -> Vec<(String, &'static str)> {
+    let both =
+        |(name, function): (&str, &'static str)| [(name.to_owned(), function), (format!("{name}_static"), function)];
+    FUNCTIONS.into_iter().flat_map(both).filter(|(name, _)| exists(name)).collect()
+}
+
+#[test]
+fn the_config_defines_all_that_cmakes_module_does() {
+    let (scratch, prefix) = whole();
+    let module = describe(&scratch, &prefix, "MODULE", "CUDAToolkit_ROOT");
+    let config = describe(&scratch, &prefix, "CONFIG", "CMAKE_PREFIX_PATH");
+    let targets = module.keys().filter(|name| name.starts_with("CUDA::") && !name.contains(' ')).count();
+    assert!(targets > 60, "the module found only {targets} targets: {module:#?}");
+
+    let mut differences = Vec::new();
+    for (name, expected) in module.iter().filter(|(name, _)| *name != "CUDAToolkit_ROOT") {
+        let is_same = match config.get(name) {
+            None => false,
+            // The driver's libraries are flags here, so that their folder stays off the run path.
+            Some(found) if name.ends_with(" file") => found == expected || expected.is_empty(),
+            Some(found) if name.starts_with("CUDA::") => found == expected || expected.is_empty(),
+            Some(found) => found == expected || !name.contains("VERSION"),
+        };
+        if !is_same {
+            differences.push(format!("{name}: the module has `{expected}`, the config {:?}", config.get(name)));
+        }
+    }
+    assert_eq!(differences, Vec::<String>::new());
+}
+
+#[test]
+fn a_program_links_and_starts_against_each_target() {
+    let (scratch, prefix) = whole();
+    let config = describe(&scratch, &prefix, "CONFIG", "CMAKE_PREFIX_PATH");
+    let libraries = libraries(|name| config.contains_key(&format!("CUDA::{name}")));
+    assert!(libraries.len() >= 58, "{libraries:?}");
+
+    let mut body = String::from("find_package(CUDAToolkit CONFIG REQUIRED)\n");
+    for (name, function) in &libraries {
+        write_program(&scratch, name, function);
+        // As with CMake's module, a static library leaves the choice of runtime to the project.
+        let runtime = if name.ends_with("_static") { "CUDA::cudart_static" } else { "" };
+        body += &format!(
+            "add_executable({name} {name}.cpp)\ntarget_link_libraries({name} CUDA::{name} {runtime} -s)\n\
+             add_custom_command(TARGET {name} POST_BUILD COMMAND ${{CHECK}} $<TARGET_FILE:{name}>)\n"
+        );
+    }
+    scratch.cmake_project("CXX", &body);
+    let configure = cmake::configure("4.4", "-DCMAKE_PREFIX_PATH=\"$1\" -DCHECK=\"$2\"");
+    scratch
+        .bash(&format!("{configure}ninja -C build -k 0 -j 2"))
+        .arg(prefix.as_str())
+        .arg(starter(&scratch, &prefix))
+        .succeeds();
+}
+
+#[test]
+fn a_program_links_and_starts_against_each_pc_file() {
+    let (scratch, prefix) = whole();
+    let pc_name = |name: &str| name.replace("cuFile", "cufile");
+    let libraries = libraries(|name| prefix.join(format!("lib/pkgconfig/{}.pc", pc_name(name))).exists());
+    assert!(libraries.len() >= 57, "{libraries:?}");
+
+    let mut script = String::from("failed=\n");
+    for (name, function) in &libraries {
+        write_program(&scratch, name, function);
+        let pc = pc_name(name);
+        script += &format!(
+            "c++ -s {name}.cpp -o program $(pkgconf --cflags --libs {pc}) && \"$1\" ./program || failed+=' {pc}'\n"
+        );
+    }
+    script += "echo \"failed:$failed\"; [[ -z $failed ]]";
+    scratch
+        .bash(&script)
+        .arg(starter(&scratch, &prefix))
+        .env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"))
+        .succeeds();
+}
+
+/// A script that starts a program and removes it, since a static one can be hundreds of megabytes.
+/// The stub plays the driver, which a few libraries need just to load.
+fn starter(scratch: &Scratch, prefix: &Prefix) -> camino::Utf8PathBuf {
+    let driver = files::link(scratch.path("driver/libcuda.so.1"), prefix.root().join("lib64/stubs/libcuda.so"));
+    let script = format!("#!/bin/sh\nLD_LIBRARY_PATH='{}' \"$1\" && rm \"$1\"\n", driver.parent().unwrap());
+    files::executable(scratch.path("start"), script)
+}
+
+#[test]
+fn the_old_nvtx_target_survives_its_library() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels13", "env");
+    scratch.install(&prefix).succeeds();
+    files::write(scratch.work().join("mark.c"), "#include <nvToolsExt.h>\nint main(void) { nvtxMarkA(\"here\"); }\n");
+    let body =
+        "find_package(CUDAToolkit REQUIRED)\nadd_executable(mark mark.c)\ntarget_link_libraries(mark CUDA::nvToolsExt)";
+    scratch.cmake_project("C", body);
+    for (version, options) in [("3.22", ""), ("3.28", ""), ("4.4", "-DCMAKE_FIND_PACKAGE_PREFER_CONFIG=ON")] {
+        scratch.activated(&prefix, &(cmake::build(version, options) + "build/mark")).succeeds();
+    }
+    scratch.activated(&prefix, "cc mark.c -o mark $(pkgconf --cflags --libs nvToolsExt); ./mark").succeeds();
+}
+
+#[test]
+fn host_code_includes_thrust_and_cub_on_cuda_13() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels13", "env");
+    scratch.install(&prefix).succeeds();
+    let source = "#include <cub/version.cuh>\n#include <thrust/pair.h>\nint main() { return thrust::make_pair(CUB_VERSION, 0).second; }\n";
+    files::write(scratch.work().join("host.cpp"), source);
+    scratch.cmake_project("CXX", "find_package(CUDAToolkit CONFIG REQUIRED)\nadd_executable(host host.cpp)\ntarget_link_libraries(host CUDA::cudart)");
+    scratch
+        .bash(&(cmake::build("3.18", "-DCMAKE_PREFIX_PATH=\"$1\" -DCMAKE_CXX_STANDARD=17") + "build/host"))
+        .arg(prefix.as_str())
+        .succeeds();
+}
+
+#[test]
+fn a_missing_component_is_named_with_its_fix() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_venv("env");
+    scratch.install(&prefix).succeeds();
+    scratch.cmake_project("NONE", "find_package(CUDAToolkit CONFIG REQUIRED COMPONENTS cudart thrust ${MORE})");
+    scratch.activated(&prefix, &cmake::configure("3.18", "")).succeeds();
+    scratch.activated(&prefix, &cmake::configure("4.4", "-DMORE=cufft")).exits(1).says("--require cufft");
+    scratch.install(&prefix).args(["--require", "cufft"]).exits(1).says("nvidia-cufft");
+}
