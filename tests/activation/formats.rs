@@ -150,3 +150,14 @@ fn a_format_that_cannot_unset_refuses_to_undo() {
         assert_eq!(outcome.says(format).stdout, "");
     }
 }
+
+#[test]
+fn csh_takes_the_script_in_bare_backquotes_too() {
+    let scratch = Scratch::new();
+    let prefix = installed(&scratch, Manager::Venv, "env");
+    let env = |flags: &str| format!("eval `cuda-shim env --format csh --prefix {prefix} {flags}`");
+    let session = Session::new(&scratch, Shell::Tcsh).given("LIBRARY_PATH", "/mine").look("before");
+    let seen = session.line(env("")).line(env("")).look("active").line(env("--undo")).look("after").run();
+    seen.assert_is("active", "LIBRARY_PATH", format!("{}/lib64/stubs:/mine", prefix.root()));
+    seen.assert_same("before", "after");
+}
