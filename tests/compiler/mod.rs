@@ -1,6 +1,7 @@
 //! The host compiler.
 
 mod choice;
+mod in_use;
 
 use camino::Utf8Path;
 

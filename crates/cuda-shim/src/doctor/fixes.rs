@@ -1,6 +1,7 @@
 //! Commands that several findings offer.
 
 use camino::Utf8Path;
+use cuda_shim_detect::arch::Spec;
 use cuda_shim_detect::{Host, Version, quoted};
 use cuda_shim_render::LibraryPath;
 
@@ -20,6 +21,11 @@ impl Patient<'_> {
 
     /// The `install` command with the present choices, since `install` itself remembers none.
     pub fn install_again(&self) -> String {
+        self.install_for(self.wanted.options.arch.as_ref())
+    }
+
+    /// The same, but for other architectures.
+    pub fn install_for(&self, arch: Option<&Spec>) -> String {
         let (request, options) = (&self.wanted.request, &self.wanted.options);
         let addon = |name: &str| request.addons.get(name).map(ToString::to_string);
         let flags = [
@@ -29,7 +35,7 @@ impl Patient<'_> {
             ("nccl", addon("nccl")),
             ("require", (!request.require.is_empty()).then(|| request.require.join(","))),
             ("target", request.target.map(|target| target.to_string())),
-            ("arch", options.arch.as_ref().map(ToString::to_string)),
+            ("arch", arch.map(ToString::to_string)),
             ("library-path", (options.library_path != LibraryPath::Auto).then(|| options.library_path.to_string())),
         ];
         let flags = flags.into_iter().filter_map(|(name, value)| Some(format!(" --{name} {}", quoted(&value?))));

@@ -1,5 +1,6 @@
 //! Parts of the install that are missing or do not belong together. Detection finds most of them.
 
+use cuda_shim_detect::arch::Spec;
 use cuda_shim_detect::{Problem, ProblemKind as Kind, Toolkit};
 
 use crate::doctor::patient::chosen;
@@ -16,7 +17,7 @@ pub fn check(patient: &Patient) -> Vec<Finding> {
     }
     if let Some(Err(failure)) = &patient.setup {
         let finding = Finding::new(Code::UnsupportedArchitecture, Severity::Error, &failure.message);
-        findings.push(finding.evidence(patient.toolkit().map(chosen)).fix("cuda-shim install --arch all-major"));
+        findings.push(finding.evidence(patient.toolkit().map(chosen)).fix(patient.install_for(Some(&Spec::AllMajor))));
     }
     findings
 }

@@ -1,0 +1,87 @@
+//! Drivers and GPUs that do not suit the toolkit, or do not work.
+
+use serde_json::json;
+
+use super::{Clinic, MockDriver, Report};
+
+fn with_driver(release: &str, driver: MockDriver) -> Clinic {
+    let clinic = Clinic::made_up(release);
+    driver.system(&clinic.scratch);
+    clinic
+}
+
+#[test]
+fn a_suitable_driver_is_described_and_draws_no_finding() {
+    let report =
+        with_driver("12.4", MockDriver::new(13000, &[86]).cuda_init("return !puts(\"chatter\")")).report_after("");
+    assert_eq!(report.json["findings"], json!([]));
+    assert_eq!(report.json["gpus"], json!([{ "name": "Mock GPU 86", "capability": "8.6" }]));
+    assert_eq!((&report.json["driver"]["version"], &report.json["driver"]["cuda"]), (&json!("999.1"), &json!("13.0")));
+}
+
+#[test]
+fn a_driver_without_a_gpu_gets_a_note() {
+    let report = with_driver("12.4", MockDriver::new(12040, &[]).nvml_init("return 9")).report();
+    report.finds("note", "no-gpu").names("cuInit returned 100");
+    assert_eq!(report.codes("error"), [""; 0]);
+}
+
+#[test]
+fn a_driver_of_an_earlier_major_is_an_error_and_of_an_earlier_minor_a_warning() {
+    let clinic = Clinic::real("conda129");
+    MockDriver::new(11080, &[80]).system(&clinic.scratch);
+    clinic.report().finds("error", "driver-too-old").names("up to 11.8").suggests("upgrade the driver");
+    MockDriver::new(12020, &[80]).system(&clinic.scratch);
+    clinic.report().lacks("driver-too-old").finds("warning", "driver-too-old-for-ptx").suggests("cuda-version=12.2");
+}
+
+#[test]
+fn a_gpu_newer_than_nvcc_gets_a_warning_and_the_release_that_knows_it() {
+    let clinic = with_driver("12.4", MockDriver::new(13000, &[120, 120]));
+    assert_eq!(clinic.report_after("").codes("warning"), ["gpu-too-new"]);
+    clinic.report().finds("warning", "gpu-too-new").names("only PTX").suggests("cuda-version=12.8");
+    MockDriver::new(15020, &[150]).system(&clinic.scratch);
+    clinic.report().finds("warning", "gpu-too-new").suggests("cuda-version=15.2");
+}
+
+#[test]
+fn a_gpu_that_nvcc_has_dropped_is_an_error_if_programs_would_use_it() {
+    let clinic = Clinic::real("wheels13");
+    MockDriver::new(13000, &[70, 90]).system(&clinic.scratch);
+    clinic.report().finds("error", "gpu-too-old").names("Mock GPU 70").suggests("12");
+    MockDriver::new(13000, &[90, 70]).system(&clinic.scratch);
+    clinic.report().finds("warning", "gpu-too-old");
+}
+
+#[test]
+fn a_driver_that_fails_to_start_gets_the_fix_for_its_status() {
+    for (nvml, cuda, fix) in [
+        (0, 803, "reboot"),
+        (18, 100, "reboot"),
+        (0, 802, "fabricmanager"),
+        (0, 999, "nvidia_uvm"),
+        (0, 3, "reinstall"),
+    ] {
+        let driver =
+            MockDriver::new(12040, &[90]).nvml_init(&format!("return {nvml}")).cuda_init(&format!("return {cuda}"));
+        with_driver("12.4", driver)
+            .report()
+            .finds("error", "driver-failed")
+            .names(format!("returned {cuda}"))
+            .suggests(fix);
+    }
+}
+
+#[test]
+fn a_driver_that_hangs_or_crashes_does_not_take_doctor_with_it() {
+    for (body, limit, cause) in [
+        ("for (;;) pause()", "0.2", "did not answer"),
+        ("return *(volatile int *)0", "60", "SIGSEGV"),
+        ("exit(0)", "60", "crashed"),
+    ] {
+        let clinic = with_driver("12.4", MockDriver::new(12040, &[90]).cuda_init(body));
+        let report = Report::of(clinic.doctor().env("CUDA_SHIM_DRIVER_TIMEOUT", limit));
+        report.finds("error", "driver-unresponsive").names(cause);
+        report.finds("warning", "not-activated");
+    }
+}
