@@ -24,10 +24,10 @@ pub(super) fn replaced(path: &Utf8Path, script: &[u8], lines: Option<&str>) -> V
 /// The block, with the line break before it and the one after it.
 fn find(script: &[u8], comment: &str) -> Option<Range<usize>> {
     let end_marker = format!("\n{comment} {END}");
-    let end = memmem::rfind(script, end_marker.as_bytes())?;
-    // The nearest beginning, so that nothing of the user's is taken where a marker was lost.
-    let start = memmem::rfind(&script[..end], format!("\n{comment} {BEGIN}").as_bytes())?;
-    let end = end + end_marker.len();
+    let last_end = memmem::rfind(script, end_marker.as_bytes())?;
+    // The nearest pair, so that nothing of the user's is taken where either marker of another block was lost.
+    let start = memmem::rfind(&script[..last_end], format!("\n{comment} {BEGIN}").as_bytes())?;
+    let end = start + memmem::find(&script[start..], end_marker.as_bytes())? + end_marker.len();
     let line_break = [&b"\r\n"[..], b"\n"].into_iter().find(|ending| script[end..].starts_with(ending));
     Some(start..end + line_break.map_or(0, <[u8]>::len))
 }
@@ -46,5 +46,12 @@ mod tests {
             assert_eq!(String::from_utf8_lossy(&second), String::from_utf8_lossy(&first).replace("one\n", "two\n"));
             assert_eq!(replaced("activate".into(), &second, None), script.as_bytes());
         }
+    }
+
+    #[test]
+    fn lines_before_a_stray_end_marker_are_the_users() {
+        let tail = "mine\n# <<< cuda-shim <<<\n";
+        let script = [replaced("activate".into(), b"a\n", Some("ours\n")), tail.into()].concat();
+        assert_eq!(replaced("activate".into(), &script, None), format!("a\n{tail}").as_bytes());
     }
 }
