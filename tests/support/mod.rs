@@ -1,8 +1,5 @@
 //! What every test starts from: a private world, real installs from the lab, and made-up ones.
 
-// TEMPORARY: until the tests that use these have landed.
-#![allow(dead_code, unused_imports)]
-
 pub mod cmake;
 pub mod files;
 pub mod lab;
