@@ -90,8 +90,12 @@ fn nixs_list_of_store_paths() {
     let scratch = Scratch::new();
     let prefix = scratch.plain_prefix("prefix");
     let folders = per_component(|name| scratch.path(format!("store/0c4x1a-cuda13.0-{name}-13.0.88")));
-    let list = folders.iter().map(|folder| folder.as_str()).collect::<Vec<_>>().join(";");
-    scratch.install(&prefix).env("CUDAToolkit_ROOT", list).on_path(folders[0].join("bin")).succeeds();
+    // The compiler is in the list, or only on PATH.
+    for listed in [&folders[..], &folders[1..]] {
+        let list = listed.iter().map(|folder| folder.as_str()).collect::<Vec<_>>().join(";");
+        let install = scratch.install(&prefix).args(["--require", "nvcc"]).env("CUDAToolkit_ROOT", list);
+        install.on_path(folders[0].join("bin")).succeeds();
+    }
     assert_builds(&scratch, &prefix);
 }
 

@@ -41,8 +41,14 @@ fn read(context: &Context, folder: &Utf8Path) -> Vec<Site> {
 pub(super) fn from_list(context: &Context, list: &Utf8Path) -> Option<Site> {
     let named =
         list.as_str().split(';').filter(|folder| !folder.is_empty()).map(|folder| context.host.absolute(folder));
-    let folders: Vec<_> =
+    let mut folders: Vec<_> =
         named.filter(|folder| !nvcc::is_generated(folder)).filter_map(|folder| real_path(&folder).ok()).collect();
+    // Some versions of Nix leave the compiler out of the list, and put it on PATH.
+    if !folders.iter().any(|folder| folder.join("bin/nvcc").exists()) {
+        let mut tops = context.host.programs("nvcc").filter_map(|program| real_path(program.parent()?.parent()?).ok());
+        let is_beside = |top: &Utf8PathBuf| folders.iter().any(|folder| folder.parent() == top.parent());
+        folders.extend(tops.find(is_beside));
+    }
     let path = folders.iter().map(|folder| folder.as_str()).collect::<Vec<_>>().join(";");
     merged(context, path.as_str().into(), &folders)
 }
