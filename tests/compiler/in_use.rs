@@ -22,6 +22,22 @@ fn wheels_accepting(newest: u32) -> (Clinic, Utf8PathBuf) {
 }
 
 #[test]
+fn nvcc_and_cmake_use_an_accepted_compiler_without_being_told() {
+    let (clinic, too_new) = wheels_accepting(13);
+    let Clinic { scratch, prefix } = &clinic;
+    files::write(scratch.work().join("main.cu"), "int main() { return __GNUC__ > 13; }\n");
+    let project = "cmake_minimum_required(VERSION 3.18)\nproject(p CUDA)\nadd_executable(main main.cu)\n";
+    files::write(scratch.work().join("CMakeLists.txt"), project);
+    let bare = scratch.command(clinic.wheel("cu13/bin/nvcc")).args(["-c", "main.cu"]).on_path(&too_new);
+    bare.exits(1).says("unsupported GNU version");
+
+    scratch.install(prefix).on_path(&too_new).succeeds().says("nvcc will use gcc");
+    let builds = "nvcc main.cu && ./a.out && cmake -B build && cmake --build build && build/main";
+    scratch.activated(prefix, builds).on_path(&too_new).succeeds();
+    Report::of(clinic.doctor().on_path(&too_new)).finds("note", "host-compiler-replaced").names("default: gcc 14");
+}
+
+#[test]
 fn with_no_accepted_compiler_the_package_is_named_and_nvccs_check_stays_on() {
     let (clinic, _) = wheels_accepting(5);
     clinic.scratch.install(&clinic.prefix).succeeds().says("sudo apt install g++-5");

@@ -101,6 +101,7 @@ fn cudnns_header_must_be_its_librarys() {
     for (piece, header, line, planted) in [
         ("conda129", "include/cudnn_version.h", "CUDNN_MINOR 10", "CUDNN_MINOR 1"),
         ("wheels13", "cudnn/include/cudnn_version.h", "CUDNN_MAJOR 9", "CUDNN_MAJOR 8"),
+        ("wheels13", "cudnn/include/cudnn_version.h", "CUDNN_MINOR 29", "CUDNN_MINOR 1"),
     ] {
         let clinic = Clinic::real(piece);
         let header = if piece == "wheels13" { clinic.wheel(header) } else { clinic.prefix.join(header) };

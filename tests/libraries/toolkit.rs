@@ -30,12 +30,13 @@ endforeach()
 "#;
 
 /// One function of each library that a program can call. A static twin shares it.
-const FUNCTIONS: [(&str, &str); 34] = [
+const FUNCTIONS: [(&str, &str); 35] = [
     ("cudart", "cudaRuntimeGetVersion"),
     ("cublas", "cublasCreate_v2"),
     ("cublasLt", "cublasLtCreate"),
     ("nvblas", "sgemm_"),
     ("cufft", "cufftCreate"),
+    ("cufft_static_nocallback", "cufftCreate"),
     ("cufftw", "fftw_malloc"),
     ("curand", "curandCreateGenerator"),
     ("cusparse", "cusparseCreate"),
@@ -67,6 +68,8 @@ const FUNCTIONS: [(&str, &str); 34] = [
     ("OpenCL", "clGetPlatformIDs"),
 ];
 
+const NEED_A_DEVICE_LINK: [&str; 2] = ["cufftw_static", "cufft_static"];
+
 fn whole() -> (Scratch, Prefix) {
     let scratch = Scratch::new();
     let prefix = scratch.clone_of("conda128-whole", "env");
@@ -93,7 +96,11 @@ fn write_program(scratch: &Scratch, name: &str, function: &str) {
 fn libraries(exists: impl Fn(&str) -> bool) -> Vec<(String, &'static str)> {
     let both =
         |(name, function): (&str, &'static str)| [(name.to_owned(), function), (format!("{name}_static"), function)];
-    FUNCTIONS.into_iter().flat_map(both).filter(|(name, _)| exists(name)).collect()
+    FUNCTIONS
+        .into_iter()
+        .flat_map(both)
+        .filter(|(name, _)| exists(name) && !NEED_A_DEVICE_LINK.contains(&name.as_str()))
+        .collect()
 }
 
 #[test]
@@ -132,7 +139,7 @@ fn a_program_links_and_starts_against_each_target() {
     let (scratch, prefix) = whole();
     let config = describe(&scratch, &prefix, "CONFIG", "CMAKE_PREFIX_PATH");
     let libraries = libraries(|name| config.contains_key(&format!("CUDA::{name}")));
-    assert!(libraries.len() >= 55, "{libraries:?}");
+    assert!(libraries.len() >= 54, "{libraries:?}");
 
     let mut body = String::from("find_package(CUDAToolkit CONFIG REQUIRED)\n");
     for (name, function) in &libraries {
@@ -158,7 +165,7 @@ fn a_program_links_and_starts_against_each_pc_file() {
     let (scratch, prefix) = whole();
     let pc_name = |name: &str| name.replace("cuFile", "cufile");
     let libraries = libraries(|name| prefix.join(format!("lib/pkgconfig/{}.pc", pc_name(name))).exists());
-    assert!(libraries.len() >= 55, "{libraries:?}");
+    assert!(libraries.len() >= 54, "{libraries:?}");
 
     let mut script = String::from("failed=\n");
     for (name, function) in &libraries {
@@ -174,6 +181,16 @@ fn a_program_links_and_starts_against_each_pc_file() {
         .arg(starter(&scratch, &prefix))
         .env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"))
         .succeeds();
+}
+
+#[test]
+fn static_cufft_links_through_nvccs_device_link() {
+    let (scratch, prefix) = whole();
+    write_program(&scratch, "fft", "fftw_malloc");
+    let libraries = NEED_A_DEVICE_LINK.map(|name| format!("-l{name}")).join(" ");
+    let script =
+        format!("cuda-shim run --prefix \"$1\" -- nvcc -arch=sm_80 -rdc=true fft.cpp {libraries} -lculibos; ./a.out");
+    scratch.bash(&script).arg(prefix.as_str()).succeeds();
 }
 
 /// A script that starts a program and removes it, since a static one can be hundreds of megabytes.

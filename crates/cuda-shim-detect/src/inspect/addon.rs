@@ -55,14 +55,21 @@ pub(crate) fn inspect(context: &Context, site: &Site, spec: &Arc<Spec>) -> Optio
     // A described library's first header may be a folder.
     let header = spec.header.as_ref().and_then(|name| find(&headers, name).or_else(|| headers.get(name).cloned()));
     let main = main_library(spec, &libraries);
-    let evidence = Evidence { spec, place: &site.source.path, headers: &headers, header: header.as_deref(), main };
+    let recorded = site.records.addon_version(context, spec);
+    let evidence = Evidence {
+        recorded: recorded.as_ref(),
+        spec,
+        place: &site.source.path,
+        headers: &headers,
+        header: header.as_deref(),
+        main,
+    };
     let fault = stated
         .as_ref()
         .map_or_else(|problem| Some(problem.clone()), |stated| evidence.fault(stated.as_ref(), problems.first()));
-    let recorded = || site.records.addon_version(context, spec);
     let component = Component {
         spec: spec.clone(),
-        version: stated.ok().flatten().or_else(recorded).or_else(|| main.and_then(libraries::version)),
+        version: stated.ok().flatten().or(recorded).or_else(|| main.and_then(libraries::version)),
         source: site.source.clone(),
         path: header.or_else(|| main.map(|main| main.path.clone())),
         complete: fault.is_none(),
@@ -112,6 +119,8 @@ struct Evidence<'a> {
     headers: &'a Files,
     header: Option<&'a Utf8Path>,
     main: Option<&'a Library>,
+    /// Its package's version.
+    recorded: Option<&'a Version>,
 }
 
 impl Evidence<'_> {
@@ -133,10 +142,14 @@ impl Evidence<'_> {
         })
     }
 
-    /// A wheel's file name has only the major, so only the numbers that both state are compared.
+    /// Only the numbers that both state are compared.
     fn mismatch(&self, stated: &Version) -> Option<Problem> {
         let (header, main) = self.header.zip(self.main)?;
-        let of_file = libraries::version(main).filter(|version| !version.agrees_with(stated))?;
+        let named = libraries::version(main)?;
+        // A wheel's library has only the major in its name, so its record tells the minor.
+        let recorded =
+            self.recorded.map(Version::release).filter(|recorded| *recorded > named && recorded.agrees_with(&named));
+        let of_file = Some(recorded.unwrap_or(named)).filter(|version| !version.agrees_with(stated))?;
         let title = &self.spec.title;
         let message = format!("{title}'s header is {stated} ({header}), but its library is {of_file} ({})", main.path);
         Some(Problem::new(ProblemKind::AddonMismatch, message))

@@ -11,6 +11,8 @@ use crate::plan::{Entry, Plan};
 
 /// The folder of the root whose `gcc` and `g++` nvcc finds first.
 const HOST_COMPILER: &str = "host-compiler";
+/// Where the link to nvcc goes when `bin/nvcc` has to be a script.
+const WRAPPED_NVCC: &str = "bin/nvcc.real";
 
 pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
     let toolkit = inputs.toolkit;
@@ -102,6 +104,7 @@ fn add_tools(plan: &mut Plan, inputs: &Inputs, target: &str) -> Result<()> {
     // CMake takes the root to be the parent of this folder, even where it is empty.
     plan.add(format!("{ROOT}/bin"), Entry::Folder);
     for (name, path) in &toolkit.tools {
+        let name = if name == "bin/nvcc" && inputs.host_compiler.is_some() { WRAPPED_NVCC } else { name };
         inputs.link(plan, format!("{ROOT}/{name}"), path);
     }
     // Numba looks for NVVM in its classic place; wheels and Debian keep it with the other libraries.
@@ -113,13 +116,14 @@ fn add_tools(plan: &mut Plan, inputs: &Inputs, target: &str) -> Result<()> {
     if toolkit.nvcc.is_none() {
         return Ok(());
     }
-    let host_compiler = inputs.host_compiler.map(|_| HOST_COMPILER);
-    let profile =
-        render("root/nvcc.profile", context! { target, host_compiler, has_cccl_folder => inputs.has_cccl_folder() })?;
+    let profile = render("root/nvcc.profile", context! { target, has_cccl_folder => inputs.has_cccl_folder() })?;
     plan.add_file(format!("{ROOT}/bin/nvcc.profile"), profile);
     if let Some(compiler) = inputs.host_compiler {
         add_launcher(plan, format!("{ROOT}/{HOST_COMPILER}/gcc"), &compiler.c)?;
         add_launcher(plan, format!("{ROOT}/{HOST_COMPILER}/g++"), &compiler.cxx)?;
+        let [folder, program] = [HOST_COMPILER, WRAPPED_NVCC].map(|path| inputs.root().join(path).into_string());
+        let contents = render("root/nvcc.sh", context! { folder, program })?.into();
+        plan.add(format!("{ROOT}/bin/nvcc"), Entry::File { contents, executable: true });
     }
     if inputs.prefix.as_ref().is_some_and(|prefix| !prefix.has_nvcc) {
         add_launcher(plan, "bin/nvcc".into(), &inputs.root().join("bin/nvcc"))?;
