@@ -27,6 +27,8 @@ windows *arguments:
 lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --locked -- -D warnings
+    cargo fmt --manifest-path fuzz/Cargo.toml --check
+    cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
     tests/lab/provision tools
     git grep -lE '^(#!.*\b(ba)?sh|# shellcheck shell=.*)$' -- ':!templates' ':!*.rs' ':!*.md' ':!justfile' \
         | xargs "{{ lab }}/tools/bin/shellcheck" --external-sources

@@ -14,6 +14,6 @@ mod ld_cache;
 
 libfuzzer_sys::fuzz_target!(|cache: &[u8]| {
     for cpu in [Cpu::X86_64, Cpu::Aarch64, Cpu::Ppc64le] {
-        assert!(ld_cache::paths(cache, cpu, "lib").all(|path| !path.contains('\0')));
+        assert!(ld_cache::paths(cache, cpu, "").all(|path| !path.contains('\0')));
     }
 });
