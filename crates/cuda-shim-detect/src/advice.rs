@@ -79,6 +79,14 @@ impl Advisor {
         command.unwrap_or_else(|| self.with_nvidia(&specs, &release, packager == Some(Packager::Pip)))
     }
 
+    /// The command that unsets these variables. On Windows it is PowerShell's.
+    pub fn unset(&self, names: &[&str]) -> String {
+        match self.system {
+            System::Installer => format!("Remove-Item env:{}", names.join(", env:")),
+            _ => format!("unset {}", names.join(" ")),
+        }
+    }
+
     /// The user's conda program: `conda`, `mamba` or `micromamba`.
     pub fn conda_program(&self) -> &str {
         &self.conda
@@ -131,7 +139,7 @@ impl Advisor {
                 Some(_) => quoted(&format!("{name}{pin}")),
                 // These have versions of their own; the metapackage knows which goes with the release.
                 None if spec.addon.is_none() && release.major() >= UNIFIED_WHEELS => {
-                    format!("{name} 'cuda-toolkit[{}]{pin}'", spec.name)
+                    format!("{name} {}", quoted(&format!("cuda-toolkit[{}]{pin}", spec.name)))
                 }
                 None => name,
             })
@@ -190,8 +198,14 @@ fn words(words: impl IntoIterator<Item = String>) -> String {
     kept.join(" ")
 }
 
-/// `text` as one word of a command to paste into a POSIX shell.
+/// `text` as one word of a command to paste into a POSIX shell, or on Windows into cmd or PowerShell.
 pub fn quoted(text: &str) -> String {
-    let plain = !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c));
-    if plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let marks = if cfg!(windows) { r"_-./:\" } else { "_-./" };
+    if !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c)) {
+        text.to_owned()
+    } else if cfg!(windows) {
+        format!("\"{text}\"")
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

@@ -77,7 +77,7 @@ impl Search {
             if sites.is_empty() && name != "CUDACXX" {
                 let problem =
                     Problem::new(ProblemKind::StrayVariable, format!("{name} is {path}, which holds no CUDA install"));
-                self.problems.push(problem.with_fix(format!("unset {name}")));
+                self.problems.push(problem.with_fix(context.advisor.unset(&[&name])));
             }
             if !names_toolkit {
                 sites = sites.into_iter().map(|site| Site { may_hold_toolkit: false, ..site }).collect();

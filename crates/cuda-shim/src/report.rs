@@ -93,12 +93,31 @@ pub fn activation(host: &Host, prefix: &Prefix) -> String {
         PrefixKind::Venv | PrefixKind::Uv if prefix.path.join("bin/activate").is_file() => {
             format!(". {}", quoted(prefix.path.join("bin/activate").as_str()))
         }
-        _ => format!("eval \"$(cuda-shim env --prefix {path})\""),
+        // cmd and PowerShell each add their own extension.
+        PrefixKind::Venv | PrefixKind::Uv if cfg!(windows) && prefix.path.join("Scripts/activate.bat").is_file() => {
+            quoted(prefix.path.join(r"Scripts\activate").as_str())
+        }
+        _ => evaluation(Some(prefix)),
+    }
+}
+
+/// The command that applies what `env` prints. On Windows it is PowerShell's.
+pub fn evaluation(prefix: Option<&Prefix>) -> String {
+    let flag = prefix.map(|prefix| format!(" --prefix {}", quoted(prefix.path.as_str()))).unwrap_or_default();
+    if cfg!(windows) {
+        format!("cuda-shim env{flag} --format powershell | Invoke-Expression")
+    } else {
+        format!("eval \"$(cuda-shim env{flag})\"")
     }
 }
 
 /// The command that installs a host compiler that nvcc accepts, if one is lacking.
 pub fn compiler_fix(verdict: &Verdict, platform: Platform, advisor: &Advisor) -> Option<String> {
+    if platform.is_windows() {
+        let toolset =
+            if matches!(verdict, Verdict::Missing) { "C++ build tools" } else { "MSVC toolset of that range" };
+        return verdict.problem().map(|_| format!("add the x64 {toolset} in the Visual Studio Installer"));
+    }
     let packages = verdict.packages(platform)?;
     Some(advisor.conda_command(&packages.conda).unwrap_or(format!("sudo apt install {}", packages.apt)))
 }

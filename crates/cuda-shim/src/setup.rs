@@ -1,8 +1,8 @@
 //! From a detected toolkit to the files that present it.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::compiler::{self, Verdict};
-use cuda_shim_detect::{Host, Nvcc, Prefix, Problem, Toolkit, real_path};
+use cuda_shim_detect::compiler::{self, Memory, Verdict};
+use cuda_shim_detect::{Host, Nvcc, Platform, Prefix, Problem, Toolkit, real_path};
 use cuda_shim_render::manifest::{Outcome, Record};
 use cuda_shim_render::{Activated, Architectures, Inputs, Rendered, render};
 
@@ -122,6 +122,21 @@ impl Setup {
     }
 }
 
+/// What nvcc makes of the compilers in `search`, on this system. `limits` is its `host_config.h`.
+pub fn verdict(
+    host: &Host,
+    limits: &Utf8Path,
+    search: &[Utf8PathBuf],
+    platform: Platform,
+    memory: &mut Memory,
+) -> Verdict {
+    if host.platform().is_windows() {
+        compiler::choose_msvc(limits, search, host)
+    } else {
+        compiler::choose(limits, search, platform, memory)
+    }
+}
+
 /// Chooses among the prefix's compilers and those on `path`, and records what a refresh needs to choose the same.
 fn choose_compiler(
     host: &Host,
@@ -134,11 +149,7 @@ fn choose_compiler(
     let others = path.iter().filter(|folder| own.as_ref().is_none_or(|own| !cuda_shim_detect::same_file(own, folder)));
     let search: Vec<Utf8PathBuf> = own.iter().chain(others.clone()).cloned().collect();
     let limits = toolkit.nvcc.as_ref().and_then(|_| toolkit.header("crt/host_config.h")).unwrap_or_default();
-    let verdict = if host.platform().is_windows() {
-        compiler::choose_msvc(&limits, &search, host)
-    } else {
-        compiler::choose(&limits, &search, toolkit.platform, &mut result.compilers)
-    };
+    let verdict = verdict(host, &limits, &search, toolkit.platform, &mut result.compilers);
 
     // The rest of PATH is left out, so that an install from another shell changes nothing.
     let program = if host.platform().is_windows() { "cl.exe" } else { "gcc" };

@@ -1,7 +1,7 @@
 //! Programs that mingw links against our files, started under wine.
 
 use crate::support::{Scratch, cmake, files};
-use crate::{installs, windows};
+use crate::{installs, light, windows};
 
 const MINGW: &str = "-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc";
 
@@ -10,7 +10,7 @@ fn a_program_compiles_a_kernel_through_the_windows_root() {
     let scratch = Scratch::new();
     scratch.copy_consumers();
     for (major, greeting) in [(12, "nvrtc 12.9: NVRTC_SUCCESS"), (13, "nvrtc 13.0: NVRTC_SUCCESS")] {
-        let prefix = installs::venv(&scratch, &format!("venv{major}"), major);
+        let prefix = light(installs::venv(&scratch, &format!("venv{major}"), major));
         scratch.exe_in(&prefix, "install").succeeds();
         let build = r#"x86_64-w64-mingw32-gcc nvrtc.c -I"$1/include" -L"$1/lib/x64" -lnvrtc -o nvrtc.exe"#;
         scratch.bash(build).arg(prefix.join("Lib/cuda-shim/toolkit")).succeeds();
@@ -22,7 +22,7 @@ fn a_program_compiles_a_kernel_through_the_windows_root() {
 #[test]
 fn nvcc_in_the_root_uses_the_merged_headers() {
     let scratch = Scratch::new();
-    let prefix = installs::venv(&scratch, "my venv", 13);
+    let prefix = light(installs::venv(&scratch, "my venv", 13));
     scratch.exe_in(&prefix, "install").succeeds();
     files::write(scratch.work().join("a.cu"), "");
     // nvcc prints what it made of the profile before it looks for MSVC.
@@ -33,7 +33,7 @@ fn nvcc_in_the_root_uses_the_merged_headers() {
 #[test]
 fn a_cross_build_links_through_cmake_and_pkg_config() {
     let scratch = Scratch::new();
-    let prefix = installs::venv(&scratch, "venv", 13);
+    let prefix = light(installs::venv(&scratch, "venv", 13));
     scratch.install(&prefix).args(["--target", "x86_64-pc-windows-gnu"]).succeeds();
     let start = |program: &str| scratch.wine(program).env("WINEPATH", windows(prefix.root().join("bin"))).succeeds();
     let in_env = |script: &str| scratch.shim_in(&prefix, "run").args(["--", "bash", "-ec", script]).succeeds();

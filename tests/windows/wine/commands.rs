@@ -1,7 +1,7 @@
 //! Each command on Windows.
 
 use crate::support::{Scratch, Snapshot, files};
-use crate::{installs, windows};
+use crate::{installs, light, windows};
 
 #[test]
 fn a_second_install_changes_nothing_and_uninstall_restores_the_prefix() {
@@ -9,7 +9,7 @@ fn a_second_install_changes_nothing_and_uninstall_restores_the_prefix() {
     let prefixes = [
         installs::venv(&scratch, "my venv", 13),
         installs::venv(&scratch, "old", 12),
-        installs::conda(&scratch, "env", 13),
+        light(installs::conda(&scratch, "env", 13)),
     ];
     for prefix in prefixes {
         let original = Snapshot::of(&prefix);
@@ -27,7 +27,7 @@ fn a_second_install_changes_nothing_and_uninstall_restores_the_prefix() {
 #[test]
 fn list_finds_the_installer_and_never_our_root() {
     let scratch = Scratch::new();
-    let top = installs::installer(&scratch.path("CUDA/v13.0"), 13);
+    let top = light(installs::installer(&scratch.path("CUDA/v13.0"), 13));
     let prefix = scratch.plain_prefix("prefix");
     files::folder(prefix.join("Lib"));
     let found = scratch.exe_in(&prefix, "list").arg("--json").env("CUDA_PATH_V13_0", windows(&top)).succeeds().json();
@@ -42,7 +42,7 @@ fn list_finds_the_installer_and_never_our_root() {
 #[test]
 fn run_passes_on_arguments_variables_and_the_status() {
     let scratch = Scratch::new();
-    let prefix = installs::venv(&scratch, "venv", 13);
+    let prefix = light(installs::venv(&scratch, "venv", 13));
     scratch.exe_in(&prefix, "install").succeeds();
     let run = || scratch.exe_in(&prefix, "run").arg("--");
     run().args(["nvcc", "--version"]).succeeds().prints("V13.0.88");
@@ -76,7 +76,7 @@ fn a_config_file_of_this_users_is_read() {
 #[test]
 fn install_and_doctor_judge_the_cl_on_path() {
     let scratch = Scratch::new();
-    let prefix = installs::venv(&scratch, "venv", 13);
+    let prefix = light(installs::venv(&scratch, "venv", 13));
     let cl = |minor: u32| {
         let resource = format!("1 VERSIONINFO\nFILEVERSION 19,{minor},35207,1\nBEGIN\nEND\n");
         files::write(scratch.work().join("cl.rc"), resource);

@@ -3,7 +3,7 @@
 use std::os::unix::fs::MetadataExt;
 
 use crate::support::{Scratch, Snapshot, files};
-use crate::{installs, windows};
+use crate::{installs, light, windows};
 
 #[test]
 fn an_upgrade_replaces_every_link() {
@@ -13,6 +13,7 @@ fn an_upgrade_replaces_every_link() {
     scratch.exe_in(&prefix, "install").succeeds();
     files::remove(&packages);
     installs::add_wheels(&prefix, 13);
+    light(&prefix);
     scratch.exe_in(&prefix, "install").succeeds().omits("left ");
 
     let inode = |path: camino::Utf8PathBuf| path.metadata().unwrap().ino();

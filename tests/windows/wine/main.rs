@@ -19,6 +19,13 @@ fn windows(path: impl AsRef<Utf8Path>) -> String {
     format!("Z:{}", path.as_ref().as_str().replace('/', "\\"))
 }
 
+/// Takes CCCL's 1500 headers out of an install. Wine has no junctions, so each would be a link of its own.
+fn light<T: AsRef<Utf8Path>>(install: T) -> T {
+    let is_cccl = |path: &&camino::Utf8PathBuf| path.ends_with("include/cccl") || path.ends_with("x64/cccl");
+    files::descendants(&install).iter().filter(is_cccl).for_each(files::remove);
+    install
+}
+
 fn setting(name: &str) -> String {
     std::env::var(name).unwrap_or_else(|_| panic!("{name} is not set: run these tests with `just windows`"))
 }

@@ -1,11 +1,11 @@
 //! Activation in wine's cmd, and the Windows hooks for PowerShell in Linux's.
 
 use crate::support::{Prefix, Scratch, files, lab};
-use crate::{installs, windows};
+use crate::{installs, light, windows};
 
 /// A venv with virtualenv's real scripts for cmd.
 fn activatable_venv(scratch: &Scratch, name: &str, major: u32) -> Prefix {
-    let prefix = installs::venv(scratch, name, major);
+    let prefix = light(installs::venv(scratch, name, major));
     let templates = lab::piece("shells").join("packages/lib/python3.12/site-packages/virtualenv/activation/batch");
     for script in ["activate.bat", "deactivate.bat"] {
         let text = files::read(templates.join(script)).replace("__VIRTUAL_ENV__", &windows(&prefix));
@@ -44,7 +44,7 @@ fn round_trip(scratch: &Scratch, enter: &str, inside: &str, leave: &str) -> crat
 fn a_venv_activates_and_deactivates_in_cmd() {
     let scratch = Scratch::new();
     let prefix = activatable_venv(&scratch, "my venv", 13);
-    scratch.exe_in(&prefix, "install").succeeds().says("activate.bat");
+    scratch.exe_in(&prefix, "install").succeeds().says("Scripts\\activate");
     let enter = format!("call \"{}\\Scripts\\activate.bat\"", windows(&prefix));
     let root = windows(prefix.root());
     round_trip(
@@ -64,6 +64,7 @@ fn activation_in_cmd_follows_an_upgrade() {
     scratch.exe_in(&prefix, "install").succeeds();
     files::remove(prefix.join("Lib/site-packages"));
     installs::add_wheels(&prefix, 13);
+    light(&prefix);
     let enter = format!("call {}\\Scripts\\activate.bat", windows(&prefix));
     round_trip(&scratch, &enter, "\"%CUDACXX%\" --version", "call deactivate.bat").prints("V13.0.88");
 }
@@ -73,6 +74,7 @@ fn conda_hooks_leave_path_alone_and_the_dlls_are_in_a_folder_that_conda_adds() {
     let scratch = Scratch::new();
     let prefix = scratch.conda_prefix("env");
     installs::add_wheels(&prefix, 13);
+    light(&prefix);
     scratch.exe_in(&prefix, "install").succeeds();
     assert!(prefix.join("bin/nvrtc64_130_0.dll").is_file() && prefix.join("Library/lib/pkgconfig/nvrtc.pc").is_file());
 

@@ -37,7 +37,7 @@ pub(crate) struct Folder {
 impl Site {
     pub(super) fn new(layout: &Layout, path: &Utf8Path) -> Self {
         Self {
-            source: Source { layout: layout.name, path: path.to_owned(), origin: Origin::System },
+            source: Source { layout: layout.name, path: tidy(path), origin: Origin::System },
             bin: Vec::new(),
             include: Vec::new(),
             lib: Vec::new(),
@@ -62,7 +62,7 @@ impl Site {
 
     pub(super) fn add_data(&mut self, name: &str, path: Utf8PathBuf) {
         if !self.data.contains_key(name) && path.exists() {
-            self.data.insert(name.to_owned(), path);
+            self.data.insert(name.to_owned(), tidy(&path));
         }
     }
 
@@ -151,9 +151,14 @@ pub(super) fn target_folder(context: &Context, top: &Utf8Path) -> Option<Utf8Pat
     folders.filter(|folder| folder.is_dir()).find(has_files)
 }
 
+/// On Windows this turns each `/` into `\`.
+fn tidy(path: &Utf8Path) -> Utf8PathBuf {
+    path.components().collect()
+}
+
 fn add(folders: &mut Vec<Folder>, path: Utf8PathBuf, is_shared: bool) {
     if path.is_dir() {
-        let path = if path.is_symlink() { real_path(&path).unwrap_or(path) } else { path };
+        let path = if path.is_symlink() { real_path(&path).unwrap_or(path) } else { tidy(&path) };
         if !folders.iter().any(|folder| folder.path == path) {
             folders.push(Folder { path, is_shared });
         }

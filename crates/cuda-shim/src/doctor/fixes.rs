@@ -14,8 +14,7 @@ impl Patient<'_> {
         match self.prefix {
             // Activating an environment that is active already may do nothing.
             Some(prefix) if self.wanted.repeats_install && !self.builds_here() => report::activation(self.host, prefix),
-            Some(prefix) => format!("eval \"$(cuda-shim env --prefix {})\"", quoted(prefix.path.as_str())),
-            None => "eval \"$(cuda-shim env)\"".into(),
+            prefix => report::evaluation(prefix),
         }
     }
 

@@ -54,7 +54,10 @@ fn health(patient: &Patient) -> Option<Finding> {
                 Finding::new(Code::NoGpu, Severity::Note, "the driver shows programs no GPU: building still works")
                     .evidence(failures())
                     .evidence(narrowed.map(|value| format!("CUDA_VISIBLE_DEVICES={value}")));
-            return Some(Finding { fix: narrowed.map(|_| "unset CUDA_VISIBLE_DEVICES".into()), ..finding });
+            return Some(Finding {
+                fix: narrowed.map(|_| patient.advisor.unset(&["CUDA_VISIBLE_DEVICES"])),
+                ..finding
+            });
         }
         // The numbers are those of `CUresult`.
         status if is_mismatched || matches!(status, Some(803 | 804)) => (

@@ -7,7 +7,7 @@ use cuda_shim_detect::{Host, Toolkit, Version, quoted, real_path};
 
 use crate::doctor::{Code, Finding, Patient, Severity};
 use crate::report;
-use crate::setup::Setup;
+use crate::setup::{self, Setup};
 
 /// A glibc minor, a function that it began to declare `noexcept`, and the CUDA release that followed suit.
 const GLIBC_CLASHES: [(u32, &str, [u32; 2]); 2] = [(42, "rsqrt", [13, 2]), (41, "cospi", [13, 0])];
@@ -26,9 +26,10 @@ struct Named {
 pub fn check(patient: &Patient) -> Vec<Finding> {
     let Some(setup) = patient.setup().filter(|setup| setup.toolkit.nvcc.is_some()) else { return Vec::new() };
     let toolkit = &setup.toolkit;
-    let Some(limits) = toolkit.header("crt/host_config.h").filter(|_| !toolkit.platform.is_windows()) else {
-        return Vec::new();
-    };
+    let Some(limits) = toolkit.header("crt/host_config.h") else { return Vec::new() };
+    if toolkit.platform.is_windows() {
+        return Vec::from_iter(judge_default(patient, setup, &limits));
+    }
     let (for_nvcc, for_cmake) = (named_for_nvcc(patient.host, toolkit), named(patient.host, "CUDAHOSTCXX"));
     let mut findings: Vec<_> =
         for_nvcc.iter().chain(&for_cmake).filter_map(|named| judge_named(patient, setup, &limits, named)).collect();
@@ -100,7 +101,13 @@ fn judge_default(patient: &Patient, setup: &Setup, limits: &Utf8Path) -> Option<
     }
     let own = patient.prefix.map(|prefix| prefix.path.join("bin"));
     let search: Vec<_> = own.into_iter().chain(patient.host.folders("PATH")).collect();
-    let verdict = compiler::choose(limits, &search, setup.toolkit.platform, &mut setup.record.result.compilers.clone());
+    let verdict = setup::verdict(
+        patient.host,
+        limits,
+        &search,
+        setup.toolkit.platform,
+        &mut setup.record.result.compilers.clone(),
+    );
     let finding = match &verdict {
         Verdict::Replace { rejected, with } => {
             let message = "nvcc cannot use this shell's default compiler, which is not the one that `install` saw";

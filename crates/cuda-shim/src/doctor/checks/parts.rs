@@ -56,7 +56,7 @@ fn graded(patient: &Patient, problem: &Problem) -> Finding {
 
 /// NVRTC opens this library by name, so nothing notices its absence until a kernel is compiled.
 fn nvrtc_builtins(patient: &Patient, toolkit: &Toolkit) -> Option<Finding> {
-    let nvrtc = toolkit.library("nvrtc").filter(|library| library.shared().is_some())?;
+    let nvrtc = toolkit.library("nvrtc").filter(|library| !library.is_static())?;
     toolkit.library("nvrtc-builtins").is_none().then(|| {
         Finding::new(
             Code::MissingPart,

@@ -67,8 +67,7 @@ fn other_installs(patient: &Patient, toolkit: &Toolkit) -> Option<Finding> {
     let (names, lines): (Vec<_>, Vec<_>) = others.into_iter().unzip();
     let message = format!("builds that read {} get another install than the chosen one", names.join(" or "));
     let finding = Finding::new(Code::OtherCudaInVariable, Severity::error_if(patient.builds_here()), message);
-    (!names.is_empty())
-        .then(|| finding.evidence(lines).evidence([chosen(toolkit)]).fix(format!("unset {}", names.join(" "))))
+    (!names.is_empty()).then(|| finding.evidence(lines).evidence([chosen(toolkit)]).fix(patient.advisor.unset(&names)))
 }
 
 /// Detection reports these too, but not when it repeats an install and so ignores the caller's variables.
@@ -80,7 +79,7 @@ fn absent_installs(patient: &Patient) -> impl Iterator<Item = Finding> {
         (is_absent && !is_generated(path)).then(|| {
             Finding::new(Code::StrayVariable, Severity::Warning, format!("{name} names a path that does not exist"))
                 .evidence([format!("{name}={path}")])
-                .fix(format!("unset {name}"))
+                .fix(patient.advisor.unset(&[name]))
         })
     })
 }
