@@ -101,9 +101,12 @@ impl Advisor {
 
     /// The start of a pip command for the prefix, such as `uv pip install`. `verb` is `install` or `uninstall`.
     pub fn pip_command(&self, verb: &str) -> String {
-        let python = |path: &Utf8PathBuf| {
-            quoted(path.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" }).as_str())
+        let program = match &self.prefix {
+            _ if !cfg!(windows) => "bin/python",
+            Some((_, PrefixKind::Conda | PrefixKind::Pixi)) => "python",
+            _ => r"Scripts\python",
         };
+        let python = |path: &Utf8PathBuf| quoted(path.join(program).as_str());
         match &self.prefix {
             Some((_, PrefixKind::Uv)) if self.is_active => format!("uv pip {verb}"),
             Some((path, PrefixKind::Uv)) => format!("uv pip {verb} --python {}", python(path)),

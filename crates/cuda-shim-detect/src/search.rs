@@ -87,11 +87,15 @@ impl Search {
     }
 
     fn add_system(&mut self, context: &Context) {
-        let places = ["/usr/local/cuda*", "/opt/cuda*", "/usr", "the loader's cache"];
+        let places: &[&str] = if context.platform.is_windows() {
+            &["Program Files", "CUDA_PATH_V*"]
+        } else {
+            &["/usr/local/cuda*", "/opt/cuda*", "/usr", "the loader's cache"]
+        };
         let shown = |place: &str| {
             if place.starts_with('/') { context.host.system_path(place).into() } else { place.to_owned() }
         };
-        self.places.extend(places.map(shown));
+        self.places.extend(places.iter().copied().map(shown));
         let mains = context.catalog.addons().filter_map(|spec| Some(spec.libraries.first()?.name.as_str()));
         let cached = mains.chain(["cudart"]).flat_map(|name| context.loader.cached(&format!("lib{name}.so")));
         let mut cached: Vec<Utf8PathBuf> = cached.filter_map(|path| path.parent().map(Utf8Path::to_owned)).collect();

@@ -20,14 +20,19 @@ fn a_program_compiles_a_kernel_through_the_windows_root() {
 }
 
 #[test]
-fn nvcc_in_the_root_uses_the_merged_headers() {
+fn nvcc_in_the_root_reads_our_profile() {
     let scratch = Scratch::new();
     let prefix = light(installs::venv(&scratch, "my venv", 13));
-    scratch.exe_in(&prefix, "install").succeeds();
+    // The compiler is not on PATH, so only the profile leads nvcc to it.
+    let toolset = scratch.stand_in_cl(44).replace("\\bin\\Hostx64\\x64", "");
+    scratch.exe_in(&prefix, "install").env("VCToolsInstallDir", &toolset).succeeds();
     files::write(scratch.work().join("a.cu"), "");
-    // nvcc prints what it made of the profile before it looks for MSVC.
-    let outcome = scratch.exe_in(&prefix, "run").args(["--", "nvcc", "--dryrun", "-c", "a.cu"]).outcome();
-    outcome.tells(format!("\"-I{}\\bin/../include\"", windows(prefix.root())));
+    let nvcc = prefix.join("Lib/cuda-shim/toolkit/bin/nvcc.exe");
+    let outcome = scratch.wine(nvcc.as_str()).args(["--use-local-env", "-c", "a.cu"]).exits(1);
+    let top = format!("{}/..", windows(nvcc.parent().unwrap()));
+    outcome
+        .tells(format!("cl got \"-I{top}/include\" \"-I{top}/include/cccl\""))
+        .tells(format!("\"/LIBPATH:{top}/lib/x64\""));
 }
 
 #[test]

@@ -77,16 +77,7 @@ fn a_config_file_of_this_users_is_read() {
 fn install_and_doctor_judge_the_cl_on_path() {
     let scratch = Scratch::new();
     let prefix = light(installs::venv(&scratch, "venv", 13));
-    let cl = |minor: u32| {
-        let resource = format!("1 VERSIONINFO\nFILEVERSION 19,{minor},35207,1\nBEGIN\nEND\n");
-        files::write(scratch.work().join("cl.rc"), resource);
-        let folder = files::folder(scratch.path(format!("{minor}/Hostx64/x64")));
-        let build = r#"x86_64-w64-mingw32-windres cl.rc cl.o
-            echo 'int main(void) { return 2; }' | x86_64-w64-mingw32-gcc cl.o -x c - -o "$1/cl.exe""#;
-        scratch.bash(build).arg(&folder).succeeds();
-        windows(folder)
-    };
-    let (too_new, fine) = (cl(50), cl(44));
+    let (too_new, fine) = (scratch.stand_in_cl(50), scratch.stand_in_cl(44));
     let complaint = "nvcc accepts cl from 19.20 to 19.49, and rejects cl 19.50.35207";
     scratch.exe_in(&prefix, "install").succeeds().says("Visual Studio").omits("apt");
     scratch.exe_in(&prefix, "install").env("WINEPATH", &too_new).succeeds().says(complaint);
@@ -96,4 +87,17 @@ fn install_and_doctor_judge_the_cl_on_path() {
     scratch.exe_in(&prefix, "install").env("WINEPATH", &both).succeeds().says("nvcc will use cl 19.44");
     assert!(files::read(prefix.join("Lib/cuda-shim/toolkit/bin/nvcc.profile")).contains(&format!("PATH += {fine};")));
     scratch.exe_in(&prefix, "doctor").env("WINEPATH", &both).succeeds();
+}
+
+#[test]
+fn run_without_an_install_uses_the_cache_folder() {
+    let scratch = Scratch::new();
+    let prefix = installs::venv(&scratch, "venv", 12);
+    let (original, cache) = (Snapshot::of(&prefix), windows(scratch.path("cache")));
+    let run = format!("cuda-shim run --prefix {} -- cmd /c set CUDA_HOME", windows(&prefix));
+    scratch
+        .batch(&format!("set LOCALAPPDATA={cache}\n{run}"))
+        .succeeds()
+        .prints(format!("CUDA_HOME={cache}\\cuda-shim\\"));
+    original.assert_untouched();
 }

@@ -12,17 +12,21 @@ mod shells;
 mod support;
 
 use camino::Utf8Path;
-use support::{Run, Scratch, files};
+use support::{Run, Scratch, files, lab};
 
 /// A path as Windows programs spell it. Wine's drive `Z:` is `/`.
 fn windows(path: impl AsRef<Utf8Path>) -> String {
     format!("Z:{}", path.as_ref().as_str().replace('/', "\\"))
 }
 
-/// Takes CCCL's 1500 headers out of an install. Wine has no junctions, so each would be a link of its own.
+/// Takes most of CCCL's headers out of an install. Wine has no junctions, so each would be a link of its own.
 fn light<T: AsRef<Utf8Path>>(install: T) -> T {
     let is_cccl = |path: &&camino::Utf8PathBuf| path.ends_with("include/cccl") || path.ends_with("x64/cccl");
-    files::descendants(&install).iter().filter(is_cccl).for_each(files::remove);
+    for cccl in files::descendants(&install).iter().filter(is_cccl) {
+        files::remove(cccl);
+        let version = "thrust/version.h";
+        installs::place(installs::wheel_file(13, "nvidia/cu13/include/cccl").join(version), cccl.join(version));
+    }
     install
 }
 
@@ -40,6 +44,15 @@ impl Scratch {
     /// `cuda-shim.exe COMMAND --prefix PREFIX`.
     fn exe_in(&self, prefix: &Utf8Path, command: &str) -> Run {
         self.wine(&setting("WINDOWS_BINARY")).args([command, "--prefix", &windows(prefix)])
+    }
+
+    /// The folder of a program named `cl.exe` whose file version is 19.`minor`.
+    fn stand_in_cl(&self, minor: u32) -> String {
+        files::write(self.work().join("cl.rc"), format!("1 VERSIONINFO\nFILEVERSION 19,{minor},35207,1\nBEGIN\nEND\n"));
+        let folder = files::folder(self.path(format!("VC/Tools/MSVC/14.{minor}/bin/Hostx64/x64")));
+        let build = r#"x86_64-w64-mingw32-windres cl.rc cl.o && x86_64-w64-mingw32-gcc cl.o "$1" -o "$2/cl.exe""#;
+        self.bash(build).arg(lab::source("windows/wine/cl.c")).arg(&folder).succeeds();
+        windows(folder)
     }
 
     /// A batch file with these lines, in wine's cmd. `cuda-shim` is on its PATH.

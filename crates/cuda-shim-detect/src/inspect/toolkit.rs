@@ -34,7 +34,9 @@ pub(crate) fn inspect(context: &Context, site: &Site) -> Option<Inspected> {
             .map(|folder| context.listings.of(&folder.path))
             .any(|listing| listing.problem.is_some() || !listing.matching(pattern).is_empty())
     };
-    if nvcc.is_none() && !holds(&site.include, "cuda.h") && !holds(&site.lib, runtime) {
+    // Headers are the same on every system, so they alone could be a Linux toolkit's.
+    let has_headers = || !context.platform.is_windows() && holds(&site.include, "cuda.h");
+    if nvcc.is_none() && !has_headers() && !holds(&site.lib, runtime) {
         return None;
     }
     if nvcc.is_none() {

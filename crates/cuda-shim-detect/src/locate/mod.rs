@@ -54,7 +54,9 @@ pub(crate) fn packager(layout: &str) -> Packager {
 
 /// Where the system's installs may be.
 pub(crate) fn usual_places(context: &Context) -> Vec<Utf8PathBuf> {
-    LAYOUTS.iter().rev().flat_map(|layout| (layout.usual_places)(context)).collect()
+    // Any user may make `C:\usr`, and a Linux system's toolkits have no Windows libraries.
+    let suits = |layout: &&&Layout| context.platform.is_windows() == std::ptr::eq(**layout, &windows::LAYOUT);
+    LAYOUTS.iter().rev().filter(suits).flat_map(|layout| (layout.usual_places)(context)).collect()
 }
 
 /// The installs whose top folder is exactly `folder`.

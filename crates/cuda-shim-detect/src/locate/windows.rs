@@ -27,9 +27,6 @@ fn read(context: &Context, top: &Utf8Path) -> Vec<Site> {
 }
 
 fn usual_places(context: &Context) -> Vec<Utf8PathBuf> {
-    if !context.platform.is_windows() {
-        return Vec::new();
-    }
     let named = context.host.variable("ProgramFiles").map(|folder| context.host.absolute(folder));
     let programs = named.unwrap_or_else(|| context.host.system_path("/Program Files"));
     let parents = ["NVIDIA GPU Computing Toolkit/CUDA", "NVIDIA/CUDNN"].map(|parent| programs.join(parent));

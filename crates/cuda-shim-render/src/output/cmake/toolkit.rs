@@ -76,7 +76,7 @@ fn variables(inputs: &Inputs, graph: &Graph) -> Pairs {
             toolkit.header("cupti.h").map_or_else(|| not_found("CUPTI_INCLUDE_DIR"), |_| include.clone()),
         ),
         ("MATH_INCLUDE_DIR", include),
-        ("rt_LIBRARY", "rt".into()),
+        ("rt_LIBRARY", if toolkit.platform.is_windows() { not_found("rt_LIBRARY") } else { "rt".into() }),
     ];
     let mut variables: Pairs =
         of_toolkit.into_iter().map(|(name, value)| (format!("CUDAToolkit_{name}"), value)).collect();
