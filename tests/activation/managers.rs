@@ -103,7 +103,7 @@ fn conda_activates_stacks_and_restores_in_every_shell() {
     everywhere(&[Manager::Conda], |scratch, shell, manager| {
         let [below, above] = ["below", "above"].map(|name| installed(scratch, manager, name));
         let session = Session::under(scratch, shell, manager).given("CUDA_HOME", "/mine").look("before");
-        let stack = if shell == Shell::PowerShell { "-Stack" } else { "--stack" };
+        let stack = if shell == Shell::Pwsh { "-Stack" } else { "--stack" };
         let session =
             session.activate(manager, &below).look("below").conda(manager, &format!("activate {above} {stack}"));
         let session = session.look("above").deactivate(manager, &above).look("back");

@@ -9,11 +9,11 @@ pub enum Shell {
     Dash,
     Fish,
     Tcsh,
-    PowerShell,
+    Pwsh,
 }
 
 impl Shell {
-    pub const ALL: [Self; 6] = [Self::Bash, Self::Zsh, Self::Dash, Self::Fish, Self::Tcsh, Self::PowerShell];
+    pub const ALL: [Self; 6] = [Self::Bash, Self::Zsh, Self::Dash, Self::Fish, Self::Tcsh, Self::Pwsh];
 
     /// The words that run a script, strictly and without the user's start-up files.
     pub fn words(self) -> &'static [&'static str] {
@@ -23,7 +23,7 @@ impl Shell {
             Self::Dash => &["dash", "-eu"],
             Self::Fish => &["fish", "--no-config"],
             Self::Tcsh => &["tcsh", "-f"],
-            Self::PowerShell => &["pwsh", "-NoProfile", "-File"],
+            Self::Pwsh => &["pwsh", "-NoProfile", "-File"],
         }
     }
 
@@ -42,7 +42,7 @@ impl Shell {
             Self::Bash | Self::Zsh | Self::Dash => sh,
             Self::Fish => fish,
             Self::Tcsh => csh,
-            Self::PowerShell => powershell,
+            Self::Pwsh => powershell,
         }
     }
 
@@ -111,9 +111,9 @@ impl Manager {
             Shell::Dash => "posix",
             Shell::Fish => "fish",
             Shell::Tcsh => "tcsh",
-            Shell::PowerShell => "powershell",
+            Shell::Pwsh => "powershell",
         };
-        let whole = if shell == Shell::PowerShell { " | Out-String" } else { "" };
+        let whole = if shell == Shell::Pwsh { " | Out-String" } else { "" };
         match self {
             Self::Conda => shell.evaluate(&format!("conda shell.{name} hook{whole}")),
             _ => String::new(),
@@ -123,7 +123,7 @@ impl Manager {
     /// `conda VERB ...`. micromamba's shell functions do no more than this, and exist for fewer shells.
     pub fn conda_command(self, shell: Shell, arguments: &str) -> String {
         let name = shell.pick(["posix", "fish", "tcsh", "powershell"]);
-        let whole = if shell == Shell::PowerShell { " | Out-String" } else { "" };
+        let whole = if shell == Shell::Pwsh { " | Out-String" } else { "" };
         match self {
             Self::Conda => format!("conda {arguments}"),
             // micromamba 2.9 quotes the path of every csh hook twice.

@@ -56,7 +56,7 @@ fn no_variable_function_or_alias_of_ours_outlives_leaving() {
             }
             Shell::Fish => "begin; set -n; functions -an; end",
             Shell::Tcsh => "(set; alias)",
-            Shell::PowerShell => "(Get-ChildItem variable:, function:, alias:).Name",
+            Shell::Pwsh => "(Get-ChildItem variable:, function:, alias:).Name",
         };
         let session = Session::new(scratch, shell).activate(manager, &prefix).deactivate(manager, &prefix);
         session.line(format!("{listing} > {dump}")).run();
