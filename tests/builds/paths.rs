@@ -45,6 +45,15 @@ fn accents_and_parentheses_work_with_a_warning() {
 }
 
 #[test]
+fn other_punctuation_reaches_the_real_nvcc_as_text() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels13", "a@b%c!d*e?f~g=h+i^j|k<l>m{n}[o]");
+    scratch.install(&prefix).succeeds();
+    scratch.copy_consumers();
+    scratch.activated(&prefix, "nvcc saxpy.cu; ./a.out").succeeds().prints(WHEELS_13.compiled());
+}
+
+#[test]
 fn meson_takes_a_path_with_a_space() {
     let scratch = Scratch::new();
     let prefix = scratch.clone_of("wheels12", "R&D env #2");
@@ -58,13 +67,14 @@ fn meson_takes_a_path_with_a_space() {
 #[test]
 fn a_character_that_the_tools_cannot_carry_is_refused_by_name() {
     let scratch = Scratch::new();
-    for character in ['\n', ':', ';', ',', '\\', '$', '\'', '"', '['] {
+    for character in ['\n', ':', ';', ',', '\\', '$', '\'', '"', '[', '`'] {
         let prefix = scratch.conda_prefix(&format!("a{character}b"));
         Toolkit::new("12.4").conda(&prefix);
         let before = Snapshot::of(&prefix);
         let outcome = scratch.install(&prefix).exits(1);
         let apart_from_the_path = outcome.stderr.replace(prefix.as_str(), "");
-        let names = [format!("`{character}`"), format!("{character:?}"), "newline".to_owned()];
+        let names =
+            [format!("`{character}`"), format!("{character:?}"), format!("({character})"), "newline".to_owned()];
         assert!(names.iter().any(|name| apart_from_the_path.contains(name)), "{outcome}");
         before.assert_untouched();
     }

@@ -6,7 +6,7 @@ use crate::support::made_up::{AddOn, Toolkit};
 use crate::support::{Scratch, cmake, files, lab};
 
 /// The characters that are not refused, and words that mean something in one of the generated languages.
-const NAME: &str = r"a([ #&()@%!*?~=+^`|<>{}é中-]|\[b\]|@CMAKE_VERSION@|\{\{x\}\}| -I| #|-NOTFOUND){1,6}z";
+const NAME: &str = r"a([ #&()@%!*?~=+^|<>{}é中-]|\[b\]|@CMAKE_VERSION@|\{\{x\}\}| -I| #|-NOTFOUND){1,6}z";
 
 proptest! {
     #![proptest_config(super::seeded(24))]
