@@ -45,6 +45,9 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
     if let Some(compiler) = inputs.host_compiler.filter(|_| is_cross) {
         operations.push(set_if_unset("NVCC_PREPEND_FLAGS", &format!("-ccbin={}", compiler.cxx)));
     }
+    // On Windows nvcc looks for its compiler before it reads its profile.
+    let msvc = inputs.host_compiler.filter(|_| toolkit.platform.is_windows());
+    operations.extend(msvc.map(|compiler| set_if_unset("NVCC_CCBIN", &compiler.cxx)));
     if let Some(architectures) = inputs.architectures {
         operations.extend([set("CUDAARCHS", &architectures.cmake), set("TORCH_CUDA_ARCH_LIST", &architectures.torch)]);
     }

@@ -20,19 +20,34 @@ fn a_program_compiles_a_kernel_through_the_windows_root() {
 }
 
 #[test]
-fn nvcc_in_the_root_reads_our_profile() {
+fn nvcc_starts_the_chosen_cl_although_it_is_not_on_path() {
     let scratch = Scratch::new();
     let prefix = light(installs::venv(&scratch, "my venv", 13));
-    // The compiler is not on PATH, so only the profile leads nvcc to it.
-    let toolset = scratch.stand_in_cl(44).replace("\\bin\\Hostx64\\x64", "");
-    scratch.exe_in(&prefix, "install").env("VCToolsInstallDir", &toolset).succeeds();
+    let folder = scratch.stand_in_cl(44);
+    let toolset = folder.replace("\\bin\\Hostx64\\x64", "");
     files::write(scratch.work().join("a.cu"), "");
-    let nvcc = prefix.join("Lib/cuda-shim/toolkit/bin/nvcc.exe");
-    let outcome = scratch.wine(nvcc.as_str()).args(["--use-local-env", "-c", "a.cu"]).exits(1);
-    let top = format!("{}/..", windows(nvcc.parent().unwrap()));
-    outcome
-        .tells(format!("cl got \"-I{top}/include\" \"-I{top}/include/cccl\""))
-        .tells(format!("\"/LIBPATH:{top}/lib/x64\""));
+    scratch.exe_in(&prefix, "install").env("VCToolsInstallDir", &toolset).succeeds();
+    let run = scratch.exe_in(&prefix, "run").env("VCToolsInstallDir", &toolset);
+    run.args(["--", "nvcc", "--use-local-env", "-c", "a.cu"])
+        .exits(1)
+        .says(format!("started {}/cl.exe", folder.replace('\\', "/")));
+}
+
+/// nvcc reads its profile only after a real MSVC has answered.
+#[test]
+fn our_profile_says_what_nvidias_does() {
+    let scratch = Scratch::new();
+    let prefix = light(installs::venv(&scratch, "venv", 13));
+    scratch.exe_in(&prefix, "install").succeeds();
+    let settings = |path: camino::Utf8PathBuf| {
+        let text = files::read(path).replace(' ', "").replace("$(_WIN_PLATFORM_)", "x64").replace("$(TOP)/lib;", "");
+        let sets_something =
+            |line: &&str| line.split_once('=').is_some_and(|(_, value)| !["", "$(_SPACE_)"].contains(&value));
+        text.lines().filter(sets_something).map(str::to_owned).collect::<Vec<_>>()
+    };
+    let theirs = settings(installs::wheel_file(13, "nvidia/cu13/bin/nvcc.profile"));
+    assert_eq!(settings(prefix.join("Lib/cuda-shim/toolkit/bin/nvcc.profile")), theirs);
+    assert_eq!(theirs.len(), 6);
 }
 
 #[test]

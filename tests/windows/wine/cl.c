@@ -1,8 +1,7 @@
-/* Stands in for MSVC. It compiles nothing, and shows the profile's values, which nvcc hands on as variables. */
+/* Stands in for MSVC. It compiles nothing, and says that it was started. */
 #include <stdio.h>
-#include <stdlib.h>
 
-int main(void) {
-  fprintf(stderr, "cl got %s %s\n", getenv("INCLUDES"), getenv("LIBRARIES"));
+int main(int count, char **arguments) {
+  fprintf(stderr, "started %s\n", arguments[0]);
   return 2;
 }

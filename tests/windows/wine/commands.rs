@@ -85,7 +85,7 @@ fn install_and_doctor_judge_the_cl_on_path() {
 
     let both = format!("{too_new};{fine}");
     scratch.exe_in(&prefix, "install").env("WINEPATH", &both).succeeds().says("nvcc will use cl 19.44");
-    assert!(files::read(prefix.join("Lib/cuda-shim/toolkit/bin/nvcc.profile")).contains(&format!("PATH += {fine};")));
+    scratch.exe_in(&prefix, "env").succeeds().prints(format!(r"{fine}\cl.exe"));
     scratch.exe_in(&prefix, "doctor").env("WINEPATH", &both).succeeds();
 }
 

@@ -71,9 +71,7 @@ fn add_library(plan: &mut Plan, inputs: &Inputs, linker: &Linker, library: &Libr
 }
 
 fn add_nvcc_files(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
-    let host_compiler = inputs.host_compiler.and_then(|compiler| compiler.cxx.parent());
-    let details =
-        context! { host_compiler => host_compiler.map(Utf8Path::as_str), has_cccl_folder => inputs.has_cccl_folder() };
+    let details = context! { has_cccl_folder => inputs.has_cccl_folder() };
     // nvcc reads its profile as text, and NVIDIA's has Windows' line ends.
     plan.add_file(format!("{ROOT}/bin/nvcc.profile"), render("root/windows.profile", details)?.replace('\n', "\r\n"));
     if is_conda_here(inputs) && !conda_programs(inputs).join("nvcc.exe").is_file() {
