@@ -34,7 +34,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
             name,
             description: format!("{}, for CUDA {}", component.title(), toolkit.version.release()),
             version: version.to_string(),
-            root: forward_slashes(&inputs.root()),
+            root: forward_slashes(inputs.root()),
             own_cccl: component.own_cccl.as_ref().map(forward_slashes),
             has_cccl_folder: inputs.has_cccl_folder(),
             library_folder: forward_slashes(library_folder.unwrap_or(&lib64)),
