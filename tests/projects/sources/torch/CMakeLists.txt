@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 project(sample CXX)
+set(CMAKE_CXX_STANDARD 20)
 find_package(Torch REQUIRED)
 add_executable(program main.cpp fill.cu)
 target_link_libraries(program PRIVATE ${TORCH_LIBRARIES})
