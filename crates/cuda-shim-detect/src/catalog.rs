@@ -215,12 +215,9 @@ impl From<&UserLibrary> for Spec {
 }
 
 static BUILT_IN: LazyLock<Vec<Arc<Spec>>> = LazyLock::new(|| {
-    #[derive(Deserialize)]
-    struct File {
-        component: Vec<Spec>,
-    }
-    let file: File = toml::from_str(include_str!("catalog.toml")).expect("the catalog is checked by a test");
-    file.component.into_iter().map(|spec| Arc::new(spec.completed())).collect()
+    let json = include_str!(concat!(env!("OUT_DIR"), "/catalog.json"));
+    let specs: Vec<Spec> = serde_json::from_str(json).expect("the catalog is checked by a test");
+    specs.into_iter().map(|spec| Arc::new(spec.completed())).collect()
 });
 
 /// Every part that cuda-shim knows by itself.

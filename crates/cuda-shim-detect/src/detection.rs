@@ -43,12 +43,27 @@ pub struct Candidate {
 ///
 /// It starts no process, writes nothing, and reads only a few kilobytes of each library.
 pub fn detect(host: &Host, prefix: Option<&Prefix>, request: &Request) -> Detection {
+    detect_then(host, prefix, request, runtime::resolve)
+}
+
+/// As [`detect`], for a listing: what the loader will do with each library is not worked out.
+#[doc(hidden)]
+pub fn detect_for_listing(host: &Host, prefix: Option<&Prefix>, request: &Request) -> Detection {
+    detect_then(host, prefix, request, |_, _, _| {})
+}
+
+fn detect_then(
+    host: &Host,
+    prefix: Option<&Prefix>,
+    request: &Request,
+    finish: fn(&Context, &Search, &mut Toolkit),
+) -> Detection {
     let context = Context::new(host, prefix, request);
     let search = Search::new(&context);
     let (mut candidates, mut problems) = (Vec::new(), search.problems.clone());
     let toolkit = Contest::new(&context, &search).decide(&mut candidates, &mut problems).and_then(|mut toolkit| {
         addons::add(&context, &search, &mut toolkit, &mut candidates, &mut problems)?;
-        runtime::resolve(&context, &search, &mut toolkit);
+        finish(&context, &search, &mut toolkit);
         let sources = toolkit.components.iter_mut().map(|component| &mut component.source);
         sources.chain([&mut toolkit.source]).for_each(|source| search.explain(source));
         Ok(toolkit)

@@ -52,7 +52,7 @@ mod toolkit;
 mod version;
 
 pub use advice::{Advisor, quoted};
-pub use detection::{Candidate, Detection, detect};
+pub use detection::{Candidate, Detection, detect, detect_for_listing};
 pub use host::Host;
 pub use listing::{real_path, same_file};
 pub use loader::Loader;

@@ -189,8 +189,8 @@ pub enum LibraryKind {
 pub struct Shared {
     /// The name that programs load it by.
     pub soname: String,
-    /// Every name that it has in its folder.
-    pub file_names: Vec<String>,
+    /// Whether its folder also has it as `lib<name>.so`, which wheels do not.
+    pub has_unversioned_name: bool,
     /// What it tells the loader.
     pub dynamic: Dynamic,
     /// Whether its folder holds only libraries of the same toolkit or add-on.

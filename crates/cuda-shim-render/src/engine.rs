@@ -21,7 +21,7 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
         AutoEscape::Custom(name.rsplit('.').next().unwrap_or_default().to_owned().into())
     });
     environment.set_formatter(|out, state, value| {
-        let text = value.to_string();
+        let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let escaped = match state.auto_escape() {
             _ if value.is_undefined() || value.is_none() => return Err(ErrorKind::UndefinedError.into()),
             AutoEscape::Custom(extension) if !value.is_safe() => escape::for_language(extension, &text)

@@ -24,7 +24,9 @@ pub(crate) fn paths<'a>(cache: &'a [u8], cpu: Cpu, start: &'a str) -> impl Itera
     };
     let entries = table.get(HEADER_SIZE..).unwrap_or_default().chunks_exact(ENTRY_SIZE).take(count);
     let is_named = move |entry: &&[u8]| {
-        number(entry, 4).and_then(|name| table.get(name..)).is_some_and(|name| name.starts_with(start.as_bytes()))
+        number(entry, 4).and_then(|name| table.get(name..)).is_some_and(|name| {
+            name.iter().zip(start.bytes()).all(|(ours, wanted)| *ours == wanted) && name.len() >= start.len()
+        })
     };
     entries
         .filter(is_named)

@@ -35,5 +35,7 @@ pub fn read_bytes(path: &Utf8Path) -> io::Result<Vec<u8>> {
 
 /// The text of a file that is within [`SIZE_LIMIT`].
 pub fn read(path: &Utf8Path) -> io::Result<String> {
-    Ok(String::from_utf8_lossy(&read_bytes(path)?).into_owned())
+    // Checking is many times quicker than replacing.
+    Ok(String::from_utf8(read_bytes(path)?)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }

@@ -107,22 +107,22 @@ fn shared(
     major: Option<u32>,
     has_own_folder: bool,
 ) -> Result<(String, LibraryKind), Problem> {
-    // The unversioned name sorts first, and is the install's own choice among several versions.
     let has_major = |file: &&str| version_in(file).is_some_and(|version| Some(version.major()) == major);
-    let unversioned = files.iter().copied().find(|file| file.ends_with(".so") && listing.usable(file).is_ok());
-    let newest_major = files.iter().filter_map(|file| version_in(file)).map(|version| version.major()).max();
-    let newest = files.iter().copied().find(|file| version_in(file).map(|version| version.major()) == newest_major);
-    let file = files.iter().copied().find(has_major).or(unversioned).or(newest).unwrap_or(files[0]);
+    // Among several versions, the unversioned name is the install's own choice.
+    let unversioned = files.iter().copied().find(|file| file.ends_with(".so"));
+    let usable = || unversioned.filter(|file| listing.usable(file).is_ok());
+    let newest = || files.iter().copied().rev().max_by_key(|file| version_in(file).map(|version| version.major()));
+    let file = files.iter().copied().find(has_major).or_else(usable).or_else(newest).unwrap_or(files[0]);
 
     let (path, elf) = open(context, listing, file)?;
     let dynamic = elf.dynamic().map_err(|error| Problem::unreadable(&path, error))?;
     let soname = dynamic.soname.clone().filter(|soname| !soname.contains('/')).unwrap_or_else(|| file.to_owned());
-    let is_same = |name: &&str| same_file(&path.with_file_name(name), &path);
-    let file_names: Vec<String> = files.iter().copied().filter(is_same).map(str::to_owned).collect();
-    let file = if file_names.contains(&soname) { soname.clone() } else { file.to_owned() };
+    let is_same = |name: &str| name == file || listing.has(name) && same_file(&path.with_file_name(name), &path);
+    let has_unversioned_name = unversioned.is_some_and(is_same);
+    let file = if is_same(&soname) { soname.clone() } else { file.to_owned() };
     let shared = Shared {
         soname,
-        file_names,
+        has_unversioned_name,
         dynamic,
         has_own_folder,
         found_by_loader: false,

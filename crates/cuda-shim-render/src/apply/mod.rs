@@ -158,6 +158,9 @@ impl Owned {
     fn merge(&mut self, other: &Self) {
         self.folders.extend(other.folders.iter().cloned());
         self.saved.extend(other.saved.iter().cloned());
+        if self.files.is_empty() {
+            return self.files.clone_from(&other.files);
+        }
         for (path, prints) in &other.files {
             let known = self.files.entry(path.clone()).or_insert_with(|| prints.clone());
             for print in prints.split(' ') {

@@ -51,12 +51,12 @@ impl<'a> Survey<'a> {
     pub(super) fn at(&mut self, path: &str) -> io::Result<Found> {
         let prints = self.installation.owned.files.get(path);
         let is_hard_link = |prints: &String| prints.split(' ').all(|print| print.starts_with(fingerprint::SIZED));
-        self.look(path, !prints.is_some_and(is_hard_link))
+        self.look(path, !prints.is_some_and(is_hard_link), false)
     }
 
-    fn look(&mut self, path: &str, reads_files: bool) -> io::Result<Found> {
+    fn look(&mut self, path: &str, reads_files: bool, expects_link: bool) -> io::Result<Found> {
         match self.way(parent(path))? {
-            Way::Open => read(&self.installation.prefix.join(path), reads_files),
+            Way::Open => read(&self.installation.prefix.join(path), reads_files, expects_link),
             Way::Missing => Ok(Found::Nothing),
             Way::Blocked(by) => Ok(Found::Unreachable(by)),
         }
@@ -64,7 +64,7 @@ impl<'a> Survey<'a> {
 
     /// What is at the place of a planned entry.
     pub(super) fn at_place_of(&mut self, path: &str, entry: &Entry) -> io::Result<Found> {
-        self.look(path, !matches!(entry, Entry::HardLink { .. }))
+        self.look(path, !matches!(entry, Entry::HardLink { .. }), matches!(entry, Entry::Link(_)))
     }
 
     pub(super) fn way(&mut self, folder: &str) -> io::Result<Way> {
@@ -116,20 +116,25 @@ pub(super) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(parent, _)| parent)
 }
 
-fn read(path: &Utf8Path, reads_files: bool) -> io::Result<Found> {
+fn read(path: &Utf8Path, reads_files: bool, expects_link: bool) -> io::Result<Found> {
     // Most paths are links, and this is one call for them.
-    if let Ok(target) = path.read_link_utf8() {
+    if let Some(Ok(target)) = expects_link.then(|| path.read_link_utf8()) {
         return Ok(Found::Link(target));
     }
     let metadata = match fs_err::symlink_metadata(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Found::Nothing),
         other => other?,
     };
+    if metadata.is_symlink() {
+        return Ok(path.read_link_utf8().map_or(Found::Other, Found::Link));
+    }
+    if metadata.is_dir() {
+        return Ok(Found::Folder);
+    }
     if metadata.is_file() && !reads_files {
         return Ok(Found::Unread(fingerprint::of_hard_link(metadata.len(), metadata.modified()?)));
     }
     Ok(match text::read_bytes(path) {
-        _ if metadata.is_dir() => Found::Folder,
         Ok(contents) => {
             Found::File { contents, executable: disk::is_executable(&metadata), modified: metadata.modified()? }
         }

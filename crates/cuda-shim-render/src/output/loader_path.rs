@@ -60,9 +60,7 @@ fn expose(
     for (folder, libraries) in by_folder.into_iter().filter(|(_, libraries)| !libraries.is_empty()) {
         // Python's `find_library` and plain `dlopen` calls need the unversioned names, which wheels lack.
         let serves = |(library, shared): &(&Library, &Shared)| {
-            is_wanted(shared)
-                && shared.has_own_folder
-                && (library.addon.is_some() || shared.file_names.contains(&format!("lib{}.so", library.name)))
+            is_wanted(shared) && shared.has_own_folder && (library.addon.is_some() || shared.has_unversioned_name)
         };
         if libraries.iter().all(serves) {
             folders.push(folder.to_owned());

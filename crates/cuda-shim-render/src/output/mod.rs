@@ -146,10 +146,7 @@ fn forward_slashes(path: impl AsRef<Utf8Path>) -> String {
 /// Every name that a shared library should be found under in a folder of links.
 fn link_names(library: &cuda_shim_detect::Library) -> Vec<String> {
     match library.shared() {
-        Some(shared) => [format!("lib{}.so", library.name), shared.soname.clone()]
-            .into_iter()
-            .chain(shared.file_names.clone())
-            .collect(),
+        Some(shared) => vec![format!("lib{}.so", library.name), shared.soname.clone()],
         None => vec![format!("lib{}.a", library.name)],
     }
 }

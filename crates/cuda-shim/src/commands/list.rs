@@ -3,19 +3,21 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::{Candidate, Component, Detection, Nvcc, Platform, Problem, Source, Toolkit, Version};
+use cuda_shim_detect::{
+    Candidate, Component, Detection, Nvcc, Platform, Problem, Source, Toolkit, Version, detect_for_listing,
+};
 use serde::Serialize;
 
 use crate::cli::ListArgs;
 use crate::failure::Result;
 use crate::report;
-use crate::situation::{Situation, Wanted};
+use crate::situation::Situation;
 
 pub fn list(args: &ListArgs) -> Result<()> {
     let situation = Situation::open(&args.prefix)?;
-    // What the caller's variables name is listed too.
-    let wanted = Wanted { repeats_install: false, ..situation.wanted(&args.selection)? };
-    let detection = situation.detect(&wanted);
+    // Unlike a refresh, a listing heeds the caller's variables.
+    let detection =
+        detect_for_listing(&situation.host, situation.prefix.as_ref(), &situation.wanted(&args.selection)?.request);
     if args.json {
         report::json(&Listing::new(&situation, &detection))?;
     } else {
