@@ -59,6 +59,14 @@ fn the_default_stays_or_the_best_accepted_compiler_replaces_it() {
 }
 
 #[test]
+fn clangs_cxx_driver_also_stands_for_gcc() {
+    let machine = Machine::with(&[("usr/bin/g++", 14), ("usr/bin/clang++-16", 16)]);
+    let Verdict::Replace { with, .. } = machine.verdict(Platform::current(), &mut Memory::default()) else { panic!() };
+    assert_eq!(with.c, with.cxx);
+    assert!(with.to_string().starts_with("clang 16.1.0"), "{with}");
+}
+
+#[test]
 fn another_processor_gets_a_cross_compiler() {
     let arm = "aarch64-unknown-linux-gnu".parse().unwrap();
     let cross = "usr/bin/aarch64-linux-gnu-g++-12";

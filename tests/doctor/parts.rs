@@ -11,6 +11,8 @@ fn a_part_missing_from_real_wheels_is_named_with_its_wheel() {
         ("cu13/include/cccl", "error", "missing-part", "nvidia-cuda-cccl==13.0.*"),
         ("cu13/nvvm/libdevice", "error", "missing-part", "nvidia-nvvm==13.0.*"),
         ("cu13/lib/libnvrtc-builtins.so.13.0", "error", "missing-part", "nvidia-cuda-nvrtc==13.0.*"),
+        ("cu13/bin/ptxas", "error", "missing-part", "nvidia-cuda-nvcc==13.0.*"),
+        ("cu13/lib/libcudart_static.a", "error", "missing-part", "nvidia-cuda-runtime==13.0.*' --force-reinstall"),
         ("cu13/bin/nvcc", "warning", "missing-nvcc", "nvidia-cuda-nvcc==13.0.*"),
         ("cudnn/include", "warning", "incomplete-addon", "nvidia-cudnn-cu13"),
     ] {
@@ -115,7 +117,11 @@ fn real_add_ons_of_another_major_are_errors() {
     for name in ["cudnn", "nccl"] {
         let clinic = Clinic::real("wheels12");
         files::link(clinic.wheel(name), Prefix::at(lab::piece("wheels13")).site_packages().join("nvidia").join(name));
-        clinic.report().finds("error", "wrong-major").names("CUDA 13").suggests(&format!("nvidia-{name}-cu12"));
+        clinic
+            .report()
+            .finds("error", "wrong-major")
+            .names("CUDA 13")
+            .suggests(&format!("nvidia-{name}-cu12 --force-reinstall"));
     }
 }
 

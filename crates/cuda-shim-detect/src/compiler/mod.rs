@@ -31,11 +31,12 @@ pub enum Family {
 }
 
 impl Family {
-    /// The plain names of the C and the C++ compiler.
+    /// The plain names of the programs that stand for `gcc` and `g++`.
     fn programs(self) -> (&'static str, &'static str) {
         match self {
             Self::Gcc => ("gcc", "g++"),
-            Self::Clang => ("clang", "clang++"),
+            // Once nvcc has found its `gcc` to be clang, it links with that too, and plain clang leaves C++'s library out.
+            Self::Clang => ("clang++", "clang++"),
             Self::Msvc => ("cl", "cl"),
         }
     }
@@ -43,7 +44,7 @@ impl Family {
 
 impl fmt::Display for Family {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.programs().0)
+        f.pad(self.programs().0.trim_end_matches('+'))
     }
 }
 
@@ -51,7 +52,7 @@ impl fmt::Display for Family {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct HostCompiler {
-    /// The C compiler.
+    /// The program that nvcc should call as `gcc`.
     pub c: Utf8PathBuf,
     /// The C++ compiler.
     pub cxx: Utf8PathBuf,

@@ -55,3 +55,15 @@ pub fn without_folder(host: &Host, name: &str, folder: &Utf8Path) -> String {
     let kept: Vec<&str> = elements.filter(|element| !element.is_empty() && host.absolute(element) != folder).collect();
     if kept.is_empty() { format!("unset {name}") } else { format!("export {name}={}", quoted(&kept.join(":"))) }
 }
+
+/// The install command, made to write the files even of a package that is recorded as installed.
+pub fn forced(install: &str) -> String {
+    let (command, remark) = install.split_at(install.find("  #").unwrap_or(install.len()));
+    let flags = [
+        ("pip install ", " --force-reinstall --no-deps"),
+        (" -c conda-forge ", " --force-reinstall"),
+        ("sudo apt install ", " --reinstall"),
+    ];
+    let flag = flags.into_iter().find(|(sign, _)| command.contains(sign)).map_or("", |(_, flag)| flag);
+    format!("{command}{flag}{remark}")
+}

@@ -42,23 +42,17 @@ fn health(patient: &Patient) -> Option<Finding> {
     };
     let failures = || driver.cuda_failure.iter().chain(&driver.nvml_failure);
     let is_mismatched = matches!(driver.nvml_failure, Some(Failure::Call { status: NVML_MISMATCH, .. }));
+    if libraries.cuda.is_none() {
+        let message = "no NVIDIA driver is in the loader's reach: building works, and running on a GPU does not";
+        return Some(Finding::new(Code::NoDriver, Severity::Note, message).evidence(paths()));
+    }
+    if driver.cuda_failure.is_none() && !driver.gpus.is_empty() {
+        return None;
+    }
+    if driver.cuda_failure.is_none() || cuda_status(driver) == Some(NO_DEVICE) && !is_mismatched {
+        return Some(no_gpu(patient).evidence(failures()));
+    }
     let (message, fix) = match cuda_status(driver) {
-        _ if libraries.cuda.is_none() => {
-            let message = "no NVIDIA driver is in the loader's reach: building works, and running on a GPU does not";
-            return Some(Finding::new(Code::NoDriver, Severity::Note, message).evidence(paths()));
-        }
-        None if driver.cuda_failure.is_none() && !driver.gpus.is_empty() => return None,
-        None | Some(NO_DEVICE) if driver.cuda_failure.is_none() || cuda_status(driver).is_some() && !is_mismatched => {
-            let narrowed = patient.host.raw_variable("CUDA_VISIBLE_DEVICES");
-            let finding =
-                Finding::new(Code::NoGpu, Severity::Note, "the driver shows programs no GPU: building still works")
-                    .evidence(failures())
-                    .evidence(narrowed.map(|value| format!("CUDA_VISIBLE_DEVICES={value}")));
-            return Some(Finding {
-                fix: narrowed.map(|_| patient.advisor.unset(&["CUDA_VISIBLE_DEVICES"])),
-                ..finding
-            });
-        }
         // The numbers are those of `CUresult`.
         status if is_mismatched || matches!(status, Some(803 | 804)) => (
             "the driver's libraries and its kernel module are of different versions, as after an upgrade",
@@ -72,6 +66,15 @@ fn health(patient: &Patient) -> Option<Finding> {
         _ => ("the driver fails to start", "reinstall the NVIDIA driver, then reboot"),
     };
     Some(Finding::new(Code::DriverFailed, Severity::Error, message).evidence(paths()).evidence(failures()).fix(fix))
+}
+
+fn no_gpu(patient: &Patient) -> Finding {
+    const NAME: &str = "CUDA_VISIBLE_DEVICES";
+    let finding = Finding::new(Code::NoGpu, Severity::Note, "the driver shows programs no GPU: building still works");
+    match patient.host.raw_variable(NAME) {
+        Some(value) => finding.evidence([format!("{NAME}={value}")]).fix(patient.advisor.unset(&[NAME])),
+        None => finding,
+    }
 }
 
 fn age(patient: &Patient, toolkit: &Toolkit, driver: &Driver) -> Option<Finding> {

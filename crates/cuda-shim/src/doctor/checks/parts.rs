@@ -3,6 +3,7 @@
 use cuda_shim_detect::arch::Spec;
 use cuda_shim_detect::{Problem, ProblemKind as Kind, Toolkit};
 
+use crate::doctor::fixes::forced;
 use crate::doctor::patient::chosen;
 use crate::doctor::{Code, Finding, Patient, Severity};
 
@@ -10,6 +11,7 @@ pub fn check(patient: &Patient) -> Vec<Finding> {
     let mut findings: Vec<_> = patient.detection.problems.iter().map(|problem| graded(patient, problem)).collect();
     match &patient.detection.toolkit {
         Ok(toolkit) => {
+            findings.extend(nvcc_needs(patient, toolkit));
             findings.extend(nvrtc_builtins(patient, toolkit));
             findings.extend(old_nvjitlink(patient, toolkit));
         }
@@ -50,8 +52,27 @@ fn graded(patient: &Patient, problem: &Problem) -> Finding {
         toolkits.filter_map(line).collect()
     };
     let evidence = patient.toolkit().map_or_else(passed_over, |toolkit| vec![chosen(toolkit)]);
-    let fix = problem.fix.clone().or((severity == Error).then(|| "reinstall the package that owns the file".into()));
+    // Add-ons' wheels for two majors overwrite each other, and both stay recorded.
+    let may_be_recorded = matches!(code, Code::AddonMismatch | Code::WrongMajor | Code::IncompleteAddon);
+    let fix = problem.fix.as_deref().map(|fix| if may_be_recorded { forced(fix) } else { fix.to_owned() });
+    let fix = fix.or((severity == Error).then(|| "reinstall the package that owns the file".into()));
     Finding { fix, ..Finding::new(code, severity, &problem.message).evidence(evidence) }
+}
+
+/// nvcc runs ptxas for every kernel, and links every program to the static runtime unless told otherwise.
+fn nvcc_needs(patient: &Patient, toolkit: &Toolkit) -> Vec<Finding> {
+    let Some(nvcc) = &toolkit.nvcc else { return Vec::new() };
+    let ptxas = format!("bin/{}", patient.host.platform().program("ptxas"));
+    let lacks_archive = toolkit.component("cudart").is_some() && toolkit.library("cudart_static").is_none();
+    let gaps = [
+        (toolkit.tool(&ptxas).is_none(), "nvcc", "nvcc lacks ptxas, so it compiles no kernel"),
+        (lacks_archive, "cudart", "nvcc lacks the static runtime, so it links no program"),
+    ];
+    let finding = |(_, part, message): (bool, &str, &str)| {
+        let install = patient.advisor.install(&[part], Some(&toolkit.version), Some(&toolkit.source));
+        Finding::new(Code::MissingPart, Severity::Error, message).evidence([&nvcc.path]).fix(forced(&install))
+    };
+    gaps.into_iter().filter(|(is_missing, ..)| *is_missing).map(finding).collect()
 }
 
 /// NVRTC opens this library by name, so nothing notices its absence until a kernel is compiled.
@@ -64,7 +85,7 @@ fn nvrtc_builtins(patient: &Patient, toolkit: &Toolkit) -> Option<Finding> {
             "NVRTC lacks libnvrtc-builtins, so it loads but compiles nothing",
         )
         .evidence([&nvrtc.path])
-        .fix(patient.advisor.install(&["nvrtc"], Some(&toolkit.version), Some(&toolkit.source)))
+        .fix(forced(&patient.advisor.install(&["nvrtc"], Some(&toolkit.version), Some(&toolkit.source))))
     })
 }
 
