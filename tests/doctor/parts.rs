@@ -96,6 +96,7 @@ fn a_prefix_without_nvcc_is_warned_of_another_releases() {
     let report = clinic.report_after("");
     report.finds("warning", "foreign-nvcc").names("13.0").suggests("cuda-nvcc cuda-version=12.4");
     assert_eq!(report.codes("error"), [""; 0]);
+    report.lacks("stray-variable");
 }
 
 #[test]

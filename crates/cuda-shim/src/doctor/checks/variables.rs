@@ -76,7 +76,9 @@ fn absent_installs(patient: &Patient) -> impl Iterator<Item = Finding> {
         let path = Utf8Path::new(patient.host.variable(name)?);
         // CUDACXX may carry flags, and Nix gives a list.
         let is_absent = path.is_absolute() && !path.as_str().contains([' ', ';']) && !path.exists();
-        (is_absent && !is_generated(path)).then(|| {
+        // Activation itself names an absent nvcc, to keep CMake from taking another release's.
+        let is_ours = is_generated(path) || path.starts_with("/nonexistent");
+        (is_absent && !is_ours).then(|| {
             Finding::new(Code::StrayVariable, Severity::Warning, format!("{name} names a path that does not exist"))
                 .evidence([format!("{name}={path}")])
                 .fix(patient.advisor.unset(&[name]))
