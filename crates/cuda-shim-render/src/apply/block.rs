@@ -28,8 +28,8 @@ fn find(script: &[u8], comment: &str) -> Option<Range<usize>> {
     // The nearest pair, so that nothing of the user's is taken where either marker of another block was lost.
     let start = memmem::rfind(&script[..last_end], format!("\n{comment} {BEGIN}").as_bytes())?;
     let end = start + memmem::find(&script[start..], end_marker.as_bytes())? + end_marker.len();
-    let line_break = [&b"\r\n"[..], b"\n"].into_iter().find(|ending| script[end..].starts_with(ending));
-    Some(start..end + line_break.map_or(0, <[u8]>::len))
+    // The rest of the marker's line is a comment, and would become code if it stayed.
+    Some(start..memchr::memchr(b'\n', &script[end..]).map_or(script.len(), |at| end + at + 1))
 }
 
 #[cfg(test)]
@@ -53,5 +53,11 @@ mod tests {
         let tail = "mine\n# <<< cuda-shim <<<\n";
         let script = [replaced("activate".into(), b"a\n", Some("ours\n")), tail.into()].concat();
         assert_eq!(replaced("activate".into(), &script, None), format!("a\n{tail}").as_bytes());
+    }
+
+    #[test]
+    fn words_after_the_end_marker_never_become_code() {
+        let script = b"a\n\n# >>> cuda-shim >>>\nours\n# <<< cuda-shim <<< exit here\r\nmine\n";
+        assert_eq!(replaced("activate".into(), script, None), b"a\nmine\n");
     }
 }
