@@ -55,7 +55,10 @@ fn with_usable_headers_it_beats_another_major_and_fences_off_that_nvcc() {
     Toolkit::new("13.0").system(&scratch.sysroot());
     scratch.install(&prefix).succeeds().says("warning").says("13.0");
     assert_toolkit_is(&prefix, &prefix);
-    scratch.activated(&prefix, r#"test ! -e "$CUDACXX"; echo "${CUDACXX##*/}""#).succeeds().prints("nvcc");
+    scratch
+        .activated(&prefix, r#"test ! -e "$CUDACXX"; echo "$CUDACXX""#)
+        .succeeds()
+        .prints("nvcc-12.4-is-not-installed");
 }
 
 #[test]
