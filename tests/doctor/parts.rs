@@ -8,7 +8,7 @@ use crate::support::{Prefix, Scratch, files, lab};
 fn a_part_missing_from_real_wheels_is_named_with_its_wheel() {
     for (path, severity, code, wheel) in [
         ("cu13/include/crt", "error", "missing-part", "nvidia-cuda-crt==13.0.*"),
-        ("cu13/include/cccl", "error", "missing-part", "nvidia-cuda-cccl==13.0.*"),
+        ("cu13/include/cccl", "error", "missing-part", "nvidia-cuda-cccl 'cuda-toolkit[cccl]==13.0.*'"),
         ("cu13/nvvm/libdevice", "error", "missing-part", "nvidia-nvvm==13.0.*"),
         ("cu13/lib/libnvrtc-builtins.so.13.0", "error", "missing-part", "nvidia-cuda-nvrtc==13.0.*"),
         ("cu13/bin/ptxas", "error", "missing-part", "nvidia-cuda-nvcc==13.0.*"),

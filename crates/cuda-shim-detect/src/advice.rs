@@ -1,14 +1,37 @@
 //! The command that installs a missing part, for each kind of environment.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::catalog::{self, Spec};
+use crate::catalog::{self, Spec, Tie};
+use crate::format::text;
 use crate::locate::{self, Packager};
 use crate::records::{UNIFIED_WHEELS, wheel_name};
 use crate::{Host, Prefix, PrefixKind, Source, Version};
 
 /// The release that is suggested where nothing calls for another.
 const SUGGESTED_RELEASE: [u32; 2] = [13, 0];
+
+/// One piece of software, as each package manager names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Packages {
+    /// On conda-forge.
+    pub conda: String,
+    /// In Debian and Ubuntu.
+    pub apt: String,
+    /// In Fedora.
+    pub dnf: String,
+    /// In Arch.
+    pub pacman: String,
+}
+
+impl Packages {
+    /// The names for conda, apt, dnf and pacman.
+    pub fn new(names: [&str; 4]) -> Self {
+        let [conda, apt, dnf, pacman] = names.map(str::to_owned);
+        Self { conda, apt, dnf, pacman }
+    }
+}
 
 /// Words install commands for one machine and prefix.
 #[derive(Clone, Debug)]
@@ -31,6 +54,7 @@ impl Advisor {
     /// An advisor for this machine and prefix.
     pub fn new(host: &Host, prefix: Option<&Prefix>) -> Self {
         let program = ["CONDA_EXE", "MAMBA_EXE"].into_iter().find_map(|name| host.variable(name));
+        let program = program.and_then(|path| Utf8Path::new(path).file_stem()).map(str::to_owned);
         let known = [("/etc/arch-release", System::Pacman), ("/etc/redhat-release", System::Dnf)];
         let system =
             known.into_iter().find(|(file, _)| host.system_path(file).exists()).map_or(System::Apt, |found| found.1);
@@ -38,7 +62,7 @@ impl Advisor {
         Self {
             prefix: prefix.map(|prefix| (prefix.path.clone(), prefix.kind)),
             is_active: active.is_some_and(|(active, prefix)| crate::same_file(&active, &prefix.path)),
-            conda: program.and_then(|path| camino::Utf8Path::new(path).file_stem()).unwrap_or("conda").to_owned(),
+            conda: program.or_else(|| creator(prefix?)).unwrap_or("conda".into()),
             system: if host.platform().is_windows() { System::Installer } else { system },
         }
     }
@@ -99,6 +123,15 @@ impl Advisor {
         Some(self.conda_into(path, packages))
     }
 
+    /// The command that installs something other than CUDA: into the prefix if it is conda's, else into the system.
+    pub fn install_other(&self, packages: &Packages) -> String {
+        self.conda_command(&packages.conda).unwrap_or_else(|| match self.system {
+            System::Dnf => format!("sudo dnf install {}", packages.dnf),
+            System::Pacman => format!("sudo pacman -S {}", packages.pacman),
+            _ => format!("sudo apt install {}", packages.apt),
+        })
+    }
+
     /// The start of a pip command for the prefix, such as `uv pip install`. `verb` is `install` or `uninstall`.
     pub fn pip_command(&self, verb: &str) -> String {
         let program = match &self.prefix {
@@ -138,12 +171,11 @@ impl Advisor {
         let pin = format!("=={}.*", short(release));
         let requirement = |spec: &&Spec| {
             let name = wheel_name(spec, release.major())?;
+            let has_metapackage = spec.addon.is_none() && release.major() >= UNIFIED_WHEELS;
             Some(match spec.release {
-                Some(_) => quoted(&format!("{name}{pin}")),
                 // These have versions of their own; the metapackage knows which goes with the release.
-                None if spec.addon.is_none() && release.major() >= UNIFIED_WHEELS => {
-                    format!("{name} {}", quoted(&format!("cuda-toolkit[{}]{pin}", spec.name)))
-                }
+                None | Some(Tie::Loose) if has_metapackage => format!("{name} 'cuda-toolkit[{}]{pin}'", spec.name),
+                Some(_) => quoted(&format!("{name}{pin}")),
                 None => name,
             })
         };
@@ -179,6 +211,13 @@ impl Advisor {
             System::Installer => format!("add {titles} for CUDA {} with NVIDIA's installer{why}", short(release)),
         }
     }
+}
+
+/// The program that made a conda prefix, if it is one of conda's stand-ins.
+fn creator(prefix: &Prefix) -> Option<String> {
+    let history = text::read_start(&prefix.path.join("conda-meta/history"), 1024).ok()?;
+    let command = String::from_utf8_lossy(&history).split_once("# cmd: ")?.1.split(' ').next()?.to_owned();
+    Utf8Path::new(&command).file_stem().filter(|name| name.ends_with("mamba")).map(str::to_owned)
 }
 
 fn with_debian(specs: &[&Spec]) -> String {

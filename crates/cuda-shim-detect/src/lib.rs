@@ -51,7 +51,7 @@ mod select;
 mod toolkit;
 mod version;
 
-pub use advice::{Advisor, quoted};
+pub use advice::{Advisor, Packages, quoted};
 pub use detection::{Candidate, Detection, detect, detect_for_listing};
 pub use host::Host;
 pub use listing::{real_path, same_file};

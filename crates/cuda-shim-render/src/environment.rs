@@ -34,7 +34,7 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
     } else {
         // CMake quotes a compiler that does not exist, where one that exists and fails gives a baffling error.
         // The path is short, so that it stands right under CMake's message.
-        let absent = format!("/nonexistent/nvcc-{}-is-not-installed/run-cuda-shim-doctor", toolkit.version.release());
+        let absent = format!("/nonexistent/nvcc-{}-is-not-installed-run-cuda-shim-doctor", toolkit.version.release());
         operations.extend(toolkit.foreign_nvcc.as_ref().map(|_| set("CUDACXX", &absent)));
         let toolchain_file = set_if_unset("CMAKE_TOOLCHAIN_FILE", &inputs.home.join(TOOLCHAIN_FILE));
         operations.extend(inputs.options.toolchain_file.then_some(toolchain_file));

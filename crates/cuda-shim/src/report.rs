@@ -118,6 +118,5 @@ pub fn compiler_fix(verdict: &Verdict, platform: Platform, advisor: &Advisor) ->
             if matches!(verdict, Verdict::Missing) { "C++ build tools" } else { "MSVC toolset of that range" };
         return verdict.problem().map(|_| format!("add the x64 {toolset} in the Visual Studio Installer"));
     }
-    let packages = verdict.packages(platform)?;
-    Some(advisor.conda_command(&packages.conda).unwrap_or(format!("sudo apt install {}", packages.apt)))
+    Some(advisor.install_other(&verdict.packages(platform)?))
 }

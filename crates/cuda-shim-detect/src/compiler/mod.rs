@@ -15,7 +15,7 @@ use memory::Identity;
 pub use memory::Memory;
 pub use msvc::choose_msvc;
 
-use crate::{Cpu, Platform, Version};
+use crate::{Cpu, Packages, Platform, Version};
 
 /// A line of compilers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,16 +92,6 @@ pub enum Verdict {
     Missing,
 }
 
-/// The package that supplies an accepted compiler.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Packages {
-    /// Its conda specification, such as `gxx_linux-64=13`.
-    pub conda: String,
-    /// Its name on Debian and Ubuntu, such as `g++-13`.
-    pub apt: String,
-}
-
 impl Verdict {
     /// Why nvcc cannot compile, if it cannot.
     pub fn problem(&self) -> Option<String> {
@@ -137,7 +127,8 @@ impl Verdict {
         if platform != Platform::current() {
             apt = format!("{apt}-{}", platform.multiarch().replace('_', "-"));
         }
-        Some(Packages { conda: pinned(conda, '='), apt })
+        let gcc = format!("gcc{}", major.map(|major| major.to_string()).unwrap_or_default());
+        Some(Packages::new([&pinned(conda, '='), &apt, &format!("{gcc}-c++"), &gcc]))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::{Library, Shared, Toolkit, Version, catalog, same_file};
+use cuda_shim_detect::{Library, Packages, Shared, Toolkit, Version, catalog, same_file};
 
 use crate::doctor::fixes::without_folder;
 use crate::doctor::{Code, Finding, Patient, Severity};
@@ -123,7 +123,7 @@ fn supplier(patient: &Patient, toolkit: &Toolkit, soname: &str) -> String {
     match catalog::built_in().iter().find(|spec| lists(spec)) {
         Some(spec) => patient.advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source)),
         // cuDNN needs zlib, and its wheels do not say so.
-        None if stem == "z" => "sudo apt install zlib1g".into(),
+        None if stem == "z" => patient.advisor.install_other(&Packages::new(["libzlib", "zlib1g", "zlib", "zlib"])),
         None => format!("install the package that has {soname}"),
     }
 }
