@@ -8,7 +8,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Family;
-use crate::Version;
+use crate::format::elf::Elf;
+use crate::{Version, real_path};
 
 /// What compilers said about themselves. An answer holds while the file keeps its size and time.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,13 +44,36 @@ impl Memory {
         let remembered = self.0.get(program).or_else(|| earlier.0.get(program));
         let identity = match remembered.filter(|answer| (answer.size, answer.modified) == (size, modified)) {
             Some(answer) => Identity::Known(answer.family, answer.version.clone()),
-            None => ask(program),
+            None => ask_gcc(program).unwrap_or_else(|| ask(program)),
         };
         if let Identity::Known(family, version) = &identity {
             self.0.insert(program.to_owned(), Answer { family: *family, version: version.clone(), size, modified });
         }
         identity
     }
+}
+
+/// Has gcc's own driver say what it would run, which takes a tenth of the time and memory of running it.
+///
+/// A script, a wrapper or clang under gcc's name gives `None`.
+fn ask_gcc(program: &Utf8Path) -> Option<Identity> {
+    let real = real_path(program).ok()?;
+    let name = real.file_name().filter(|name| !name.contains("clang"))?;
+    if !["gcc", "g++", "c++"].iter().any(|part| name.contains(part))
+        || Elf::open(&real).and_then(|elf| elf.cpu()).is_err()
+    {
+        return None;
+    }
+    let output =
+        Command::new(program).args(["-###", "-x", "c++", "-E", "-"]).env("LC_ALL", "C").stdin(Stdio::null()).output();
+    parse_dry_run(&String::from_utf8_lossy(&output.ok()?.stderr))
+}
+
+fn parse_dry_run(report: &str) -> Option<Identity> {
+    let version = report.lines().find_map(|line| Version::leading(line.strip_prefix("gcc version ")?))?;
+    // The driver gives a path only for a program that it found.
+    let is_installed = report.lines().any(|line| line.starts_with(' ') && line.contains("/cc1plus"));
+    Some(if is_installed { Identity::Known(Family::Gcc, version) } else { Identity::Unusable })
 }
 
 /// Reads the macros that `host_config.h` will test. A name or a `--version` banner can say otherwise.
@@ -75,4 +99,28 @@ fn parse_macros(macros: &str) -> Identity {
         Some(Identity::Known(family, Version::new(numbers?)))
     };
     families.into_iter().find_map(identify).unwrap_or(Identity::Foreign)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_dry_run_agrees_with_the_macros() {
+        let gcc = crate::Host::current().programs("gcc").next().unwrap();
+        let (Some(Identity::Known(Family::Gcc, quick)), Identity::Known(Family::Gcc, full)) =
+            (ask_gcc(&gcc), ask(&gcc))
+        else {
+            panic!("{gcc} is not gcc with C++");
+        };
+        assert_eq!(quick, full);
+    }
+
+    #[test]
+    fn gcc_without_its_cxx_half_is_unusable() {
+        assert!(matches!(
+            parse_dry_run("gcc version 12.2.0 (Debian)\n cc1plus -E -quiet -\n"),
+            Some(Identity::Unusable)
+        ));
+    }
 }
