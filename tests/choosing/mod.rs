@@ -5,6 +5,7 @@ mod cost;
 mod layouts;
 mod list;
 mod order;
+mod surroundings;
 mod without_nvcc;
 
 use camino::Utf8Path;

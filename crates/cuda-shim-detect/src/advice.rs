@@ -6,10 +6,10 @@ use crate::catalog::{self, Spec, Tie};
 use crate::format::text;
 use crate::locate::{self, Packager};
 use crate::records::{UNIFIED_WHEELS, wheel_name};
-use crate::{Host, Prefix, PrefixKind, Source, Version};
+use crate::{Host, Prefix, PrefixKind, Requirement, Source, Version};
 
-/// The release that is suggested where nothing calls for another.
-const SUGGESTED_RELEASE: [u32; 2] = [13, 0];
+/// The releases that are suggested where a request names none, the best first.
+const SUGGESTED_RELEASES: [[u32; 2]; 3] = [[13, 0], [12, 9], [11, 8]];
 
 /// One piece of software, as each package manager names it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +40,8 @@ pub struct Advisor {
     is_active: bool,
     conda: String,
     system: System,
+    /// The version that an add-on must have.
+    wanted: Option<Requirement>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +66,7 @@ impl Advisor {
             is_active: active.is_some_and(|(active, prefix)| crate::same_file(&active, &prefix.path)),
             conda: program.or_else(|| creator(prefix?)).unwrap_or("conda".into()),
             system: if host.platform().is_windows() { System::Installer } else { system },
+            wanted: None,
         }
     }
 
@@ -71,7 +74,7 @@ impl Advisor {
     ///
     /// With no `source`, or for an add-on, it adds them to the prefix. `release` may be a major alone.
     pub fn install(&self, parts: &[&str], release: Option<&Version>, source: Option<&Source>) -> String {
-        let release = release.cloned().unwrap_or(Version::new(SUGGESTED_RELEASE));
+        let release = release.cloned().unwrap_or(Version::new(SUGGESTED_RELEASES[0]));
         let wanted = |name: &str| catalog::built_in().iter().find(|spec| spec.answers_to(name)).map(|spec| &**spec);
         let specs: Vec<&Spec> = parts.iter().filter_map(|name| wanted(name)).collect();
         if specs.is_empty() {
@@ -101,6 +104,22 @@ impl Advisor {
             _ => None,
         };
         command.unwrap_or_else(|| self.with_nvidia(&specs, &release, packager == Some(Packager::Pip)))
+    }
+
+    /// An advisor whose commands ask for this version of an add-on.
+    pub(crate) fn wanting(&self, version: &Requirement) -> Self {
+        Self { wanted: Some(version.clone()), ..self.clone() }
+    }
+
+    /// The toolkit release to suggest for a request.
+    pub(crate) fn release_for(wanted: &Requirement) -> Option<Version> {
+        let suggested = SUGGESTED_RELEASES.map(Version::new).into_iter().find(|release| wanted.accepts(release));
+        suggested.or_else(|| wanted.lowest().cloned())
+    }
+
+    /// A package's name with the wanted version, as pip and conda take it.
+    fn pinned(&self, name: &str) -> String {
+        quoted(&format!("{name}{}", self.wanted.as_ref().map(Requirement::specifier).unwrap_or_default()))
     }
 
     /// The command that unsets these variables. On Windows it is PowerShell's.
@@ -159,7 +178,9 @@ impl Advisor {
 
     fn with_conda(&self, specs: &[&Spec], release: &Version, elsewhere: Option<&Source>) -> Option<String> {
         let path = elsewhere.map(|source| &source.path).or(self.prefix.as_ref().map(|(path, _)| path))?;
-        let packages = words(specs.iter().map(|spec| spec.packages.conda.clone()).collect::<Option<Vec<_>>>()?);
+        let packages = words(
+            specs.iter().map(|spec| Some(self.pinned(spec.packages.conda.as_ref()?))).collect::<Option<Vec<_>>>()?,
+        );
         Some(if release.major() < 12 && specs.iter().any(|spec| spec.addon.is_none()) {
             self.conda_into(path, &format!("cudatoolkit-dev  # or move to CUDA 12, which has {packages}"))
         } else {
@@ -176,7 +197,7 @@ impl Advisor {
                 // These have versions of their own; the metapackage knows which goes with the release.
                 None | Some(Tie::Loose) if has_metapackage => format!("{name} 'cuda-toolkit[{}]{pin}'", spec.name),
                 Some(_) => quoted(&format!("{name}{pin}")),
-                None => name,
+                None => self.pinned(&name),
             })
         };
         let requirements = words(specs.iter().map(requirement).collect::<Option<Vec<_>>>()?);
@@ -188,9 +209,11 @@ impl Advisor {
 
     fn with_nvidia(&self, specs: &[&Spec], release: &Version, for_want_of_a_wheel: bool) -> String {
         let major = release.major().to_string();
+        // Only cuDNN's packages are named for their own major.
+        let own_major = self.wanted.as_ref().and_then(Requirement::lowest).map_or(9, Version::major).to_string();
         let suffix = short(release).replace('.', "-");
         let package = |spec: &&Spec| match &spec.packages.nvidia {
-            Some(name) if spec.addon.is_some() => name.replace("{major}", &major),
+            Some(name) if spec.addon.is_some() => name.replace("{major}", &major).replace("{own}", &own_major),
             // Only a complete toolkit stands in for the wheels, and only that has a package for a major alone.
             Some(name) if !for_want_of_a_wheel && suffix.contains('-') => format!("{name}-{suffix}"),
             _ => format!("cuda-toolkit-{suffix}"),

@@ -85,7 +85,7 @@ pub struct Packages {
     pub wheel: Option<String>,
     /// Before CUDA 13, if another wheel held it; empty if none did.
     pub split_wheel: Option<String>,
-    /// In NVIDIA's repositories, without the release.
+    /// In NVIDIA's repositories, without the release. An add-on's may have `{major}` for CUDA's and `{own}` for its own.
     pub nvidia: Option<String>,
     /// In Debian, if not `nvidia-cuda-dev`.
     pub debian: Option<String>,

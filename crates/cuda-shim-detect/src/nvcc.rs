@@ -64,7 +64,12 @@ impl Nvcc {
 pub(crate) fn damage(path: &Utf8Path) -> Option<io::Error> {
     path.symlink_metadata().ok()?;
     match first_bytes(path) {
-        Ok(start) if [b"#!", b"MZ"].contains(&&start) => None,
+        Ok([b'M', b'Z']) => None,
+        #[cfg(unix)]
+        Ok(_) if std::os::unix::fs::MetadataExt::mode(&path.metadata().ok()?) & 0o111 == 0 => {
+            Some(io::Error::other("it is not executable"))
+        }
+        Ok([b'#', b'!']) => None,
         Ok(_) => Elf::open(path).and_then(|elf| elf.dynamic()).err(),
         Err(error) => Some(error),
     }

@@ -29,7 +29,7 @@ pub struct Request {
     /// Further libraries to find.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub libraries: Vec<UserLibrary>,
-    /// Installs that an earlier detection used. They come before `PATH` and the system's, while they exist.
+    /// Installs that an earlier detection used. While they exist, they come right after the prefix's own.
     #[serde(skip)]
     pub remembered: Vec<Utf8PathBuf>,
 }

@@ -44,11 +44,24 @@ impl Search {
             let sites = conda_build::sites(context, &prefix.path);
             search.add(sites.unwrap_or_else(|| locate::sites_in(context, &prefix.path)), &Origin::Prefix);
         }
-        search.add_variables(context);
+        // EasyBuild's modules name each library's root after the library.
+        for spec in context.catalog.addons() {
+            let listed = spec.addon.iter().flat_map(|addon| addon.variables.iter().cloned());
+            for name in listed.chain([format!("EBROOT{}", spec.name.to_uppercase())]) {
+                let sites =
+                    search.named_by(context, &name).into_iter().map(|site| Site { may_hold_toolkit: false, ..site });
+                search.add(sites.collect(), &Origin::Variable(name));
+            }
+        }
         for path in &context.request.remembered {
             let sites =
                 locate::sites_at(context, path).into_iter().filter(|site| site.source.path == *path || path.is_file());
             search.add(sites.collect(), &Origin::Remembered);
+        }
+        search.places.push(format!("{} and their kin", TOOLKIT_VARIABLES[..3].join(", ")));
+        for name in TOOLKIT_VARIABLES {
+            let sites = search.named_by(context, name);
+            search.add(sites, &Origin::Variable(name.into()));
         }
         search.places.push("nvcc on PATH".into());
         for program in context.host.programs("nvcc") {
@@ -58,32 +71,18 @@ impl Search {
         search
     }
 
-    fn add_variables(&mut self, context: &Context) {
-        self.places.push(format!("{} and their kin", TOOLKIT_VARIABLES[..3].join(", ")));
-        // EasyBuild's modules name each library's root after the library.
-        let of_addons = context.catalog.addons().flat_map(|spec| {
-            let listed = spec.addon.iter().flat_map(|addon| addon.variables.iter().cloned());
-            listed.chain([format!("EBROOT{}", spec.name.to_uppercase())])
-        });
-        for (name, names_toolkit) in
-            TOOLKIT_VARIABLES.map(|name| (name.to_owned(), true)).into_iter().chain(of_addons.map(|name| (name, false)))
-        {
-            let Some(path) = context.host.variable(&name).map(|value| context.host.absolute(value)) else { continue };
-            if nvcc::is_generated(&path) {
-                continue;
-            }
-            let mut sites = locate::sites_at(context, &path);
-            // `CUDACXX` may be a bare name, or clang.
-            if sites.is_empty() && name != "CUDACXX" {
-                let problem =
-                    Problem::new(ProblemKind::StrayVariable, format!("{name} is {path}, which holds no CUDA install"));
-                self.problems.push(problem.with_fix(context.advisor.unset(&[&name])));
-            }
-            if !names_toolkit {
-                sites = sites.into_iter().map(|site| Site { may_hold_toolkit: false, ..site }).collect();
-            }
-            self.add(sites, &Origin::Variable(name));
+    /// The installs that a variable names. One that names none is a problem.
+    fn named_by(&mut self, context: &Context, name: &str) -> Vec<Site> {
+        let path = context.host.variable(name).map(|value| context.host.absolute(value));
+        let Some(path) = path.filter(|path| !nvcc::is_generated(path)) else { return Vec::new() };
+        let sites = locate::sites_at(context, &path);
+        // `CUDACXX` may be a bare name, or clang.
+        if sites.is_empty() && name != "CUDACXX" {
+            let problem =
+                Problem::new(ProblemKind::StrayVariable, format!("{name} is {path}, which holds no CUDA install"));
+            self.problems.push(problem.with_fix(context.advisor.unset(&[name])));
         }
+        sites
     }
 
     fn add_system(&mut self, context: &Context) {

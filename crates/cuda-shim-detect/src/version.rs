@@ -109,6 +109,16 @@ impl Requirement {
         self.0.iter().all(|((_, accepted), bound)| accepted.contains(&version.compare_to_bound(bound)))
     }
 
+    /// The request as pip and conda write it after a package's name.
+    pub(crate) fn specifier(&self) -> String {
+        let clause = |((sign, _), bound): &(Operator, Version)| match *sign {
+            "" => format!("=={bound}.*"),
+            "!=" => format!("!={bound}.*"),
+            _ => format!("{sign}{bound}"),
+        };
+        self.0.iter().map(clause).collect::<Vec<_>>().join(",")
+    }
+
     /// The version that the request names or starts from, if it has one.
     pub fn lowest(&self) -> Option<&Version> {
         self.0.iter().map(|(_, bound)| bound).find(|bound| self.accepts(bound))

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::{Detection, Host, Prefix, Request, detect, package_prefix};
+use cuda_shim_detect::{Detection, Host, Prefix, ProblemKind, Request, detect, package_prefix};
 use cuda_shim_render::Options;
 use cuda_shim_render::manifest::{Manifest, Record};
 use cuda_shim_render::paths::ROOT;
@@ -65,7 +65,7 @@ impl Situation {
     /// What `install` asks for: the config file, then the flags.
     pub fn wanted_afresh(&self, selection: &Selection, presentation: &Presentation) -> Result<Wanted> {
         let mut wanted = self.overlaid(Record::default(), selection, presentation)?;
-        wanted.request.remembered = self.behind_activation();
+        wanted.request.remembered = remembered(self.behind_activation().as_ref(), &wanted.request);
         Ok(wanted)
     }
 
@@ -77,13 +77,24 @@ impl Situation {
         wanted.repeats_install =
             recorded.is_some_and(|record| record.request == wanted.request && record.options == wanted.options);
         wanted.request.remembered =
-            recorded.map_or_else(|| self.behind_activation(), |record| record.result.outside.clone());
+            remembered(recorded.cloned().or_else(|| self.behind_activation()).as_ref(), &wanted.request);
         Ok(wanted)
     }
 
     pub fn detect(&self, wanted: &Wanted) -> Detection {
         let host = if wanted.repeats_install { &self.host.without_choices() } else { &self.host };
-        detect(host, self.prefix.as_ref(), &wanted.request)
+        let mut detection = detect(host, self.prefix.as_ref(), &wanted.request);
+        let outside =
+            self.recorded.as_ref().map(|record| &record.result).filter(|result| result.outside.contains(&result.path));
+        // The usual words would claim that the caller's variables were tried.
+        if let Some((problem, result)) = detection.toolkit.as_mut().err().zip(outside)
+            && wanted.repeats_install
+            && problem.kind == ProblemKind::NoToolkit
+        {
+            problem.message = format!("the toolkit that `install` chose, {}, is gone", result.path);
+            problem.fix = Some("cuda-shim install  # to choose again".into());
+        }
+        detection
     }
 
     fn overlaid(&self, base: Record, selection: &Selection, presentation: &Presentation) -> Result<Wanted> {
@@ -113,11 +124,19 @@ impl Situation {
     }
 
     /// Activation overrides the variables that chose a toolkit, so the active root's manifest stands in for them.
-    fn behind_activation(&self) -> Vec<Utf8PathBuf> {
+    fn behind_activation(&self) -> Option<Record> {
         let root = self.host.variable("CUDA_HOME").map(Utf8Path::new).filter(|root| root.ends_with(ROOT));
         let home = root.and_then(|root| root.ancestors().nth(ROOT.split('/').count()));
-        home.and_then(|home| Manifest::recorded(home).ok()?).map(|record| record.result.outside).unwrap_or_default()
+        Manifest::recorded(home?).ok()?
     }
+}
+
+/// The outside installs that an earlier result used, if that was for the same choice of toolkit.
+fn remembered(earlier: Option<&Record>, request: &Request) -> Vec<Utf8PathBuf> {
+    earlier
+        .filter(|record| record.request.cuda == request.cuda)
+        .map(|record| record.result.outside.clone())
+        .unwrap_or_default()
 }
 
 fn prefix(host: &Host, flag: &PrefixArg, config: Option<&Config>) -> Result<Option<Prefix>> {

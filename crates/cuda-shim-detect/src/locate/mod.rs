@@ -77,8 +77,8 @@ pub(crate) fn sites_at(context: &Context, path: &Utf8Path) -> Vec<Site> {
         // The real program's folder may be a package cache, so the nearest install that holds it wins.
         let holding = |step: &Utf8PathBuf| {
             let mut sites = sites_at(context, step.parent()?);
-            sites.retain(|site| site.nvcc(context).is_some());
-            Some(sites).filter(|sites| !sites.is_empty())
+            sites.retain(|site| !site.may_hold_toolkit || site.nvcc(context).is_some());
+            Some(sites).filter(|sites| sites.iter().any(|site| site.may_hold_toolkit))
         };
         return trail.iter().find_map(holding).unwrap_or_default();
     }

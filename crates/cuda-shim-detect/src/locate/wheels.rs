@@ -19,7 +19,11 @@ fn read(context: &Context, folder: &Utf8Path) -> Vec<Site> {
             site.source.path.starts_with(folder)
                 || site.include.iter().chain(&site.lib).chain(&site.bin).any(|own| own.path.starts_with(folder))
         };
-        return sites(context, site_packages).into_iter().filter(is_meant).collect();
+        // A toolkit's add-ons are beside it.
+        let mut sites = sites(context, site_packages);
+        let means_toolkit = sites.iter().any(|site| site.may_hold_toolkit && is_meant(site));
+        sites.retain(|site| is_meant(site) || means_toolkit && !site.may_hold_toolkit);
+        return sites;
     }
     let folders = match context.prefix {
         Some(prefix) if prefix.path == folder => prefix.site_packages.clone(),

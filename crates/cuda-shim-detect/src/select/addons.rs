@@ -97,7 +97,9 @@ fn add_one(
                 objection.as_ref().map_or("another copy comes first".into(), |problem| problem.message.clone())
             }),
     }));
-    let fix = context.advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source));
+    let advisor =
+        if let Some(Choice::Version(wanted)) = &choice { &context.advisor.wanting(wanted) } else { &context.advisor };
+    let fix = advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source));
     let passed_over = copies.iter().zip(objections).take(winner.unwrap_or(usize::MAX));
     let mut passed_over: Vec<(Origin, Problem)> = passed_over
         .filter_map(|(copy, objection)| Some((copy.component.source.origin.clone(), objection?.with_fix(&fix))))

@@ -78,17 +78,17 @@ impl Contest<'_> {
             (Some(Choice::Version(wanted)), _) => (
                 ProblemKind::UnmetChoice,
                 format!("no CUDA toolkit is version {wanted}; {exist}; {looked}"),
-                wanted.lowest(),
+                crate::Advisor::release_for(wanted),
             ),
             (_, Some(torch)) if !self.found.is_empty() => {
                 let message = format!(
                     "PyTorch is built for CUDA {torch}, and no toolkit has that major; {exist}, which --cuda can choose"
                 );
-                (ProblemKind::TorchMismatch, message, Some(torch))
+                (ProblemKind::TorchMismatch, message, Some(torch.clone()))
             }
-            (_, torch) => (ProblemKind::NoToolkit, format!("no CUDA toolkit found; {looked}"), torch.as_ref()),
+            (_, torch) => (ProblemKind::NoToolkit, format!("no CUDA toolkit found; {looked}"), torch.clone()),
         };
-        Problem::new(kind, message).with_fix(self.context.advisor.install(&STARTER, release, None))
+        Problem::new(kind, message).with_fix(self.context.advisor.install(&STARTER, release.as_ref(), None))
     }
 
     /// The prefix cannot compile `cuda_runtime.h`, so a build would fill the gap from another major.

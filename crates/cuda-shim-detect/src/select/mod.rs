@@ -79,14 +79,15 @@ impl<'a> Contest<'a> {
             // What lacks only a required part is worth naming, where nothing has it all.
             let near = || eligible().find(|found| found.has_headers()).or_else(|| eligible().next());
             let first = eligible().find(|found| self.usable(found).is_ok()).or_else(near);
-            return self.usable(first.ok_or_else(|| self.nothing_eligible())?);
+            let first = first.ok_or_else(|| self.nothing_eligible())?;
+            // Nobody named a system install, so one without nvcc yields as a prefix does.
+            let yields = first.site.source.origin == Origin::System && first.toolkit.nvcc.is_none();
+            return self.usable(self.stand_in_for(first).filter(|_| yields).unwrap_or(first));
         };
         if own.toolkit.nvcc.is_some() && (own.mixture.is_some() || self.usable(own).is_ok()) {
             return self.usable(own);
         }
-        let stands_in =
-            |other: &&Inspected| other.major() == own.major() && other.is_complete() && self.usable(other).is_ok();
-        if let Some(complete) = eligible().filter(|other| self.conda_conflict(other).is_none()).find(stands_in) {
+        if let Some(complete) = self.stand_in_for(own) {
             return Ok(complete);
         }
         let own = self.usable(own)?;
@@ -97,6 +98,16 @@ impl<'a> Contest<'a> {
             }
             _ => Ok(own),
         }
+    }
+
+    /// The first complete toolkit of the same major that meets the request.
+    fn stand_in_for(&self, found: &Inspected) -> Option<&Inspected> {
+        let fits = |other: &&Inspected| self.unmet_version(other).is_none() && self.conda_conflict(other).is_none();
+        self.found
+            .iter()
+            .filter(|other| other.major() == found.major() && other.is_complete())
+            .filter(fits)
+            .find(|other| self.usable(other).is_ok())
     }
 
     /// `found`, unless it is broken or lacks a required part.
@@ -135,7 +146,8 @@ impl<'a> Contest<'a> {
                 self.found.iter().find(|own| own.site.source.origin == Origin::Prefix && !std::ptr::eq(*own, found));
             match winner {
                 Some(winner)
-                    if found.site.source.origin == Origin::Prefix
+                    if [Origin::Prefix, Origin::System].contains(&found.site.source.origin)
+                        && found.major() == winner.major()
                         && found.toolkit.nvcc.is_none()
                         && winner.toolkit.nvcc.is_some() =>
                 {

@@ -189,8 +189,12 @@ impl Comparison<'_> {
         };
         let write = |fresh: Action| if matches!(entry, Entry::Stamp(_)) { Action::Stamp } else { fresh };
         match (&found, entry) {
-            // Another owner's identical file, or a file system that ignores case, needs nothing of us.
-            _ if is_right && earlier.is_none() && !self.force && !matches!(entry, Entry::Block(_)) => return Ok(()),
+            // Another owner's identical link stays theirs. Our very text can only be left from a lost manifest.
+            (_, Entry::Link(_) | Entry::HardLink { .. })
+                if is_right && earlier.is_none() && !path.starts_with(STATE) =>
+            {
+                return Ok(());
+            }
             _ if is_right => {}
             (Found::Unreachable(_), _) => {
                 self.keep(path, Reason::Unreachable);

@@ -1,6 +1,7 @@
 //! `cuda-shim install`.
 
-use cuda_shim_detect::{Advisor, Prefix, is_generated, quoted};
+use camino::Utf8Path;
+use cuda_shim_detect::{Advisor, Nvcc, Prefix, Toolkit, is_generated, quoted, same_file};
 use cuda_shim_render::activation::{self, Operation};
 use cuda_shim_render::apply::{Action, Changes, Installation, Lock};
 use cuda_shim_render::path_rules;
@@ -53,6 +54,7 @@ fn warn(situation: &Situation, prefix: &Prefix, setup: &Setup, operations: &[Ope
     if let cuda_shim_detect::compiler::Verdict::Replace { with, .. } = &setup.verdict {
         report::message("note", &format!("nvcc will use {with}, since it cannot use the default compiler"), None);
     }
+    warn_of_other_nvccs(situation, prefix, &setup.toolkit);
     setup.arch_notes.iter().for_each(|note| report::message("note", note, None));
     if let Some(warning) = path_rules::warning(&prefix.path) {
         report::message("warning", &warning, None);
@@ -72,6 +74,31 @@ fn warn(situation: &Situation, prefix: &Prefix, setup: &Setup, operations: &[Ope
             "the toolkit has changed, and CMake and Meson remember the old one",
             Some("delete your build folders"),
         );
+    }
+}
+
+/// Names the compilers that activation cannot keep out of a build.
+fn warn_of_other_nvccs(situation: &Situation, prefix: &Prefix, toolkit: &Toolkit) {
+    let release = toolkit.version.release();
+    let other_in = |folder: &Utf8Path| {
+        Nvcc::at(&folder.join("bin/nvcc"))?.version.map(|version| version.release()).filter(|other| *other != release)
+    };
+    if let Some(other) = other_in(&prefix.path) {
+        let text = format!(
+            "{}/bin/nvcc is CUDA {other}, and without activation CMake finds it before CUDA {release}",
+            prefix.path
+        );
+        report::message("warning", &text, Some("activate before you build, or remove it and install again"));
+    }
+    let conda =
+        situation.host.variable("CONDA_PREFIX").map(Utf8Path::new).filter(|conda| !same_file(conda, &prefix.path));
+    if let Some((conda, other)) =
+        conda.filter(|conda| conda.join("nvvm").is_dir()).and_then(|conda| Some((conda, other_in(conda)?)))
+    {
+        let text = format!(
+            "the active conda environment, {conda}, has nvcc {other}, and its CFLAGS would mix those headers with CUDA {release}"
+        );
+        report::message("warning", &text, Some("conda deactivate"));
     }
 }
 
