@@ -3,6 +3,7 @@
 use camino::Utf8Path;
 
 use super::{Family, HostCompiler};
+use crate::format::text;
 
 /// The bounds in a `crt/host_config.h`. A bound that the file does not state is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,7 +20,7 @@ pub struct Limits {
 impl Limits {
     /// The bounds in this file, or none if it cannot be read.
     pub fn read(host_config_h: &Utf8Path) -> Self {
-        Self::parse(&String::from_utf8_lossy(&std::fs::read(host_config_h).unwrap_or_default()))
+        Self::parse(&text::read(host_config_h).unwrap_or_default())
     }
 
     /// Each check is an `#if` followed by an `#error`. The error's words tell it from the checks for

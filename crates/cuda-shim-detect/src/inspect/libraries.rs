@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use camino::{Utf8Path, Utf8PathBuf};
+
 use super::dlls;
 use crate::context::Context;
-use crate::format::elf::Elf;
-use crate::listing::{Listing, matches, same_file};
+use crate::format::elf::{Dynamic, Elf};
+use crate::listing::{Listing, matches, real_path, same_file};
 use crate::locate::Folder;
 use crate::toolkit::{Library, LibraryKind, Shared};
-use crate::{Problem, Version};
+use crate::{Cpu, Problem, ProblemKind, Version};
 
 /// Which libraries to take from a site.
 pub(super) struct Wanted<'a> {
@@ -41,7 +43,7 @@ pub(super) fn version(library: &Library) -> Option<Version> {
         return dlls::major_in(dll.file_name()?).map(|major| Version::new([major]));
     }
     let shared = library.shared()?;
-    let real = crate::listing::real_path(&library.path).ok();
+    let real = real_path(&library.path).ok();
     real.as_ref().and_then(|path| version_in(path.file_name()?)).or_else(|| version_in(&shared.soname))
 }
 
@@ -65,9 +67,8 @@ pub(super) fn read(
         problems.extend(listing.problem.clone());
         let mut groups: BTreeMap<(&str, bool), Vec<&str>> = BTreeMap::new();
         let mut has_own_folder = !folder.is_shared;
-        for (file, (name, extension)) in
-            listing.matching("lib*").into_iter().filter_map(|file| Some((file, split(file)?)))
-        {
+        for file in listing.matching("lib*") {
+            let Some((name, extension)) = split(file) else { continue };
             if (wanted.takes)(folder, name) {
                 groups.entry((name, extension == ".a")).or_default().push(file);
             } else {
@@ -114,8 +115,7 @@ fn shared(
     let newest = || files.iter().copied().rev().max_by_key(|file| version_in(file).map(|version| version.major()));
     let file = files.iter().copied().find(has_major).or_else(usable).or_else(newest).unwrap_or(files[0]);
 
-    let (path, elf) = open(context, listing, file)?;
-    let dynamic = elf.dynamic().map_err(|error| Problem::unreadable(&path, error))?;
+    let (path, dynamic) = open_shared(context, listing, file)?;
     let soname = dynamic.soname.clone().filter(|soname| !soname.contains('/')).unwrap_or_else(|| file.to_owned());
     let is_same = |name: &str| name == file || listing.has(name) && same_file(&path.with_file_name(name), &path);
     let has_unversioned_name = unversioned.is_some_and(is_same);
@@ -134,25 +134,28 @@ fn shared(
 }
 
 /// Opens a library, unless it is for another processor.
-pub(super) fn open(context: &Context, listing: &Listing, file: &str) -> Result<(camino::Utf8PathBuf, Elf), Problem> {
+pub(super) fn open(context: &Context, listing: &Listing, file: &str) -> Result<(Utf8PathBuf, Elf), Problem> {
     let path = listing.usable(file)?;
     let elf = Elf::open(&path).map_err(|error| Problem::unreadable(&path, error))?;
     check_cpu(context, &path, elf.cpu())?;
     Ok((path, elf))
 }
 
+/// Opens a shared library likewise, and reads what it tells the loader.
+pub(super) fn open_shared(context: &Context, listing: &Listing, file: &str) -> Result<(Utf8PathBuf, Dynamic), Problem> {
+    let (path, elf) = open(context, listing, file)?;
+    let dynamic = elf.dynamic().map_err(|error| Problem::unreadable(&path, error))?;
+    Ok((path, dynamic))
+}
+
 /// Fails unless the processor that was read from the file at `path` is the target's.
-pub(super) fn check_cpu(
-    context: &Context,
-    path: &camino::Utf8Path,
-    read: std::io::Result<Option<crate::Cpu>>,
-) -> Result<(), Problem> {
+pub(super) fn check_cpu(context: &Context, path: &Utf8Path, read: std::io::Result<Option<Cpu>>) -> Result<(), Problem> {
     match read.map_err(|error| Problem::unreadable(path, error))? {
         Some(cpu) if cpu == context.platform.cpu => Ok(()),
         other => {
             let built_for = other.map_or("another processor".to_owned(), |cpu| cpu.to_string());
             let message = format!("{path} is built for {built_for}, not {}", context.platform.cpu);
-            Err(Problem::new(crate::ProblemKind::WrongProcessor, message))
+            Err(Problem::new(ProblemKind::WrongProcessor, message))
         }
     }
 }

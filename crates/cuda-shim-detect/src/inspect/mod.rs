@@ -43,22 +43,13 @@ fn entries<'a>(
 /// The version that a part's headers state.
 fn header_version(spec: &Spec, headers: &Files) -> Result<Option<Version>, Problem> {
     let Some(macros) = &spec.version else { return Ok(None) };
-    for path in
-        macros.headers.iter().filter_map(|name| find(headers, name).or_else(|| find(headers, &format!("cccl/{name}"))))
-    {
+    let locate = |name: &String| find(headers, name).or_else(|| find(headers, &format!("cccl/{name}")));
+    for path in macros.headers.iter().filter_map(locate) {
         let numbers =
             c_header::read_numbers(&path, &macros.macros).map_err(|error| Problem::unreadable(&path, error))?;
         match (numbers, &macros.units[..]) {
             (Some(numbers), []) => return Ok(Some(Version::new(numbers))),
-            (Some(numbers), units) => {
-                let mut rest = numbers[0];
-                let take = |unit: &u32| {
-                    let number = rest / unit;
-                    rest %= unit;
-                    number
-                };
-                return Ok(Some(Version::new(units.iter().map(take).collect::<Vec<_>>())));
-            }
+            (Some(numbers), units) => return Ok(Some(unpacked(numbers[0], units))),
             // Every release of cuda.h states its version, and all else is checked against that.
             (None, _) if spec.name == "driver" => {
                 return Err(Problem::unreadable(&path, format!("it does not define {}", macros.macros[0])));
@@ -67,4 +58,14 @@ fn header_version(spec: &Spec, headers: &Files) -> Result<Option<Version>, Probl
         }
     }
     Ok(None)
+}
+
+/// 12040 with the units 1000 and 10 is 12.4.
+fn unpacked(mut packed: u32, units: &[u32]) -> Version {
+    let mut numbers = Vec::new();
+    for unit in units {
+        numbers.push(packed / unit);
+        packed %= unit;
+    }
+    Version::new(numbers)
 }

@@ -53,34 +53,47 @@ pub(super) fn of_part(
 /// Reports parts of another release than the headers'. It returns the mixture that no build survives, if there is one.
 pub(super) fn check(context: &Context, toolkit: &Toolkit, problems: &mut Vec<Problem>) -> Option<Problem> {
     let release = toolkit.component("driver")?.version.as_ref()?.release();
-    let mixture = |strays: &[(&Component, Version)]| {
-        let described = |(part, version): &(&Component, Version)| {
-            let place = part.path.as_ref().map(|path| format!(" ({path})")).unwrap_or_default();
-            format!("{} is {version}{place}", part.title())
-        };
-        let list = strays.iter().map(described).collect::<Vec<_>>().join(", ");
-        let names: Vec<&str> = strays.iter().map(|(part, _)| part.name()).collect();
-        let message = format!("{} mixes releases: cuda.h is {release}, but {list}", toolkit.source.path);
-        Problem::new(ProblemKind::MixedRelease, message).with_fix(context.advisor.install(
-            &names,
-            Some(&release),
-            Some(&toolkit.source),
-        ))
-    };
     let (mut fatal, mut risky) = (Vec::new(), Vec::new());
     for part in &toolkit.components {
         let Some(tie @ (Tie::Compiler | Tie::Runtime)) = part.spec.release else { continue };
-        let library =
-            part.spec.libraries.first().filter(|_| tie == Tie::Runtime).and_then(|main| toolkit.library(&main.name));
-        let of_file = library.and_then(libraries::version);
-        let differs = |version: &Version| version.release() != release;
-        let file_differs =
-            |version: &Version| version.major() != release.major() || version.patch() > 0 && differs(version);
-        if let Some(version) = of_file.filter(file_differs).or(part.version.clone().filter(differs)) {
-            let is_fatal = version.major() != release.major() || tie == Tie::Compiler && toolkit.nvcc.is_some();
-            if is_fatal { &mut fatal } else { &mut risky }.push((part, version));
+        let Some(version) = stray_version(toolkit, part, &release) else { continue };
+        if version.major() != release.major() || tie == Tie::Compiler && toolkit.nvcc.is_some() {
+            fatal.push((part, version));
+        } else {
+            risky.push((part, version));
         }
     }
-    problems.extend((!risky.is_empty()).then(|| mixture(&risky)));
-    (!fatal.is_empty()).then(|| mixture(&fatal))
+    problems.extend(mixture(context, toolkit, &release, &risky));
+    mixture(context, toolkit, &release, &fatal)
+}
+
+/// The version that a part's library or its header states, if that is not of `release`.
+fn stray_version(toolkit: &Toolkit, part: &Component, release: &Version) -> Option<Version> {
+    let differs = |version: &Version| version.release() != *release;
+    // A name with no patch number is a SONAME, which tells only the major.
+    let file_differs =
+        |version: &Version| version.major() != release.major() || version.patch() > 0 && differs(version);
+    let main = part.spec.libraries.first().filter(|_| part.spec.release == Some(Tie::Runtime));
+    let of_file = main.and_then(|main| toolkit.library(&main.name)).and_then(libraries::version);
+    of_file.filter(file_differs).or(part.version.clone().filter(differs))
+}
+
+fn mixture(
+    context: &Context,
+    toolkit: &Toolkit,
+    release: &Version,
+    strays: &[(&Component, Version)],
+) -> Option<Problem> {
+    if strays.is_empty() {
+        return None;
+    }
+    let described = |(part, version): &(&Component, Version)| {
+        let place = part.path.as_ref().map(|path| format!(" ({path})")).unwrap_or_default();
+        format!("{} is {version}{place}", part.title())
+    };
+    let list = strays.iter().map(described).collect::<Vec<_>>().join(", ");
+    let names: Vec<&str> = strays.iter().map(|(part, _)| part.name()).collect();
+    let message = format!("{} mixes releases: cuda.h is {release}, but {list}", toolkit.source.path);
+    let fix = context.advisor.install(&names, Some(release), Some(&toolkit.source));
+    Some(Problem::new(ProblemKind::MixedRelease, message).with_fix(fix))
 }

@@ -8,10 +8,12 @@ use crate::catalog::Spec;
 use crate::context::Context;
 use crate::locate::{Folder, Site};
 use crate::toolkit::{Component, Files, Library, LibraryKind, Toolkit, find};
-use crate::{Problem, Version};
+use crate::{Problem, ProblemKind, Version};
 
 /// The packages in a toolkit's `lib/cmake`.
 const CMAKE_PACKAGES: [&str; 4] = ["cccl", "cub", "libcudacxx", "thrust"];
+/// Links to the host compiler that some toolkits keep beside nvcc. In the root they would overrule the choice of one.
+const HOST_COMPILER_LINKS: [&str; 2] = ["gcc", "g++"];
 
 /// What a site holds of a toolkit, which may be too little to use.
 pub(crate) struct Inspected {
@@ -21,22 +23,17 @@ pub(crate) struct Inspected {
     pub(crate) problems: Vec<Problem>,
     /// Set if the compiler and the headers are of different releases.
     pub(crate) mixture: Option<Problem>,
+    /// The problem, if there is one, that keeps `cuda.h` from being read.
+    pub(crate) header_damage: Option<Problem>,
+    /// Set if a copy of the runtime is built for another processor.
+    pub(crate) foreign_runtime: Option<Problem>,
 }
 
 /// Reads a site, unless nothing of a toolkit is there.
 pub(crate) fn inspect(context: &Context, site: &Site) -> Option<Inspected> {
     let mut problems = Vec::new();
     let nvcc = site.nvcc(context);
-    let runtime = if context.platform.is_windows() { "cudart*" } else { "libcudart*" };
-    let holds = |folders: &[Folder], pattern: &str| {
-        folders
-            .iter()
-            .map(|folder| context.listings.of(&folder.path))
-            .any(|listing| listing.problem.is_some() || !listing.matching(pattern).is_empty())
-    };
-    // Headers are the same on every system, so they alone could be a Linux toolkit's.
-    let has_headers = || !context.platform.is_windows() && holds(&site.include, "cuda.h");
-    if nvcc.is_none() && !has_headers() && !holds(&site.lib, runtime) {
+    if nvcc.is_none() && !shows_runtime(context, site) {
         return None;
     }
     if nvcc.is_none() {
@@ -44,22 +41,21 @@ pub(crate) fn inspect(context: &Context, site: &Site) -> Option<Inspected> {
         problems.extend(programs.filter_map(|path| Some(Problem::unreadable(&path, crate::nvcc::damage(&path)?))));
     }
     let headers = headers(context, site, &mut problems);
-    let mut versions = Vec::new();
-    for spec in context.catalog.toolkit() {
-        versions.push((spec, header_version(spec, &headers).map_err(|problem| problems.push(problem))));
-    }
-    let stated = |name: &str| versions.iter().find(|(spec, _)| spec.name == name)?.1.clone().ok()?;
-    let release = stated("driver").or_else(|| stated("cudart"));
+    let versions: Vec<_> = context.catalog.toolkit().map(|spec| (spec, header_version(spec, &headers))).collect();
+    problems.extend(versions.iter().filter_map(|(_, version)| version.clone().err()));
+    let stated = |name: &str| versions.iter().find(|(spec, _)| spec.name == name).map(|(_, version)| version.clone());
+    let release = ["driver", "cudart"].into_iter().find_map(|name| stated(name)?.ok()?);
+    let header_damage = unusable_header(context, site).or_else(|| stated("driver")?.err());
+
     let major = |name: &str| {
-        let (spec, version) = versions.iter().find(|(spec, _)| any_matches(spec.library_patterns(), name))?;
-        if spec.release.is_some() { release.as_ref() } else { version.as_ref().ok()?.as_ref() }.map(Version::major)
+        let (spec, own) = versions.iter().find(|(spec, _)| any_matches(spec.library_patterns(), name))?;
+        let version = if spec.release.is_some() { release.as_ref() } else { own.as_ref().ok()?.as_ref() };
+        version.map(Version::major)
     };
-    let libraries = libraries::read(
-        context,
-        &site.lib,
-        &Wanted { takes: &|folder, name| takes(context, folder, name), major: &major },
-        &mut problems,
-    );
+    let wanted = Wanted { takes: &|folder, name| takes(context, folder, name), major: &major };
+    let libraries = libraries::read(context, &site.lib, &wanted, &mut problems);
+    let foreign_runtime =
+        problems.iter().find(is_wrong_processor).and_then(|_| foreign_runtime(context, site, &wanted));
 
     let mut toolkit = Toolkit {
         version: Version::new([0]),
@@ -84,7 +80,44 @@ pub(crate) fn inspect(context: &Context, site: &Site) -> Option<Inspected> {
     toolkit.components =
         readable.filter_map(|(spec, version)| component(context, site, &toolkit, spec, version)).collect();
     let mixture = release::check(context, &toolkit, &mut problems);
-    Some(Inspected { site: site.clone(), toolkit, problems, mixture })
+    Some(Inspected { site: site.clone(), toolkit, problems, mixture, header_damage, foreign_runtime })
+}
+
+/// Whether the site has `cuda.h` or the runtime, or an unreadable folder that may hide them.
+fn shows_runtime(context: &Context, site: &Site) -> bool {
+    let may_hold = |folders: &[Folder], pattern: &str| {
+        let mut listings = folders.iter().map(|folder| context.listings.of(&folder.path));
+        listings.any(|listing| listing.problem.is_some() || !listing.matching(pattern).is_empty())
+    };
+    if context.platform.is_windows() {
+        // Headers are the same on every system, so they alone could be a Linux toolkit's.
+        may_hold(&site.lib, "cudart*")
+    } else {
+        may_hold(&site.include, "cuda.h") || may_hold(&site.lib, "libcudart*")
+    }
+}
+
+/// Why an include folder, or the `cuda.h` in one, cannot be opened.
+fn unusable_header(context: &Context, site: &Site) -> Option<Problem> {
+    site.include.iter().find_map(|folder| {
+        let listing = context.listings.of(&folder.path);
+        if listing.has("cuda.h") { listing.usable("cuda.h").err() } else { listing.problem.clone() }
+    })
+}
+
+/// Reads the runtime alone, to tell its problem from those of other libraries.
+fn foreign_runtime(context: &Context, site: &Site, wanted: &Wanted) -> Option<Problem> {
+    // Windows links through an import library, so a wrong DLL spoils no build.
+    if context.platform.is_windows() {
+        return None;
+    }
+    let mut problems = Vec::new();
+    libraries::read(context, &site.lib, &Wanted { takes: &|_, name| name == "cudart", ..*wanted }, &mut problems);
+    problems.iter().find(is_wrong_processor).cloned()
+}
+
+fn is_wrong_processor(problem: &&Problem) -> bool {
+    problem.kind == ProblemKind::WrongProcessor
 }
 
 /// A folder of the toolkit's own gives everything but add-ons, so that headers newer than the catalog are found too.
@@ -114,27 +147,18 @@ fn tools(context: &Context, site: &Site, toolkit: &Toolkit, problems: &mut Vec<P
         let found = if folder.is_shared {
             // Looking a few names up is quicker than listing /usr/bin.
             let files = names().flat_map(|name| [name.clone(), context.platform.program(name)]);
-            files
-                .map(|name| (folder.path.join(&name), name))
-                .filter(|(path, _)| path.exists())
-                .map(|(path, name)| (name, path))
-                .collect()
+            files.map(|name| (name.clone(), folder.path.join(name))).filter(|(_, path)| path.exists()).collect()
         } else {
-            entries(
-                context,
-                std::slice::from_ref(folder),
-                |_| vec!["*"],
-                |name| !["gcc", "g++"].contains(&name),
-                problems,
-            )
+            let wanted = |name: &str| !HOST_COMPILER_LINKS.contains(&name);
+            entries(context, std::slice::from_ref(folder), |_| vec!["*"], wanted, problems)
         };
         for (name, path) in found.into_iter().filter(|(name, _)| !name.starts_with("nvcc")) {
             tools.entry(format!("bin/{name}")).or_insert(path);
         }
     }
-    tools.extend(
-        toolkit.nvcc.as_ref().map(|nvcc| (format!("bin/{}", context.platform.program("nvcc")), nvcc.path.clone())),
-    );
+    if let Some(nvcc) = &toolkit.nvcc {
+        tools.insert(format!("bin/{}", context.platform.program("nvcc")), nvcc.path.clone());
+    }
     tools
 }
 
@@ -155,23 +179,17 @@ fn add_stubs(context: &Context, site: &Site, toolkit: &mut Toolkit, problems: &m
     for name in drivers.map(|spec| &spec.libraries[0].files[0]) {
         for folder in &site.lib {
             let listing = context.listings.of(&folder.path.join("stubs"));
-            for file in [format!("lib{name}.so"), format!("lib{name}.a")].iter().flat_map(|file| listing.matching(file))
-            {
-                let is_static = file.ends_with(".a");
-                let opened = libraries::open(context, &listing, file).and_then(|(path, elf)| match elf.dynamic() {
-                    Err(error) if !is_static => Err(Problem::unreadable(&path, error)),
-                    _ => Ok(path),
-                });
-                match opened {
-                    Ok(path) if is_static => {
-                        toolkit.libraries.push(Library {
-                            name: format!("{name}_static"),
-                            path,
-                            addon: None,
-                            kind: LibraryKind::Static,
-                        });
-                    }
-                    Ok(path) => drop(toolkit.stubs.entry(name.clone()).or_insert(path)),
+            let (shared, archive) = (format!("lib{name}.so"), format!("lib{name}.a"));
+            if listing.has(&shared) {
+                match libraries::open_shared(context, &listing, &shared) {
+                    Ok((path, _)) => drop(toolkit.stubs.entry(name.clone()).or_insert(path)),
+                    Err(problem) => problems.push(problem),
+                }
+            }
+            if listing.has(&archive) {
+                let (name, kind) = (format!("{name}_static"), LibraryKind::Static);
+                match libraries::open(context, &listing, &archive) {
+                    Ok((path, _)) => toolkit.libraries.push(Library { name, path, addon: None, kind }),
                     Err(problem) => problems.push(problem),
                 }
             }

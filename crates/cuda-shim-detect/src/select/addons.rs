@@ -1,13 +1,15 @@
 //! Adds to a toolkit the first copy of each add-on that fits it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::failures::missing_requirements;
+use super::requirements;
 use crate::catalog::Spec;
 use crate::context::Context;
 use crate::inspect::addon::{Addon, inspect};
 use crate::locate::{self, Site};
 use crate::search::Search;
+use crate::toolkit::distinct;
 use crate::{Candidate, Choice, Origin, Problem, ProblemKind, Toolkit};
 
 /// Fails if a chosen or required add-on cannot be had.
@@ -19,13 +21,13 @@ pub(crate) fn add(
     problems: &mut Vec<Problem>,
 ) -> Result<(), Problem> {
     let sites = sites(search, toolkit);
-    let mut failure = None;
+    let mut first_failure = None;
     for spec in context.catalog.addons() {
         if let Err(problem) = add_one(context, &sites, spec, toolkit, candidates, problems) {
-            failure.get_or_insert(problem);
+            first_failure.get_or_insert(problem);
         }
     }
-    failure.map_or(Ok(()), Err)
+    first_failure.map_or(Ok(()), Err)
 }
 
 /// The prefix first, then what variables name, then the toolkit's own folder, then the system's shared folders.
@@ -36,6 +38,7 @@ fn sites<'s>(search: &'s Search, toolkit: &Toolkit) -> Vec<&'s Site> {
         site.may_hold_toolkit
             && site.include.iter().any(|folder| !folder.is_shared && folder.path.join("cuda.h").exists())
     };
+    // A conda environment is listed twice: for its toolkit, and for its add-ons.
     let has_own_site = |site: &Site| {
         site.may_hold_toolkit
             && search
@@ -67,8 +70,51 @@ fn add_one(
     problems: &mut Vec<Problem>,
 ) -> Result<(), Problem> {
     let choice = context.request.addon(&spec.name);
-    let mut copies: Vec<Addon> = Vec::new();
-    if let Some(Choice::Path(path)) = &choice {
+    let mut copies = copies(context, sites, spec, choice.as_ref());
+    let objections: Vec<Option<Problem>> =
+        copies.iter().map(|copy| objection(copy, choice.as_ref(), toolkit)).collect();
+    let winner = objections.iter().position(Option::is_none);
+    for (index, (copy, objection)) in copies.iter().zip(&objections).enumerate() {
+        let reason = objection.as_ref().map_or("another copy comes first", |problem| &problem.message);
+        candidates.push(Candidate {
+            name: spec.name.clone(),
+            version: copy.component.version.clone(),
+            source: copy.component.source.clone(),
+            has_nvcc: false,
+            lost_because: (Some(index) != winner).then(|| reason.to_owned()),
+        });
+    }
+    let advisor =
+        if let Some(Choice::Version(wanted)) = &choice { &context.advisor.wanting(wanted) } else { &context.advisor };
+    let fix = advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source));
+    let passed_over = copies.iter().zip(objections).take(winner.unwrap_or(usize::MAX));
+    let passed_over: Vec<(Origin, Problem)> = passed_over
+        .filter_map(|(copy, objection)| Some((copy.component.source.origin.clone(), objection?.with_fix(&fix))))
+        .collect();
+
+    if let Some(winner) = winner {
+        adopt(copies.swap_remove(winner), toolkit, problems);
+    }
+    let is_required = requirements::unmet(context, toolkit).iter().any(|unmet| unmet.part.name == spec.name);
+    if is_required || choice.is_some() && winner.is_none() {
+        let objections = passed_over.into_iter().map(|(_, problem)| problem).collect();
+        return Err(failure(&spec.title, choice.as_ref(), sites, objections, fix));
+    }
+    let matters = |(origin, problem): &(Origin, Problem)| {
+        // What the system holds for another major is no fault of this environment.
+        let is_for_others = problem.kind == ProblemKind::WrongMajor && toolkit.source.origin == Origin::Prefix;
+        *origin != Origin::System || winner.is_none() && !is_for_others
+    };
+    if choice.is_none() {
+        problems.extend(passed_over.into_iter().filter(matters).map(|(_, problem)| problem));
+    }
+    Ok(())
+}
+
+/// Each distinct copy at the chosen path or, without one, at `sites`.
+fn copies(context: &Context, sites: &[&Site], spec: &Arc<Spec>, choice: Option<&Choice>) -> Vec<Addon> {
+    let mut copies = Vec::new();
+    if let Some(Choice::Path(path)) = choice {
         for mut site in locate::sites_at(context, path) {
             site.source.origin = Origin::Choice;
             copies.extend(inspect(context, &site, spec));
@@ -76,73 +122,41 @@ fn add_one(
     } else {
         copies.extend(sites.iter().filter_map(|site| inspect(context, site, spec)));
     }
-    let mut seen = Vec::new();
+    let mut seen = BTreeSet::new();
     copies.retain(|copy| {
-        let identity = (copy.component.path.clone(), copy.libraries.first().map(|library| library.path.clone()));
-        let is_new = !seen.contains(&identity);
-        seen.push(identity);
-        is_new
+        let library = copy.libraries.first().map(|library| library.path.clone());
+        seen.insert((copy.component.path.clone(), library))
     });
+    copies
+}
 
-    let objections: Vec<Option<Problem>> =
-        copies.iter().map(|copy| objection(copy, choice.as_ref(), toolkit)).collect();
-    let winner = objections.iter().position(Option::is_none);
-    candidates.extend(copies.iter().zip(&objections).enumerate().map(|(index, (copy, objection))| Candidate {
-        name: spec.name.clone(),
-        version: copy.component.version.clone(),
-        source: copy.component.source.clone(),
-        has_nvcc: false,
-        lost_because:
-            (Some(index) != winner).then(|| {
-                objection.as_ref().map_or("another copy comes first".into(), |problem| problem.message.clone())
-            }),
-    }));
-    let advisor =
-        if let Some(Choice::Version(wanted)) = &choice { &context.advisor.wanting(wanted) } else { &context.advisor };
-    let fix = advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source));
-    let passed_over = copies.iter().zip(objections).take(winner.unwrap_or(usize::MAX));
-    let mut passed_over: Vec<(Origin, Problem)> = passed_over
-        .filter_map(|(copy, objection)| Some((copy.component.source.origin.clone(), objection?.with_fix(&fix))))
-        .collect();
-
-    if let Some(winner) = winner {
-        adopt(copies.swap_remove(winner), toolkit, problems);
+/// Why a chosen or required add-on cannot be had. `objections` are to the copies that were found.
+fn failure(
+    title: &str,
+    choice: Option<&Choice>,
+    sites: &[&Site],
+    mut objections: Vec<Problem>,
+    fix: String,
+) -> Problem {
+    match choice {
+        Some(Choice::Version(wanted)) => {
+            let reasons: String = objections.iter().map(|problem| format!("; {problem}")).collect();
+            let message = format!("found no usable {title} of version {wanted}{reasons}");
+            Problem::new(ProblemKind::UnmetChoice, message).with_fix(fix)
+        }
+        _ if !objections.is_empty() => objections.swap_remove(0),
+        Some(path) => {
+            let message = format!("the chosen {title}, {path}, does not exist or holds no {title}");
+            let fix = format!("name the folder that has {title}'s `include` and `lib`");
+            Problem::new(ProblemKind::UnmetChoice, message).with_fix(fix)
+        }
+        None => {
+            let places = distinct(sites.iter().map(|site| site.source.path.as_path()));
+            let places = places.iter().map(|place| place.as_str()).collect::<Vec<_>>().join(", ");
+            let message = format!("{title} is required and was not found; looked in {places} and the system");
+            Problem::new(ProblemKind::MissingPart, message).with_fix(fix)
+        }
     }
-    let is_required = missing_requirements(context, toolkit, true).iter().any(|(name, _)| *name == spec.name);
-    if is_required || choice.is_some() && winner.is_none() {
-        let title = &spec.title;
-        return Err(match (&choice, passed_over.is_empty()) {
-            (Some(Choice::Version(wanted)), _) => {
-                let reasons: String = passed_over.iter().map(|(_, problem)| format!("; {problem}")).collect();
-                Problem::new(ProblemKind::UnmetChoice, format!("found no usable {title} of version {wanted}{reasons}"))
-                    .with_fix(fix)
-            }
-            (_, false) => passed_over.swap_remove(0).1,
-            (Some(path), _) => Problem::new(
-                ProblemKind::UnmetChoice,
-                format!("the chosen {title}, {path}, does not exist or holds no {title}"),
-            )
-            .with_fix(format!("name the folder that has {title}'s `include` and `lib`")),
-            (None, _) => {
-                let places = crate::toolkit::distinct(sites.iter().map(|site| site.source.path.as_path()));
-                let places = places.iter().map(|place| place.as_str()).collect::<Vec<_>>().join(", ");
-                Problem::new(
-                    ProblemKind::MissingPart,
-                    format!("{title} is required and was not found; looked in {places} and the system"),
-                )
-                .with_fix(fix)
-            }
-        });
-    }
-    // What the system holds for another major is no fault of this environment.
-    let matters = |(origin, problem): &(Origin, Problem)| {
-        choice.is_none()
-            && (*origin != Origin::System
-                || winner.is_none()
-                    && (problem.kind != ProblemKind::WrongMajor || toolkit.source.origin != Origin::Prefix))
-    };
-    problems.extend(passed_over.into_iter().filter(matters).map(|(_, problem)| problem));
-    Ok(())
 }
 
 /// Why a copy cannot be used with this toolkit and request.

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 
-use super::Contest;
+use super::{Contest, requirements};
 use crate::inspect::toolkit::Inspected;
 use crate::{Choice, Origin, Problem, ProblemKind, Version, nvcc};
 
@@ -18,17 +18,11 @@ impl Contest<'_> {
             let fix = self.context.advisor.install(parts, found.version(), Some(&found.toolkit.source));
             Some(Problem::new(ProblemKind::MissingPart, message).with_fix(fix))
         };
-        let runtime_is_foreign =
-            |problem: &&Problem| problem.kind == ProblemKind::WrongProcessor && problem.message.contains("libcudart.");
-        if let Some(problem) = found.problems.iter().find(runtime_is_foreign) {
-            return Some(
-                problem.clone().with_fix("pass the --target that it is built for, or --cuda with another install"),
-            );
+        if let Some(problem) = found.foreign_runtime.clone() {
+            return Some(problem.with_fix("pass the --target that it is built for, or --cuda with another install"));
         }
         if !found.has_headers() {
-            let hides_header =
-                |problem: &&Problem| ["cuda.h:", "include:"].iter().any(|end| problem.message.contains(end));
-            let message = match found.problems.iter().find(hides_header) {
+            let message = match &found.header_damage {
                 Some(cause) => format!("{name} has no usable cuda.h: {cause}"),
                 None => format!("{name} has no headers (cuda.h)"),
             };
@@ -37,10 +31,14 @@ impl Contest<'_> {
         if found.mixture.is_some() {
             return found.mixture.clone();
         }
-        let missing = missing_requirements(self.context, &found.toolkit, false);
-        let names: Vec<&str> = missing.iter().map(|(part, _)| *part).collect();
-        let asked = missing.iter().map(|(_, asked)| *asked).collect::<Vec<_>>().join(", ");
-        (!missing.is_empty()).then(|| lacks(format!("{name} lacks {asked}, which is required"), &names))?
+        let mut missing = requirements::unmet(self.context, &found.toolkit);
+        missing.retain(|unmet| unmet.part.addon.is_none());
+        if missing.is_empty() {
+            return None;
+        }
+        let parts: Vec<&str> = missing.iter().map(|unmet| unmet.part.name.as_str()).collect();
+        let asked = missing.iter().map(|unmet| unmet.asked).collect::<Vec<_>>().join(", ");
+        lacks(format!("{name} lacks {asked}, which is required"), &parts)
     }
 
     /// conda's nvcc package puts its own headers in `CFLAGS`, so no other release can be used beside it.
@@ -113,25 +111,4 @@ impl Contest<'_> {
         let described: Vec<String> = described.collect();
         if described.is_empty() { "none was found".into() } else { format!("found {}", described.join(", ")) }
     }
-}
-
-/// The required add-ons, or the required parts of the toolkit itself, that `toolkit` lacks: each part's name and the
-/// name it was asked for by.
-pub(super) fn missing_requirements<'c>(
-    context: &'c crate::context::Context,
-    toolkit: &crate::Toolkit,
-    addons: bool,
-) -> Vec<(&'c str, &'c str)> {
-    let missing = context.request.require.iter().filter_map(|asked| {
-        let spec = context.catalog.named(asked).filter(|spec| spec.addon.is_some() == addons)?;
-        // A library's name, such as `cudart_static`, asks for that very library.
-        let library =
-            spec.libraries.iter().find(|library| library.name.eq_ignore_ascii_case(asked) && !spec.answers_to(asked));
-        let has_library =
-            library.is_none_or(|library| library.files.iter().any(|file| toolkit.library(file).is_some()));
-        let is_borrowed = spec.file.is_some() && toolkit.platform != context.host.platform();
-        (!is_borrowed && (toolkit.component(&spec.name).is_none() || !has_library))
-            .then_some((spec.name.as_str(), asked.as_str()))
-    });
-    missing.collect()
 }

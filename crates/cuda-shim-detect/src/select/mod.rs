@@ -2,6 +2,7 @@
 
 pub(crate) mod addons;
 mod failures;
+mod requirements;
 pub(crate) mod runtime;
 mod shortfalls;
 
@@ -69,21 +70,29 @@ impl<'a> Contest<'a> {
 
     fn winner(&self) -> Result<&Inspected, Problem> {
         if let Some(Choice::Path(path)) = &self.context.request.cuda {
-            let mut chosen = self.found.iter().filter(|found| found.site.source.origin == Origin::Choice);
-            let first = chosen.clone().next().ok_or_else(|| self.nothing_at(path))?;
-            return self.usable(chosen.find(|found| found.has_headers()).unwrap_or(first));
+            let chosen = self.found.iter().filter(|found| found.site.source.origin == Origin::Choice);
+            return self.usable(most_promising(chosen).ok_or_else(|| self.nothing_at(path))?);
         }
-        let eligible = || self.found.iter().filter(|found| self.unmet_version(found).is_none());
-        let mut own = eligible().filter(|found| found.site.source.origin == Origin::Prefix);
-        let Some(own) = own.clone().find(|found| found.has_headers()).or_else(|| own.next()) else {
-            // What lacks only a required part is worth naming, where nothing has it all.
-            let near = || eligible().find(|found| found.has_headers()).or_else(|| eligible().next());
-            let first = eligible().find(|found| self.usable(found).is_ok()).or_else(near);
-            let first = first.ok_or_else(|| self.nothing_eligible())?;
-            // Nobody named a system install, so one without nvcc yields as a prefix does.
-            let yields = first.site.source.origin == Origin::System && first.toolkit.nvcc.is_none();
-            return self.usable(self.stand_in_for(first).filter(|_| yields).unwrap_or(first));
-        };
+        let own = self.eligible().filter(|found| found.site.source.origin == Origin::Prefix);
+        if let Some(own) = most_promising(own) {
+            return self.own_or_stand_in(own);
+        }
+        // What lacks only a required part is worth naming, where nothing has it all.
+        let first =
+            self.eligible().find(|found| self.usable(found).is_ok()).or_else(|| most_promising(self.eligible()));
+        let first = first.ok_or_else(|| self.nothing_eligible())?;
+        // Nobody named a system install, so one without nvcc yields as a prefix does.
+        let yields = first.site.source.origin == Origin::System && first.toolkit.nvcc.is_none();
+        self.usable(self.stand_in_for(first).filter(|_| yields).unwrap_or(first))
+    }
+
+    /// The toolkits whose version suits the request.
+    fn eligible(&self) -> impl Iterator<Item = &Inspected> {
+        self.found.iter().filter(|found| self.unmet_version(found).is_none())
+    }
+
+    /// The prefix's toolkit or, where that lacks nvcc or a required part, a complete one of its major.
+    fn own_or_stand_in<'f>(&'f self, own: &'f Inspected) -> Result<&'f Inspected, Problem> {
         if own.toolkit.nvcc.is_some() && (own.mixture.is_some() || self.usable(own).is_ok()) {
             return self.usable(own);
         }
@@ -102,20 +111,13 @@ impl<'a> Contest<'a> {
 
     /// The first complete toolkit of the same major that meets the request.
     fn stand_in_for(&self, found: &Inspected) -> Option<&Inspected> {
-        let fits = |other: &&Inspected| self.unmet_version(other).is_none() && self.conda_conflict(other).is_none();
-        self.found
-            .iter()
-            .filter(|other| other.major() == found.major() && other.is_complete())
-            .filter(fits)
-            .find(|other| self.usable(other).is_ok())
+        let mut complete = self.eligible().filter(|other| other.major() == found.major() && other.is_complete());
+        complete.find(|other| self.conda_conflict(other).is_none() && self.usable(other).is_ok())
     }
 
     /// `found`, unless it is broken or lacks a required part.
     fn usable<'f>(&self, found: &'f Inspected) -> Result<&'f Inspected, Problem> {
-        match self.fault(found) {
-            Some(problem) => Err(problem),
-            None => Ok(found),
-        }
+        self.fault(found).map_or(Ok(found), Err)
     }
 
     fn unless_conda_would_mix<'f>(&self, winner: &'f Inspected) -> Result<&'f Inspected, Problem> {
@@ -141,26 +143,25 @@ impl<'a> Contest<'a> {
             return "the request names another install".into();
         }
         let fault = || self.fault(found).or_else(|| self.conda_conflict(found)).map(|problem| problem.message);
-        self.unmet_version(found).or_else(fault).unwrap_or_else(|| {
-            let own =
-                self.found.iter().find(|own| own.site.source.origin == Origin::Prefix && !std::ptr::eq(*own, found));
-            match winner {
-                Some(winner)
-                    if [Origin::Prefix, Origin::System].contains(&found.site.source.origin)
-                        && found.major() == winner.major()
-                        && found.toolkit.nvcc.is_none()
-                        && winner.toolkit.nvcc.is_some() =>
-                {
-                    "it has no nvcc, and the chosen toolkit is complete".into()
-                }
-                _ if own.is_some_and(|own| own.major() != found.major()) => "the prefix has another major".into(),
-                Some(winner) if winner.site.source.origin == Origin::System => {
-                    "the `cuda` link or a newer release comes first".into()
-                }
-                Some(winner) => format!("the one from {} comes first", winner.site.source.origin.in_words()),
-                None => "it cannot compile cuda_runtime.h".into(),
+        self.unmet_version(found).or_else(fault).unwrap_or_else(|| self.why_outranked(found, winner))
+    }
+
+    /// Why `found` lost although nothing is wrong with it.
+    fn why_outranked(&self, found: &Inspected, winner: Option<&Inspected>) -> String {
+        let own = self.found.iter().find(|own| own.site.source.origin == Origin::Prefix && !std::ptr::eq(*own, found));
+        let yields =
+            matches!(found.site.source.origin, Origin::Prefix | Origin::System) && found.toolkit.nvcc.is_none();
+        match winner {
+            Some(winner) if yields && found.major() == winner.major() && winner.toolkit.nvcc.is_some() => {
+                "it has no nvcc, and the chosen toolkit is complete".into()
             }
-        })
+            _ if own.is_some_and(|own| own.major() != found.major()) => "the prefix has another major".into(),
+            Some(winner) if winner.site.source.origin == Origin::System => {
+                "the `cuda` link or a newer release comes first".into()
+            }
+            Some(winner) => format!("the one from {} comes first", winner.site.source.origin.in_words()),
+            None => "it cannot compile cuda_runtime.h".into(),
+        }
     }
 
     /// A cross build takes the build machine's tools of the same release. Any other nvcc is one to guard against.
@@ -179,6 +180,11 @@ impl<'a> Contest<'a> {
             None => toolkit.foreign_nvcc = with_nvcc.next().and_then(|other| other.nvcc.clone()),
         }
     }
+}
+
+/// The first that has headers, or else the first.
+fn most_promising<'f>(found: impl Iterator<Item = &'f Inspected>) -> Option<&'f Inspected> {
+    found.min_by_key(|found| !found.has_headers())
 }
 
 impl Inspected {
