@@ -56,6 +56,25 @@ pub(crate) struct Owned {
     pub(crate) files: BTreeMap<String, String>,
 }
 
+impl Owned {
+    /// Adds what `other` owns. A file that both list keeps the fingerprints of both.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.folders.extend(other.folders.iter().cloned());
+        self.saved.extend(other.saved.iter().cloned());
+        if self.files.is_empty() {
+            return self.files.clone_from(&other.files);
+        }
+        for (path, prints) in &other.files {
+            let known = self.files.entry(path.clone()).or_insert_with(|| prints.clone());
+            for print in prints.split(' ') {
+                if !known.split(' ').any(|other| other == print) {
+                    *known = format!("{known} {print}");
+                }
+            }
+        }
+    }
+}
+
 /// A manifest, or a journal, which is one whose record does not count.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -81,10 +100,9 @@ impl Manifest {
     pub fn recorded(prefix: &Utf8Path) -> Result<Option<Record>> {
         let path = prefix.join(MANIFEST);
         let Some(mut text) = Self::text_at(&path)? else { return Ok(None) };
-        if let Some((start, end)) =
-            text.find(FILES_TABLE).zip(text.rfind("\n[end]")).filter(|(start, end)| start + FILES_TABLE.len() <= *end)
-        {
-            text.drain(start + FILES_TABLE.len()..end);
+        let files = text.find(FILES_TABLE).map(|heading| heading + FILES_TABLE.len()).zip(text.rfind("\n[end]"));
+        if let Some((start, end)) = files.filter(|(start, end)| start <= end) {
+            text.drain(start..end);
         }
         Ok(Some(Self::parse(&text, &path)?.record_for(prefix)))
     }
@@ -115,11 +133,12 @@ impl Manifest {
         }
         let damaged = |cause: String| Error::Damaged { path: path.to_owned(), cause };
         let manifest = parsed::<Self>(text);
-        let format = manifest
-            .as_ref()
-            .map(|manifest| manifest.format)
-            .or_else(|_| parsed::<Heading>(text).map(|heading| heading.format));
-        if let Some(format) = format.ok().filter(|format| *format > FORMAT) {
+        // A later format need not parse as this one.
+        let format = match &manifest {
+            Ok(manifest) => Some(manifest.format),
+            Err(_) => parsed::<Heading>(text).ok().map(|heading| heading.format),
+        };
+        if let Some(format) = format.filter(|format| *format > FORMAT) {
             return Err(Error::NewerFormat { path: path.to_owned(), format });
         }
         let manifest = manifest.map_err(damaged)?;

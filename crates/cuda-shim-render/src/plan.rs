@@ -27,7 +27,7 @@ pub enum Entry {
         /// The original's modification time.
         modified: SystemTime,
     },
-    /// These lines, between `#` marker lines at the end of a script that someone else owns.
+    /// These lines, between marker lines at the end of a script that someone else owns.
     Block(String),
     /// An empty file with this modification time, for a shell to compare a folder's with.
     Stamp(SystemTime),
@@ -53,7 +53,7 @@ impl Plan {
     }
 
     /// The first entry for a path stays.
-    pub fn add(&mut self, path: impl Into<String>, entry: Entry) {
+    pub(crate) fn add(&mut self, path: impl Into<String>, entry: Entry) {
         self.entries.entry(path.into()).or_insert(entry);
     }
 
@@ -63,11 +63,15 @@ impl Plan {
         self.entries.retain(|path, _| seen.insert(path.to_lowercase()));
     }
 
-    pub fn add_file(&mut self, path: impl Into<String>, contents: impl Into<Vec<u8>>) {
+    pub(crate) fn add_file(&mut self, path: impl Into<String>, contents: impl Into<Vec<u8>>) {
         self.add(path, Entry::File { contents: contents.into(), executable: false });
     }
 
-    pub fn add_link(&mut self, path: impl Into<String>, target: impl AsRef<Utf8Path>) {
+    pub(crate) fn add_script(&mut self, path: impl Into<String>, text: String) {
+        self.add(path, Entry::File { contents: text.into(), executable: true });
+    }
+
+    pub(crate) fn add_link(&mut self, path: impl Into<String>, target: impl AsRef<Utf8Path>) {
         self.add(path, Entry::Link(target.as_ref().to_owned()));
     }
 }

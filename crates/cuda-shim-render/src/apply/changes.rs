@@ -1,5 +1,6 @@
 //! Compares a plan with a prefix, and lists the steps between them.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 
 use super::survey::{Found, Survey, Way, parent};
@@ -95,31 +96,36 @@ impl Changes {
         comparison.settle_saved()?;
         comparison.release_folders()?;
         if installation.was_interrupted {
-            for path in installation.owned.files.keys().map(String::as_str).chain([MANIFEST]) {
-                if matches!(comparison.survey.way(parent(path))?, Way::Open) {
-                    comparison.changes.drafts.push(path.to_owned());
-                }
-            }
+            comparison.find_drafts()?;
         }
-
         let mut changes = comparison.changes;
-        if !changes.files_are_current() {
-            let stamps = plan
-                .entries()
-                .filter(|(path, entry)| matches!(entry, Entry::Stamp(_)) && changes.owned.files.contains_key(*path));
-            changes.steps.extend(stamps.map(|(path, _)| (path.to_owned(), Action::Stamp)).collect::<Vec<_>>());
-        }
-        // Our own folder is filled before anything outside it can lead there.
-        changes.steps.sort_by(|(a, first), (b, second)| match first.cmp(second) {
-            std::cmp::Ordering::Equal if *first == Action::RemoveFolder => b.cmp(a),
-            std::cmp::Ordering::Equal if *first == Action::Create => {
-                (!a.starts_with(STATE), a).cmp(&(!b.starts_with(STATE), b))
-            }
-            order => order.then_with(|| a.cmp(b)),
-        });
+        changes.renew_stamps(plan);
+        changes.steps.sort_by(order_of_work);
         changes.steps.dedup();
         Ok(changes)
     }
+
+    /// Stamps are taken away for the length of any change, so each of ours is written again.
+    fn renew_stamps(&mut self, plan: &Plan) {
+        if self.files_are_current() {
+            return;
+        }
+        for (path, entry) in plan.entries() {
+            if matches!(entry, Entry::Stamp(_)) && self.owned.files.contains_key(path) {
+                self.steps.push((path.to_owned(), Action::Stamp));
+            }
+        }
+    }
+}
+
+fn order_of_work((a, action): &(String, Action), (b, other): &(String, Action)) -> Ordering {
+    action.cmp(other).then_with(|| match action {
+        // Inner folders go first.
+        Action::RemoveFolder => b.cmp(a),
+        // Our own folder is filled before anything outside it can lead there.
+        Action::Create => (!a.starts_with(STATE), a).cmp(&(!b.starts_with(STATE), b)),
+        _ => a.cmp(b),
+    })
 }
 
 struct Comparison<'a> {
@@ -175,18 +181,7 @@ impl Comparison<'_> {
         };
         let earlier = self.installation.owned.files.get(path);
         let found = self.survey.at_place_of(path, entry)?;
-        let is_right = match (entry, &found) {
-            (Entry::File { contents, executable }, Found::File { contents: there, executable: runs, .. }) => {
-                contents == there && (*runs || !executable)
-            }
-            (Entry::Link(target), Found::Link(there)) => target == there,
-            (Entry::HardLink { .. }, Found::Unread(there)) => print == *there,
-            (Entry::Stamp(time), Found::File { contents, modified, .. }) => contents.is_empty() && time == modified,
-            (Entry::Block(lines), Found::File { contents, .. }) => {
-                block::replaced(path.into(), contents, Some(lines)) == *contents
-            }
-            _ => false,
-        };
+        let is_right = found.is(entry, path);
         let write = |fresh: Action| if matches!(entry, Entry::Stamp(_)) { Action::Stamp } else { fresh };
         match (&found, entry) {
             // Another owner's identical link stays theirs. Our very text can only be left from a lost manifest.
@@ -255,6 +250,16 @@ impl Comparison<'_> {
                 self.step(path, Action::Restore);
             } else {
                 self.keep(&saved, Reason::Displaced);
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists the paths that an interrupted change may have been writing.
+    fn find_drafts(&mut self) -> Result<()> {
+        for path in self.installation.owned.files.keys().map(String::as_str).chain([MANIFEST]) {
+            if matches!(self.survey.way(parent(path))?, Way::Open) {
+                self.changes.drafts.push(path.to_owned());
             }
         }
         Ok(())

@@ -30,9 +30,13 @@ pub fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
 
 /// Leaves the prefix out, since cloning or packing an environment rewrites it in every text file.
 pub(super) fn of_file(contents: &[u8], prefix: &Utf8Path) -> String {
-    let mut start = 0;
-    let ends = memmem::find_iter(contents, prefix.as_str()).chain([contents.len()]);
-    hash(ends.map(|end| &contents[std::mem::replace(&mut start, end + prefix.as_str().len())..end]))
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for at in memmem::find_iter(contents, prefix.as_str()) {
+        pieces.push(&contents[start..at]);
+        start = at + prefix.as_str().len();
+    }
+    pieces.push(&contents[start..]);
+    hash(pieces)
 }
 
 pub(super) fn of_link(target: &Utf8Path) -> String {

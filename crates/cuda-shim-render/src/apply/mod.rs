@@ -95,11 +95,8 @@ impl Installation {
         let mut both = self.owned.clone();
         both.merge(&changes.owned);
         // The old files may spell an old prefix, and the new ones spell the present one, which is always tried.
-        disk::write(
-            &self.prefix.join(JOURNAL),
-            Manifest::new(&self.made_for[0], Record::default(), both).to_text().as_bytes(),
-            false,
-        )?;
+        let journal = Manifest::new(&self.made_for[0], Record::default(), both);
+        disk::write(&self.prefix.join(JOURNAL), journal.to_text().as_bytes(), false)?;
         self.carry_out(plan, changes)?;
         Ok(disk::remove_file(&self.prefix.join(JOURNAL))?)
     }
@@ -151,23 +148,5 @@ impl Installation {
             disk::write(&self.prefix.join(MANIFEST), manifest.to_text().as_bytes(), false)?;
         }
         stamps.iter().try_for_each(|(path, action)| disk::perform(&self.prefix.join(path), *action, plan.get(path)))
-    }
-}
-
-impl Owned {
-    fn merge(&mut self, other: &Self) {
-        self.folders.extend(other.folders.iter().cloned());
-        self.saved.extend(other.saved.iter().cloned());
-        if self.files.is_empty() {
-            return self.files.clone_from(&other.files);
-        }
-        for (path, prints) in &other.files {
-            let known = self.files.entry(path.clone()).or_insert_with(|| prints.clone());
-            for print in prints.split(' ') {
-                if !known.split(' ').any(|other| other == print) {
-                    *known = format!("{known} {print}");
-                }
-            }
-        }
     }
 }

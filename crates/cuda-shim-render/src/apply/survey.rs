@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::format::text;
 use cuda_shim_detect::real_path;
 
-use super::{Installation, disk, fingerprint};
+use super::{Installation, block, disk, fingerprint};
 use crate::plan::Entry;
 
 /// What is at a path.
@@ -27,6 +27,26 @@ pub(super) enum Found {
     Other,
     /// The way there passes this file, or this link out of the prefix.
     Unreachable(String),
+}
+
+impl Found {
+    /// Whether this, found at `path`, is just what `entry` asks for.
+    pub(super) fn is(&self, entry: &Entry, path: &str) -> bool {
+        match (entry, self) {
+            (Entry::File { contents, executable }, Self::File { contents: there, executable: runs, .. }) => {
+                contents == there && (*runs || !executable)
+            }
+            (Entry::Link(target), Self::Link(there)) => target == there,
+            (Entry::HardLink { size, modified, .. }, Self::Unread(there)) => {
+                fingerprint::of_hard_link(*size, *modified) == *there
+            }
+            (Entry::Stamp(time), Self::File { contents, modified, .. }) => contents.is_empty() && time == modified,
+            (Entry::Block(lines), Self::File { contents, .. }) => {
+                block::replaced(path.into(), contents, Some(lines)) == *contents
+            }
+            _ => false,
+        }
+    }
 }
 
 /// What a folder on the way to a path is.

@@ -55,18 +55,10 @@ impl<'a> Graph<'a> {
         let toolkit = self.toolkit;
         for library in &spec.libraries {
             let found = library.files.iter().find_map(|file| toolkit.library(file)).map(Artifact::Library);
-            let driver = || {
-                driver_libraries(toolkit)
-                    .find(|(name, _)| *name == library.files[0])
-                    .map(|(name, _)| Artifact::Driver(name))
-            };
-            if let Some(artifact) = found.or_else(driver) {
-                self.nodes.push(Node {
-                    name: &library.name,
-                    artifact,
-                    component: toolkit.component(&spec.name),
-                    spec: Some(library),
-                });
+            let stub = || driver_libraries(toolkit).map(|(name, _)| name).find(|name| *name == library.files[0]);
+            if let Some(artifact) = found.or_else(|| stub().map(Artifact::Driver)) {
+                let component = toolkit.component(&spec.name);
+                self.nodes.push(Node { name: &library.name, artifact, component, spec: Some(library) });
             }
         }
     }
@@ -77,26 +69,14 @@ impl<'a> Graph<'a> {
             self.toolkit.libraries.iter().filter(|library| library.addon.as_deref() == Some(component.name()));
         let parts: Vec<&Library> = libraries.filter(|library| self.named(&library.name).is_none()).collect();
         let archives: Vec<&Library> = parts.iter().copied().filter(|library| library.is_static()).collect();
-        let whole = component
-            .spec
-            .libraries
-            .iter()
-            .find(|library| library.name.ends_with("_static") && self.named(&library.name).is_none());
-        if let Some(whole) = whole.filter(|_| !archives.is_empty()) {
-            self.nodes.push(Node {
-                name: &whole.name,
-                artifact: Artifact::Archives(archives),
-                component: Some(component),
-                spec: Some(whole),
-            });
+        let node = |name: &'a str, artifact, spec| Node { name, artifact, component: Some(component), spec };
+        // Where there is no one archive under the static name, the parts' archives answer to it.
+        let is_absent_archive =
+            |library: &&LibrarySpec| library.name.ends_with("_static") && self.named(&library.name).is_none();
+        if let Some(whole) = component.spec.libraries.iter().find(is_absent_archive).filter(|_| !archives.is_empty()) {
+            self.nodes.push(node(&whole.name, Artifact::Archives(archives), Some(whole)));
         }
-        let node = |library: &'a Library| Node {
-            name: &library.name,
-            artifact: Artifact::Library(library),
-            component: Some(component),
-            spec: None,
-        };
-        self.nodes.extend(parts.into_iter().map(node));
+        self.nodes.extend(parts.into_iter().map(|library| node(&library.name, Artifact::Library(library), None)));
     }
 
     pub(super) fn named(&self, name: &str) -> Option<&Node<'a>> {

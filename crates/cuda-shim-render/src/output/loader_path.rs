@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::{Library, Shared};
+use cuda_shim_detect::{Library, Platform, Shared};
 
 use super::{Inputs, link_names};
 use crate::LibraryPath;
@@ -20,25 +20,15 @@ pub(super) struct Folders {
 pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Folders {
     let mode = inputs.options.library_path;
     // Another processor's libraries are of no use to this machine's programs.
-    if mode == LibraryPath::Never || inputs.toolkit.platform != cuda_shim_detect::Platform::current() {
+    if mode == LibraryPath::Never || inputs.toolkit.platform != Platform::current() {
         return Folders::default();
     }
     let is_always = mode == LibraryPath::Always;
-    let of_toolkit = expose(
-        plan,
-        inputs,
-        TOOLKIT_RUNTIME,
-        |library| library.addon.is_none(),
-        |shared| is_always || !shared.found_by_loader && !shared.has_twin_in_prefix,
-    );
-    // Add-ons keep their SONAME from one CUDA major to the next, so they would hijack other programs' copies.
-    let of_addons = expose(
-        plan,
-        inputs,
-        ADDON_RUNTIME,
-        |library| library.addon.is_some(),
-        |shared| is_always || !shared.found_by_loader,
-    );
+    let is_wanted = |shared: &Shared| is_always || !shared.found_by_loader && !shared.has_twin_in_prefix;
+    let of_toolkit = expose(plan, inputs, TOOLKIT_RUNTIME, |library| library.addon.is_none(), is_wanted);
+    let is_wanted = |shared: &Shared| is_always || !shared.found_by_loader;
+    let of_addons = expose(plan, inputs, ADDON_RUNTIME, |library| library.addon.is_some(), is_wanted);
+    // Add-ons keep their SONAME from one CUDA major to the next, so activated they would hijack other programs' copies.
     let run = [of_toolkit.clone(), of_addons].concat();
     Folders { activated: if is_always { run.clone() } else { of_toolkit }, run }
 }

@@ -11,8 +11,8 @@ mod windows;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::Toolkit;
 use cuda_shim_detect::compiler::HostCompiler;
+use cuda_shim_detect::{Library, Toolkit};
 
 use crate::activation::{Hooks, Operation, add_hooks};
 use crate::paths::ROOT;
@@ -117,12 +117,7 @@ impl Inputs<'_> {
         // Plain text, since there are hundreds of links and both paths are already tidy.
         let inside = |path: &'p Utf8Path| path.as_str().strip_prefix(self.home.as_str())?.strip_prefix('/');
         let target = match inside(target).zip(inside(self.real_lib)) {
-            Some((target, lib)) => {
-                let link = format!("{lib}{}", &path["lib".len()..]);
-                let shared = link.split('/').zip(target.split('/')).take_while(|(ours, theirs)| ours == theirs).count();
-                let rest = target.splitn(shared + 1, '/').last().unwrap_or_default();
-                ("../".repeat(link.matches('/').count().saturating_sub(shared)) + rest).into()
-            }
+            Some((target, lib)) => relative(&format!("{lib}{}", &path["lib".len()..]), target).into(),
             None => target.to_owned(),
         };
         plan.add(path, Entry::Link(target));
@@ -138,13 +133,20 @@ impl Inputs<'_> {
     }
 }
 
+/// How a link at `link` spells `target`. Both are paths from one folder.
+fn relative(link: &str, target: &str) -> String {
+    let shared = link.split('/').zip(target.split('/')).take_while(|(ours, theirs)| ours == theirs).count();
+    let steps_up = link.matches('/').count().saturating_sub(shared);
+    "../".repeat(steps_up) + target.splitn(shared + 1, '/').last().unwrap_or_default()
+}
+
 /// A path as CMake and pkg-config spell it on every system.
 fn forward_slashes(path: impl AsRef<Utf8Path>) -> String {
     path.as_ref().as_str().replace('\\', "/")
 }
 
 /// Every name that a shared library should be found under in a folder of links.
-fn link_names(library: &cuda_shim_detect::Library) -> Vec<String> {
+fn link_names(library: &Library) -> Vec<String> {
     match library.shared() {
         Some(shared) => vec![format!("lib{}.so", library.name), shared.soname.clone()],
         None => vec![format!("lib{}.a", library.name)],

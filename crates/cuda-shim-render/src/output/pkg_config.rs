@@ -2,7 +2,6 @@
 
 use camino::Utf8Path;
 use cuda_shim_detect::Component;
-use cuda_shim_detect::catalog::SYSTEM_LIBRARIES;
 use serde::Serialize;
 
 use super::link_graph::{Artifact, Graph, Node, is_system_library};
@@ -10,6 +9,10 @@ use super::{Inputs, forward_slashes};
 use crate::Result;
 use crate::engine::render;
 use crate::plan::Plan;
+
+const STATIC_RUNTIME: &str = "cudart_static";
+/// NVIDIA's archives are C++ and call the runtime, all but these.
+const SELF_CONTAINED: [&str; 4] = [STATIC_RUNTIME, "culibos", "cudadevrt", "nvml_static"];
 
 #[derive(Serialize)]
 struct File<'a> {
@@ -72,47 +75,49 @@ fn flags(inputs: &Inputs, graph: &Graph, node: &Node) -> Vec<String> {
     let (mut nodes, others) = graph.link_order(node);
     // A shared library of the toolkit has its static needs built in.
     nodes.retain(|other| node.is_static() || node.addon().is_some() || !other.is_static());
-    let mut flags = Vec::new();
-    for node in &nodes {
-        match &node.artifact {
-            Artifact::Driver(name) => flags.push(format!("-l{name}")),
-            Artifact::Library(library) => flags.push(format!("-l{}", library.name)),
-            // One word, since pkg-config drops a repeated flag and CMake moves the `-l` flags away from the others.
-            Artifact::Archives(archives) => {
-                let names: Vec<String> = archives.iter().map(|archive| format!("-l{}", archive.name)).collect();
-                flags.push(format!("-Wl,--whole-archive,{},--no-whole-archive", names.join(",")));
-            }
-        }
-    }
+    let mut flags: Vec<String> = nodes.iter().map(|node| link_flag(node)).collect();
     // Windows' static libraries name what they need themselves.
     if node.is_static() && !inputs.toolkit.platform.is_windows() {
-        // NVIDIA's archives are C++, and all but these call the runtime.
-        if !["cudart_static", "culibos", "cudadevrt", "nvml_static"].contains(&node.name) {
-            let runtime =
-                graph.named("cudart_static").filter(|runtime| nodes.iter().all(|node| node.name != runtime.name));
-            flags.extend(runtime.map(|runtime| format!("-l{}", runtime.name)));
-            flags.extend(["-lstdc++", "-lm"].map(String::from));
-        }
-        flags.extend(
-            others
-                .iter()
-                .filter(|name| **name != SYSTEM_LIBRARIES && is_system_library(name))
-                .map(|name| format!("-l{name}")),
-        );
-        flags.extend(["-ldl", "-lrt", "-lpthread"].map(String::from));
+        flags.extend(static_needs(graph, &nodes, &others).iter().map(|name| format!("-l{name}")));
     }
-    // The real folders, so that a built program outlives the shim. nvcc rejects these flags, so none is added idly.
-    let missed = nodes
-        .iter()
-        .filter_map(|node| node.library())
-        .filter(|library| library.shared().is_some_and(|shared| !shared.found_by_loader));
-    let run_paths = missed.map(|library| format!("-rpath,{}", library.folder()));
-    for flag in
-        run_paths.chain(nodes.iter().flat_map(|node| node.loader_options())).map(|option| format!("-Wl,{option}"))
-    {
+    for flag in loader_options(&nodes).iter().map(|option| format!("-Wl,{option}")) {
         if !flags.contains(&flag) {
             flags.push(flag);
         }
     }
     flags
+}
+
+fn link_flag(node: &Node) -> String {
+    match &node.artifact {
+        Artifact::Driver(name) => format!("-l{name}"),
+        Artifact::Library(library) => format!("-l{}", library.name),
+        // One word, since pkg-config drops a repeated flag and CMake moves the `-l` flags away from the others.
+        Artifact::Archives(archives) => {
+            let names: Vec<String> = archives.iter().map(|archive| format!("-l{}", archive.name)).collect();
+            format!("-Wl,--whole-archive,{},--no-whole-archive", names.join(","))
+        }
+    }
+}
+
+/// The libraries that follow an archive's link order, which is `nodes` and `others`.
+fn static_needs<'a>(graph: &Graph, nodes: &[&Node], others: &[&'a str]) -> Vec<&'a str> {
+    let mut names = Vec::new();
+    if !SELF_CONTAINED.contains(&nodes[0].name) {
+        if graph.named(STATIC_RUNTIME).is_some() && nodes.iter().all(|node| node.name != STATIC_RUNTIME) {
+            names.push(STATIC_RUNTIME);
+        }
+        names.extend(["stdc++", "m"]);
+    }
+    names.extend(others.iter().filter(|name| is_system_library(name)));
+    names.extend(["dl", "rt", "pthread"]);
+    names
+}
+
+/// The real folders, so that a built program outlives the shim. nvcc rejects these options, so none is added idly.
+fn loader_options(nodes: &[&Node]) -> Vec<String> {
+    let libraries = nodes.iter().filter_map(|node| node.library());
+    let missed = libraries.filter(|library| library.shared().is_some_and(|shared| !shared.found_by_loader));
+    let run_paths = missed.map(|library| format!("-rpath,{}", library.folder()));
+    run_paths.chain(nodes.iter().flat_map(|node| node.loader_options())).collect()
 }

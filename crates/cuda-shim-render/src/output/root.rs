@@ -68,14 +68,14 @@ fn add_stubs(plan: &mut Plan, inputs: &Inputs, [first, second]: &[String; 2]) ->
         let soname = format!("lib{name}.so.1");
         match toolkit.stubs.get(name) {
             Some(own) => inputs.link(plan, path.clone(), own),
-            None => plan.add_file(
-                &path,
-                stub::build(toolkit.platform.cpu, &soname, &toolkit.driver_functions(spec), spec.returns)?,
-            ),
+            None => {
+                let functions = toolkit.driver_functions(spec);
+                plan.add_file(&path, stub::build(toolkit.platform.cpu, &soname, &functions, spec.returns)?);
+            }
         }
         for link in [format!("{second}/stubs/lib{name}.so"), format!("{LINK_ONLY}/{soname}")] {
-            let up = "../".repeat(link.matches('/').count() - 1);
-            plan.add_link(link, format!("{up}{}", &path["lib/".len()..]));
+            let up_to_lib = "../".repeat(link.matches('/').count() - 1);
+            plan.add_link(link, format!("{up_to_lib}{}", &path["lib/".len()..]));
         }
     }
     Ok(())
@@ -122,8 +122,7 @@ fn add_tools(plan: &mut Plan, inputs: &Inputs, target: &str) -> Result<()> {
         add_launcher(plan, format!("{ROOT}/{HOST_COMPILER}/gcc"), &compiler.c)?;
         add_launcher(plan, format!("{ROOT}/{HOST_COMPILER}/g++"), &compiler.cxx)?;
         let [folder, program] = [HOST_COMPILER, WRAPPED_NVCC].map(|path| inputs.root().join(path).into_string());
-        let contents = render("root/nvcc.sh", context! { folder, program })?.into();
-        plan.add(format!("{ROOT}/bin/nvcc"), Entry::File { contents, executable: true });
+        plan.add_script(format!("{ROOT}/bin/nvcc"), render("root/nvcc.sh", context! { folder, program })?);
     }
     if inputs.prefix.as_ref().is_some_and(|prefix| !prefix.has_nvcc) {
         add_launcher(plan, "bin/nvcc".into(), &inputs.root().join("bin/nvcc"))?;
@@ -132,8 +131,7 @@ fn add_tools(plan: &mut Plan, inputs: &Inputs, target: &str) -> Result<()> {
 }
 
 fn add_launcher(plan: &mut Plan, path: String, program: &Utf8Path) -> Result<()> {
-    let contents = render("root/launcher.sh", context! { program => program.as_str() })?.into();
-    plan.add(path, Entry::File { contents, executable: true });
+    plan.add_script(path, render("root/launcher.sh", context! { program => program.as_str() })?);
     Ok(())
 }
 

@@ -79,10 +79,8 @@ fn save(path: &Utf8Path) -> io::Result<()> {
     let saved = Utf8PathBuf::from(saved_name(path.as_str()));
     if saved.symlink_metadata().is_ok() {
         let mut numbered = (1..).map(|number| Utf8PathBuf::from(format!("{saved}.{number}")));
-        numbered
-            .find(|older| older.symlink_metadata().is_err())
-            .map(|older| fs_err::rename(&saved, older))
-            .transpose()?;
+        let free = numbered.find(|name| name.symlink_metadata().is_err()).expect("the numbers do not end");
+        fs_err::rename(&saved, free)?;
     }
     fs_err::rename(path, saved)
 }

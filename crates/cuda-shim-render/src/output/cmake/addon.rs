@@ -41,9 +41,8 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
             None => render("cmake/addon-config.cmake", config(inputs, graph, component, addon, &version))?,
         };
         let stem = format!("cmake/{name}/{name}-config");
-        for (file, text) in
-            [(format!("{stem}.cmake"), config), (format!("{stem}-version.cmake"), version_file(&version)?)]
-        {
+        let files = [(format!("{stem}.cmake"), config), (format!("{stem}-version.cmake"), version_file(&version)?)];
+        for (file, text) in files {
             // The prefix's own package needs no help to be found there.
             if component.own_cmake_package.as_ref().is_some_and(|own| own.starts_with(inputs.real_lib.join("cmake"))) {
                 plan.add_file(format!("{ROOT}/{}/{file}", inputs.package_folder()), text);
@@ -52,11 +51,8 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
             }
         }
         let config = path(inputs.root().join(format!("{}/{stem}.cmake", inputs.package_folder())));
-        add_module(
-            plan,
-            &addon.cmake[0],
-            context! { config, title => component.title(), version => version.to_string() },
-        )?;
+        let details = context! { config, title => component.title(), version => version.to_string() };
+        add_module(plan, &addon.cmake[0], details)?;
     }
     for spec in catalog::built_in().iter().filter(|spec| ALWAYS_A_MODULE.contains(&spec.name.as_str())) {
         let Some(addon) = &spec.addon else { continue };
@@ -66,10 +62,8 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
 }
 
 fn add_module(plan: &mut Plan, name: &str, details: minijinja::Value) -> Result<()> {
-    plan.add_file(
-        format!("{CMAKE_MODULES}/Find{name}.cmake"),
-        render("cmake/find-module.cmake", context! { name, ..details })?,
-    );
+    let text = render("cmake/find-module.cmake", context! { name, ..details })?;
+    plan.add_file(format!("{CMAKE_MODULES}/Find{name}.cmake"), text);
     Ok(())
 }
 
@@ -117,43 +111,43 @@ fn config<'a>(
     let shared: Vec<String> = nodes.iter().filter(|node| !node.is_static()).map(|node| named(node.name)).collect();
     targets.push(Target::interface(named(&format!("{}_all", component.name())), &shared));
     // Where only the static library is installed, it answers to the main name too.
-    let aliases = addon
-        .targets
-        .iter()
-        .cloned()
-        .chain([named(main_name)])
-        .filter(|alias| !nodes.iter().any(|node| named(node.name) == *alias));
+    let aliases = addon.targets.iter().cloned().chain([named(main_name)]);
+    let aliases = aliases.filter(|alias| nodes.iter().all(|node| named(node.name) != *alias));
     targets.extend(aliases.map(|alias| Target::interface(alias, &main)));
 
-    let part = |node: &&'a Node| {
+    // `cudnn_graph` is also the part `graph`.
+    let spellings = |node: &&'a Node| {
         [Some(node.name), node.name.strip_prefix(component.name()).and_then(|rest| rest.strip_prefix('_'))]
     };
-    let include = path(inputs.root().join("include"));
     let library =
         nodes.first().and_then(|main| main.library()).map_or_else(|| main.concat(), |library| path(&library.path));
-    let (major, minor, patch) = (version.major().to_string(), version.minor().to_string(), version.patch().to_string());
-    let variables: [(&[&str], &str); 7] = [
-        (&["INCLUDE_DIR", "INCLUDE_PATH"], &include),
-        (&["INCLUDE_DIRS"], &includes(inputs)),
-        (&["LIBRARY", "LIBRARIES", "LIBRARY_PATH", "LINK_LIBRARY"], &library),
-        (&["VERSION", "VERSION_STRING"], &version.to_string()),
-        (&["VERSION_MAJOR", "MAJOR_VERSION"], &major),
-        (&["VERSION_MINOR", "MINOR_VERSION"], &minor),
-        (&["VERSION_PATCH", "PATCH_VERSION"], &patch),
-    ];
     Config {
         name: component.name(),
         title: component.title(),
         version: version.to_string(),
         prefixes: &addon.cmake,
-        parts: nodes.iter().flat_map(part).flatten().collect(),
-        variables: variables
-            .iter()
-            .flat_map(|(names, value)| names.iter().map(|name| ((*name).to_owned(), (*value).to_owned())))
-            .collect(),
+        parts: nodes.iter().flat_map(spellings).flatten().collect(),
+        variables: variables(inputs, library, version),
         includes: includes(inputs),
         targets,
     }
+}
+
+/// Each value under every ending that projects give its variable.
+fn variables(inputs: &Inputs, library: String, version: &Version) -> Pairs {
+    let values: [(&[&str], String); 7] = [
+        (&["INCLUDE_DIR", "INCLUDE_PATH"], path(inputs.root().join("include"))),
+        (&["INCLUDE_DIRS"], includes(inputs)),
+        (&["LIBRARY", "LIBRARIES", "LIBRARY_PATH", "LINK_LIBRARY"], library),
+        (&["VERSION", "VERSION_STRING"], version.to_string()),
+        (&["VERSION_MAJOR", "MAJOR_VERSION"], version.major().to_string()),
+        (&["VERSION_MINOR", "MINOR_VERSION"], version.minor().to_string()),
+        (&["VERSION_PATCH", "PATCH_VERSION"], version.patch().to_string()),
+    ];
+    values
+        .iter()
+        .flat_map(|(endings, value)| endings.iter().map(|ending| (ending.to_string(), value.clone())))
+        .collect()
 }
 
 /// The toolkit's libraries are given as files, so that the package defines no `CUDA::` target behind a project's back.

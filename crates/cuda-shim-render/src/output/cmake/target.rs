@@ -31,12 +31,10 @@ impl Target {
                 Self::interface(name, &[&flags[..], &needs].concat())
             }
             Artifact::Archives(archives) => {
-                let whole = archives.iter().map(|archive| path(&archive.path));
-                let links = ["-Wl,--whole-archive".to_owned()]
-                    .into_iter()
-                    .chain(whole)
-                    .chain(["-Wl,--no-whole-archive".into()]);
-                Self::interface(name, &links.chain(needs).collect::<Vec<_>>())
+                let mut links = vec!["-Wl,--whole-archive".to_owned()];
+                links.extend(archives.iter().map(|archive| path(&archive.path)));
+                links.push("-Wl,--no-whole-archive".into());
+                Self::interface(name, &[links, needs].concat())
             }
             Artifact::Library(library) => Self::library(name, library)
                 .with("INTERFACE_LINK_LIBRARIES", needs.join(";"))
@@ -62,7 +60,10 @@ impl Target {
 
     /// Sets a property, unless the value is empty.
     pub(super) fn with(mut self, property: &str, value: impl Into<String>) -> Self {
-        self.properties.extend(Some((property.to_owned(), value.into())).filter(|(_, value)| !value.is_empty()));
+        let value = value.into();
+        if !value.is_empty() {
+            self.properties.push((property.to_owned(), value));
+        }
         self
     }
 }
