@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::ffi::OsString;
+use std::str::FromStr;
 
 use camino::Utf8PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
@@ -46,7 +47,7 @@ pub enum Command {
 #[derive(Args)]
 pub struct PrefixArg {
     /// Any folder [default: the active venv or conda environment]
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = NonEmptyStringValueParser::new().map(Utf8PathBuf::from))]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = non_empty_path())]
     pub prefix: Option<Utf8PathBuf>,
 }
 
@@ -76,7 +77,7 @@ pub struct Presentation {
     #[arg(long, value_name = "SPEC")]
     pub arch: Option<arch::Spec>,
     /// What goes on LD_LIBRARY_PATH [default: auto]
-    #[arg(long, value_name = "WHEN", value_parser = PossibleValuesParser::new(LibraryPath::NAMED.map(|(name, _)| name)).try_map(|name| name.parse::<LibraryPath>()))]
+    #[arg(long, value_name = "WHEN", value_parser = one_of::<LibraryPath>(LibraryPath::NAMED.map(|(name, _)| name)))]
     pub library_path: Option<LibraryPath>,
     /// Never export CMAKE_TOOLCHAIN_FILE
     #[arg(long)]
@@ -115,7 +116,7 @@ pub struct EnvArgs {
     #[command(flatten)]
     pub prefix: PrefixArg,
     /// The language to print
-    #[arg(long, default_value = "sh", value_parser = PossibleValuesParser::new(Format::ALL.iter().map(|format| format.name())).try_map(|name| name.parse::<Format>()))]
+    #[arg(long, default_value = "sh", value_parser = one_of::<Format>(Format::ALL.iter().map(|format| format.name())))]
     pub format: Format,
     /// Print what puts the variables back as they were
     #[arg(long)]
@@ -175,4 +176,16 @@ pub struct AskDriverArgs {
     pub cuda: Option<Utf8PathBuf>,
     #[arg(long)]
     pub initialize: bool,
+}
+
+fn non_empty_path() -> impl TypedValueParser<Value = Utf8PathBuf> {
+    NonEmptyStringValueParser::new().map(Utf8PathBuf::from)
+}
+
+/// Offers `names` in help and completions, for a type that knows nothing of clap.
+fn one_of<T>(names: impl IntoIterator<Item = &'static str>) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = String> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
 }

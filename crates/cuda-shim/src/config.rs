@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::format::text;
-use cuda_shim_detect::{Choice, Host, Request, UserLibrary};
+use cuda_shim_detect::{Choice, Host, Request, UserLibrary, same_file};
 use cuda_shim_render::apply::is_this_users;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -31,6 +31,7 @@ pub struct Config {
 
 /// A mistake, and the byte that it is at.
 type Mistake = (usize, String);
+type Read<T> = std::result::Result<T, Mistake>;
 type Value<'a> = Spanned<DeValue<'a>>;
 
 impl Config {
@@ -46,9 +47,7 @@ impl Config {
             if path.exists() {
                 report::message("warning", &format!("ignoring {path}, which belongs to another user"), None);
             }
-            if folder.join(".git").exists()
-                || home.as_ref().is_some_and(|home| cuda_shim_detect::same_file(home, folder))
-            {
+            if folder.join(".git").exists() || home.as_ref().is_some_and(|home| same_file(home, folder)) {
                 break;
             }
         }
@@ -97,7 +96,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn config(&self, table: &DeTable) -> std::result::Result<Config, Mistake> {
+    fn config(&self, table: &DeTable) -> Read<Config> {
         let mut config = Config::default();
         let (selection, presentation) = (&mut config.selection, &mut config.presentation);
         for (key, value) in table {
@@ -110,18 +109,8 @@ impl Reader<'_> {
                 "target" => selection.target = Some(parsed(value, string(value)?)?),
                 "arch" => presentation.arch = Some(parsed(value, &self.list(value)?.join(","))?),
                 "library-path" => presentation.library_path = Some(parsed(value, string(value)?)?),
-                "no-toolchain-file" => {
-                    presentation.no_toolchain_file =
-                        value.get_ref().as_bool().ok_or_else(|| expected(value, "true or false"))?
-                }
-                _ => {
-                    let tables = value
-                        .get_ref()
-                        .as_array()
-                        .ok_or_else(|| expected(value, "a [[library]] table, with two brackets"))?;
-                    config.libraries =
-                        tables.iter().map(|table| self.library(table)).collect::<std::result::Result<_, _>>()?;
-                }
+                "no-toolchain-file" => presentation.no_toolchain_file = boolean(value)?,
+                _ => config.libraries = self.libraries(value)?,
             }
         }
         let mut request = Request::default();
@@ -132,7 +121,13 @@ impl Reader<'_> {
         request.validate().map(|()| config).map_err(|cause| (at, cause))
     }
 
-    fn library(&self, table: &Value) -> std::result::Result<UserLibrary, Mistake> {
+    fn libraries(&self, value: &Value) -> Read<Vec<UserLibrary>> {
+        let tables = value.get_ref().as_array();
+        let tables = tables.ok_or_else(|| expected(value, "a [[library]] table, with two brackets"))?;
+        tables.iter().map(|table| self.library(table)).collect()
+    }
+
+    fn library(&self, table: &Value) -> Read<UserLibrary> {
         let mut library = UserLibrary::default();
         for (key, value) in table.get_ref().as_table().ok_or_else(|| expected(table, "a table"))? {
             match known(key, &LIBRARY_KEYS)? {
@@ -146,14 +141,14 @@ impl Reader<'_> {
         checked.map(|()| library).map_err(|cause| (table.span().start, cause))
     }
 
-    fn choice(&self, value: &Value) -> std::result::Result<Choice, Mistake> {
+    fn choice(&self, value: &Value) -> Read<Choice> {
         match parsed(value, string(value)?)? {
             Choice::Path(_) => self.path(value).map(Choice::Path),
             version @ Choice::Version(_) => Ok(version),
         }
     }
 
-    fn path(&self, value: &Value) -> std::result::Result<Utf8PathBuf, Mistake> {
+    fn path(&self, value: &Value) -> Read<Utf8PathBuf> {
         let text = Some(string(value)?)
             .filter(|text| !text.is_empty())
             .ok_or_else(|| expected(value, "a path, not an empty value"))?;
@@ -162,7 +157,7 @@ impl Reader<'_> {
     }
 
     /// An array, or one string with commas, as the flag takes it. Numbers are taken as they are written.
-    fn list(&self, value: &Value) -> std::result::Result<Vec<String>, Mistake> {
+    fn list(&self, value: &Value) -> Read<Vec<String>> {
         let item = |item: &Value| match item.get_ref() {
             DeValue::Integer(_) | DeValue::Float(_) => Ok(self.text[item.span()].to_owned()),
             _ => string(item).map(str::to_owned),
@@ -176,7 +171,7 @@ impl Reader<'_> {
     }
 }
 
-fn known(key: &Spanned<std::borrow::Cow<str>>, keys: &[&'static str]) -> std::result::Result<&'static str, Mistake> {
+fn known(key: &Spanned<std::borrow::Cow<str>>, keys: &[&'static str]) -> Read<&'static str> {
     let name = key.get_ref().as_ref();
     keys.iter().copied().find(|known| *known == name).ok_or_else(|| {
         let nearest =
@@ -185,11 +180,15 @@ fn known(key: &Spanned<std::borrow::Cow<str>>, keys: &[&'static str]) -> std::re
     })
 }
 
-fn string<'a>(value: &'a Value) -> std::result::Result<&'a str, Mistake> {
+fn string<'a>(value: &'a Value) -> Read<&'a str> {
     value.get_ref().as_str().ok_or_else(|| expected(value, "text in quotes"))
 }
 
-fn parsed<T: std::str::FromStr<Err: ToString>>(value: &Value, text: &str) -> std::result::Result<T, Mistake> {
+fn boolean(value: &Value) -> Read<bool> {
+    value.get_ref().as_bool().ok_or_else(|| expected(value, "true or false"))
+}
+
+fn parsed<T: std::str::FromStr<Err: ToString>>(value: &Value, text: &str) -> Read<T> {
     text.parse().map_err(|error: T::Err| (value.span().start, error.to_string()))
 }
 

@@ -17,11 +17,6 @@ pub enum Refresh {
     Never,
 }
 
-/// The prefix, or an empty path. It names a cache folder and an activation.
-pub fn prefix_path(situation: &Situation) -> &Utf8Path {
-    situation.prefix.as_ref().map_or("".into(), |prefix| &prefix.path)
-}
-
 /// The prefix where it serves, else a cache folder.
 pub fn prepare(situation: &Situation, wanted: &Wanted, setup: &Setup, refresh: Refresh) -> Result<Rendered> {
     let installed = situation.prefix.as_ref().filter(|_| wanted.repeats_install);
@@ -46,8 +41,8 @@ pub fn in_prefix(situation: &Situation, prefix: &Prefix, setup: &Setup, refresh:
     let installation = Installation::read(&prefix.path)?;
     let changes = installation.changes(&rendered.plan, &setup.record, false)?;
     // Another command may have installed or uninstalled since this one began.
-    let request = |manifest: &cuda_shim_render::manifest::Manifest| manifest.record_for(&prefix.path).request;
-    let is_same_install = installation.manifest().map(request).as_ref() == Some(&setup.record.request);
+    let recorded = installation.manifest().map(|manifest| manifest.record_for(&prefix.path));
+    let is_same_install = recorded.is_some_and(|record| record.request == setup.record.request);
     let written = match &lock {
         Some(lock) if is_same_install => installation.install(&rendered.plan, &changes, lock).map_err(Failure::from),
         _ if may_write => {
@@ -64,7 +59,7 @@ pub fn in_prefix(situation: &Situation, prefix: &Prefix, setup: &Setup, refresh:
 
 /// Build folders remember the path, so it depends only on what would make their contents wrong.
 fn in_cache(situation: &Situation, setup: &Setup) -> Result<Rendered> {
-    let prefix = prefix_path(situation).as_str();
+    let prefix = situation.prefix_path().as_str();
     let mut record = setup.record.clone();
     record.request.require.clear();
     let choices = serde_json::to_string(&(&record.request, &record.options)).map_err(std::io::Error::from)?;

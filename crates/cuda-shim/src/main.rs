@@ -8,6 +8,7 @@ mod doctor;
 mod failure;
 mod gpus;
 mod homes;
+mod host_compiler;
 mod report;
 mod setup;
 mod situation;

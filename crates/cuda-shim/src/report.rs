@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use cuda_shim_detect::compiler::Verdict;
-use cuda_shim_detect::{Advisor, Host, Platform, Prefix, PrefixKind, Problem, ProblemKind, Source, Toolkit, quoted};
+use cuda_shim_detect::{Advisor, Host, Prefix, PrefixKind, Problem, ProblemKind, Source, Toolkit, quoted};
 use cuda_shim_render::apply::{Kept, Reason};
 
 /// The version of every JSON output.
@@ -103,7 +102,7 @@ pub fn activation(host: &Host, prefix: &Prefix) -> String {
 
 /// The command that applies what `env` prints. On Windows it is PowerShell's.
 pub fn evaluation(prefix: Option<&Prefix>) -> String {
-    let flag = prefix.map(|prefix| format!(" --prefix {}", quoted(prefix.path.as_str()))).unwrap_or_default();
+    let flag = prefix_flag(prefix);
     if cfg!(windows) {
         format!("cuda-shim env{flag} --format powershell | Invoke-Expression")
     } else {
@@ -111,12 +110,7 @@ pub fn evaluation(prefix: Option<&Prefix>) -> String {
     }
 }
 
-/// The command that installs a host compiler that nvcc accepts, if one is lacking.
-pub fn compiler_fix(verdict: &Verdict, platform: Platform, advisor: &Advisor) -> Option<String> {
-    if platform.is_windows() {
-        let toolset =
-            if matches!(verdict, Verdict::Missing) { "C++ build tools" } else { "MSVC toolset of that range" };
-        return verdict.problem().map(|_| format!("add the x64 {toolset} in the Visual Studio Installer"));
-    }
-    Some(advisor.install_other(&verdict.packages(platform)?))
+/// What names the prefix in a command to paste, with a space before it.
+pub fn prefix_flag(prefix: Option<&Prefix>) -> String {
+    prefix.map(|prefix| format!(" --prefix {}", quoted(prefix.path.as_str()))).unwrap_or_default()
 }

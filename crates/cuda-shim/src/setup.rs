@@ -1,14 +1,14 @@
 //! From a detected toolkit to the files that present it.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::compiler::{self, Memory, Verdict};
-use cuda_shim_detect::{Host, Nvcc, Platform, Prefix, Problem, Toolkit, real_path};
+use cuda_shim_detect::compiler::Verdict;
+use cuda_shim_detect::{Component, Nvcc, Prefix, Problem, Toolkit, real_path};
 use cuda_shim_render::manifest::{Outcome, Record};
 use cuda_shim_render::{Activated, Architectures, Inputs, Rendered, render};
 
 use crate::failure::Result;
-use crate::gpus;
 use crate::situation::{Situation, Wanted, times};
+use crate::{gpus, host_compiler};
 
 /// The activate scripts that venv, virtualenv and uv write.
 const VENV_SCRIPTS: [&str; 8] = [
@@ -43,10 +43,7 @@ impl Setup {
     pub fn of(situation: &Situation, wanted: &Wanted, toolkit: Toolkit, problems: Vec<Problem>) -> Result<Self> {
         let earlier = situation.recorded.as_ref().map(|record| record.result.clone()).unwrap_or_default();
         let prefix = situation.prefix.as_ref().map(|prefix| prefix.path.as_path());
-        let versions = toolkit
-            .components
-            .iter()
-            .filter_map(|part| Some((part.name().to_owned(), part.version.as_ref()?.to_string())));
+        let version = |part: &Component| Some((part.name().to_owned(), part.version.as_ref()?.to_string()));
         let mut result = Outcome {
             version: Some(toolkit.version.clone()),
             path: toolkit.source.path.clone(),
@@ -55,14 +52,14 @@ impl Setup {
                 recorded if wanted.repeats_install && recorded.is_file() => recorded,
                 _ => Utf8PathBuf::try_from(std::env::current_exe()?).map_err(|error| error.into_io_error())?,
             },
-            components: versions.collect(),
+            components: toolkit.components.iter().filter_map(version).collect(),
             compilers: earlier.compilers.clone(),
             ..Outcome::default()
         };
 
         let path =
             if wanted.repeats_install { earlier.compiler_folders.clone() } else { situation.host.folders("PATH") };
-        let verdict = choose_compiler(&situation.host, &toolkit, prefix, &path, &mut result);
+        let verdict = host_compiler::choose(&situation.host, &toolkit, prefix, &path, &mut result);
         let mut arch_notes = Vec::new();
         result.architectures = match &wanted.options.arch {
             // A refresh may run where the GPUs are not, such as on a cluster's login node.
@@ -77,13 +74,8 @@ impl Setup {
 
         let mut request = wanted.request.clone();
         request.remembered.clear();
-        Ok(Self {
-            toolkit,
-            problems,
-            verdict,
-            arch_notes,
-            record: Record { request, options: wanted.options.clone(), result },
-        })
+        let record = Record { request, options: wanted.options.clone(), result };
+        Ok(Self { toolkit, problems, verdict, arch_notes, record })
     }
 
     /// The files for a prefix, hooks included.
@@ -116,47 +108,8 @@ impl Setup {
             real_lib: &real_path(&lib).unwrap_or(lib),
             options: &self.record.options,
             architectures: self.record.result.architectures.as_ref(),
-            host_compiler: if let Verdict::Replace { with, .. } = &self.verdict { Some(with) } else { None },
+            host_compiler: host_compiler::replacement(&self.verdict),
             prefix,
         })?)
     }
-}
-
-/// What nvcc makes of the compilers in `search`, on this system. `limits` is its `host_config.h`.
-pub fn verdict(
-    host: &Host,
-    limits: &Utf8Path,
-    search: &[Utf8PathBuf],
-    platform: Platform,
-    memory: &mut Memory,
-) -> Verdict {
-    if host.platform().is_windows() {
-        compiler::choose_msvc(limits, search, host)
-    } else {
-        compiler::choose(limits, search, platform, memory)
-    }
-}
-
-/// Chooses among the prefix's compilers and those on `path`, and records what a refresh needs to choose the same.
-fn choose_compiler(
-    host: &Host,
-    toolkit: &Toolkit,
-    prefix: Option<&Utf8Path>,
-    path: &[Utf8PathBuf],
-    result: &mut Outcome,
-) -> Verdict {
-    let own = prefix.map(|prefix| prefix.join("bin"));
-    let others = path.iter().filter(|folder| own.as_ref().is_none_or(|own| !cuda_shim_detect::same_file(own, folder)));
-    let search: Vec<Utf8PathBuf> = own.iter().chain(others.clone()).cloned().collect();
-    let limits = toolkit.nvcc.as_ref().and_then(|_| toolkit.header("crt/host_config.h")).unwrap_or_default();
-    let verdict = verdict(host, &limits, &search, toolkit.platform, &mut result.compilers);
-
-    // The rest of PATH is left out, so that an install from another shell changes nothing.
-    let program = if host.platform().is_windows() { "cl.exe" } else { "gcc" };
-    let default = others.clone().find(|folder| folder.join(program).is_file());
-    let chosen = if let Verdict::Replace { with, .. } = &verdict { with.cxx.parent() } else { None };
-    result.compiler_folders =
-        others.filter(|folder| Some(*folder) == default || Some(folder.as_path()) == chosen).cloned().collect();
-    result.compiler_folders.dedup();
-    verdict
 }

@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::{Detection, Host, Prefix, ProblemKind, Request, detect, package_prefix};
+use cuda_shim_detect::{Choice, Detection, Host, Prefix, ProblemKind, Request, detect, package_prefix, same_file};
 use cuda_shim_render::Options;
 use cuda_shim_render::manifest::{Manifest, Record};
 use cuda_shim_render::paths::ROOT;
@@ -62,6 +62,11 @@ impl Situation {
         })
     }
 
+    /// The prefix, or an empty path. It names a cache folder and an activation.
+    pub fn prefix_path(&self) -> &Utf8Path {
+        self.prefix.as_ref().map_or("".into(), |prefix| &prefix.path)
+    }
+
     /// What `install` asks for: the config file, then the flags.
     pub fn wanted_afresh(&self, selection: &Selection, presentation: &Presentation) -> Result<Wanted> {
         let mut wanted = self.overlaid(Record::default(), selection, presentation)?;
@@ -101,9 +106,8 @@ impl Situation {
         let Record { mut request, mut options, .. } = base;
         let configured = self.config.iter().map(|config| (&config.selection, &config.presentation));
         for (selection, presentation) in configured.chain([(selection, presentation)]) {
-            let anchored = |choice: &Option<cuda_shim_detect::Choice>| {
-                choice.clone().map(|choice| choice.anchored(self.host.working_folder()))
-            };
+            let anchored =
+                |choice: &Option<Choice>| choice.clone().map(|choice| choice.anchored(self.host.working_folder()));
             request.cuda = anchored(&selection.cuda).or(request.cuda);
             for (name, choice) in [("cudnn", &selection.cudnn), ("nccl", &selection.nccl)] {
                 request.addons.extend(anchored(choice).map(|choice| (name.to_owned(), choice)));
@@ -143,8 +147,8 @@ fn prefix(host: &Host, flag: &PrefixArg, config: Option<&Config>) -> Result<Opti
     let named = flag.prefix.as_ref().map(|path| host.absolute(path)).or_else(|| config?.prefix.clone());
     let Some(mut path) = named.or_else(|| Prefix::active(host)) else { return Ok(None) };
     // Whatever is written to a conda build's PREFIX ends up in the package.
-    if package_prefix(host).is_some_and(|package| cuda_shim_detect::same_file(&package, &path)) {
-        let tools = Prefix::active(host).filter(|tools| !cuda_shim_detect::same_file(tools, &path));
+    if package_prefix(host).is_some_and(|package| same_file(&package, &path)) {
+        let tools = Prefix::active(host).filter(|tools| !same_file(tools, &path));
         path = tools.ok_or_else(|| {
             Failure::machine(format!("{path} is the package being built, and cuda-shim's files would end up in it"))
                 .with_fix("give the recipe separate build and host requirements, or pass --prefix \"$SRC_DIR/cuda\"")

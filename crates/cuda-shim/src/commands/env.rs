@@ -20,7 +20,7 @@ fn activate(args: &EnvArgs) -> Result<String> {
     let setup = Setup::new(&situation, &wanted)?;
     let rendered = homes::prepare(&situation, &wanted, &setup, Refresh::Allowed)?;
     report::problems(setup.problems.iter().filter(|_| !wanted.repeats_install));
-    Ok(activation::script(args.format, homes::prefix_path(&situation), &rendered.operations, &situation.host)?)
+    Ok(activation::script(args.format, situation.prefix_path(), &rendered.operations, &situation.host)?)
 }
 
 /// Reads neither a manifest nor a config file, so that nothing broken or gone can keep a shell from leaving.

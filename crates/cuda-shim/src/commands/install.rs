@@ -9,9 +9,9 @@ use cuda_shim_render::paths::{MANIFEST, ROOT};
 
 use crate::cli::InstallArgs;
 use crate::failure::Result;
-use crate::report;
 use crate::setup::Setup;
 use crate::situation::Situation;
+use crate::{host_compiler, report};
 
 pub fn install(args: &InstallArgs) -> Result<()> {
     let situation = Situation::open(&args.prefix)?;
@@ -34,11 +34,8 @@ pub fn install(args: &InstallArgs) -> Result<()> {
         report::data(&listed(prefix, &changes))?;
         report::line("\nThis was a dry run: nothing was written.");
     } else {
-        report::line(&format!(
-            "\n{} {}.",
-            if changes.is_empty() { "Nothing to change in" } else { "Installed into" },
-            prefix.path
-        ));
+        let outcome = if changes.is_empty() { "Nothing to change in" } else { "Installed into" };
+        report::line(&format!("\n{outcome} {}.", prefix.path));
         report::line(&next_steps(&situation, prefix, &setup, &changes));
     }
     Ok(())
@@ -48,10 +45,10 @@ fn warn(situation: &Situation, prefix: &Prefix, setup: &Setup, operations: &[Ope
     report::problems(&setup.problems);
     if let Some(problem) = setup.verdict.problem() {
         let advisor = Advisor::new(&situation.host, Some(prefix));
-        let fix = report::compiler_fix(&setup.verdict, setup.toolkit.platform, &advisor);
+        let fix = host_compiler::fix(&setup.verdict, setup.toolkit.platform, &advisor);
         report::message("warning", &problem, fix.as_deref());
     }
-    if let cuda_shim_detect::compiler::Verdict::Replace { with, .. } = &setup.verdict {
+    if let Some(with) = host_compiler::replacement(&setup.verdict) {
         report::message("note", &format!("nvcc will use {with}, since it cannot use the default compiler"), None);
     }
     warn_of_other_nvccs(situation, prefix, &setup.toolkit);
@@ -65,15 +62,10 @@ fn warn(situation: &Situation, prefix: &Prefix, setup: &Setup, operations: &[Ope
             report::message("note", &format!("activation will override {name}, which is now {old}"), None);
         }
     }
-    let earlier = situation.recorded.as_ref().map(|record| &record.result);
-    if earlier.is_some_and(|earlier| {
-        earlier.version != setup.record.result.version || earlier.path != setup.record.result.path
-    }) {
-        report::message(
-            "warning",
-            "the toolkit has changed, and CMake and Meson remember the old one",
-            Some("delete your build folders"),
-        );
+    let (earlier, now) = (situation.recorded.as_ref().map(|record| &record.result), &setup.record.result);
+    if earlier.is_some_and(|earlier| earlier.version != now.version || earlier.path != now.path) {
+        let text = "the toolkit has changed, and CMake and Meson remember the old one";
+        report::message("warning", text, Some("delete your build folders"));
     }
 }
 

@@ -21,9 +21,8 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
 
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
-    for (name, value) in
-        activation::variables(homes::prefix_path(&situation), &rendered.run_operations, &situation.host)
-    {
+    let variables = activation::variables(situation.prefix_path(), &rendered.run_operations, &situation.host);
+    for (name, value) in variables {
         match value {
             Some(value) => command.env(name, value),
             None => command.env_remove(name),

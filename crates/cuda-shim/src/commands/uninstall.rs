@@ -1,7 +1,7 @@
 //! `cuda-shim uninstall`.
 
 use cuda_shim_render::activation;
-use cuda_shim_render::apply::{Installation, Lock};
+use cuda_shim_render::apply::{Changes, Installation, Lock};
 
 use crate::cli::PrefixArg;
 use crate::failure::Result;
@@ -12,9 +12,12 @@ pub fn uninstall(prefix: &PrefixArg) -> Result<()> {
     // The config file matters only if it may be what names the prefix.
     let situation = if prefix.prefix.is_some() { Situation::without_config(prefix)? } else { Situation::open(prefix)? };
     let path = &situation.needed_prefix("uninstall")?.path;
-    let lock = path.exists().then(|| Lock::wait(path)).transpose()?;
-    let changes =
-        lock.map(|lock| Installation::read(path)?.uninstall(&situation.host, &lock)).transpose()?.unwrap_or_default();
+    let changes = if path.exists() {
+        let lock = Lock::wait(path)?;
+        Installation::read(path)?.uninstall(&situation.host, &lock)?
+    } else {
+        Changes::default()
+    };
 
     changes.kept.iter().for_each(|kept| report::kept(path, kept, false));
     if changes.steps.is_empty() {

@@ -42,6 +42,12 @@ impl Patient<'_> {
         format!("cuda-shim install{}{last}", flags.collect::<String>())
     }
 
+    /// The command that adds a part to the chosen toolkit.
+    pub fn add_part(&self, part: &str) -> String {
+        let toolkit = self.toolkit();
+        self.advisor.install(&[part], toolkit.map(|it| &it.version), toolkit.map(|it| &it.source))
+    }
+
     /// The command that installs another release of the toolkit, in the way that the chosen one was installed.
     pub fn switch_to(&self, release: &Version) -> String {
         let source = self.toolkit().map(|toolkit| &toolkit.source);

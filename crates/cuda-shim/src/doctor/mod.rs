@@ -4,6 +4,7 @@ mod checks;
 mod diagnosis;
 mod finding;
 mod fixes;
+mod flags;
 mod patient;
 mod probes;
 

@@ -11,6 +11,11 @@ use crate::gpus::TIMEOUT_VARIABLE;
 
 /// `NVML_ERROR_LIB_RM_VERSION_MISMATCH`.
 const NVML_MISMATCH: i32 = 18;
+// Values of `CUresult`.
+const SYSTEM_NOT_READY: i32 = 802;
+const SYSTEM_DRIVER_MISMATCH: i32 = 803;
+const COMPAT_NOT_SUPPORTED_ON_DEVICE: i32 = 804;
+const UNKNOWN: i32 = 999;
 
 pub fn check(patient: &Patient) -> Vec<Finding> {
     let mut findings = driver_path::stubs(patient);
@@ -53,13 +58,14 @@ fn health(patient: &Patient) -> Option<Finding> {
         return Some(no_gpu(patient).evidence(failures()));
     }
     let (message, fix) = match cuda_status(driver) {
-        // The numbers are those of `CUresult`.
-        status if is_mismatched || matches!(status, Some(803 | 804)) => (
+        status if is_mismatched || matches!(status, Some(SYSTEM_DRIVER_MISMATCH | COMPAT_NOT_SUPPORTED_ON_DEVICE)) => (
             "the driver's libraries and its kernel module are of different versions, as after an upgrade",
             "sudo reboot",
         ),
-        Some(802) => ("the GPUs wait for NVSwitch's fabric manager", "sudo systemctl start nvidia-fabricmanager"),
-        Some(999) => (
+        Some(SYSTEM_NOT_READY) => {
+            ("the GPUs wait for NVSwitch's fabric manager", "sudo systemctl start nvidia-fabricmanager")
+        }
+        Some(UNKNOWN) => (
             "the driver fails to start, as it may after a suspend",
             "sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm",
         ),
@@ -108,9 +114,9 @@ fn gpus(patient: &Patient, toolkit: &Toolkit, gpus: &[Gpu]) -> Vec<Finding> {
         let (finding, suitable) = match support.fit(gpu.capability) {
             Fit::Exact => continue,
             Fit::TooOld => {
-                // Programs use the first GPU unless told otherwise.
                 let message = format!("CUDA {release} has dropped {gpu}, so no kernel runs on it");
                 let last = releases.and_then(|(_, last)| last).map(|major| Version::new([major]));
+                // Programs use the first GPU unless told otherwise.
                 (Finding::new(Code::GpuTooOld, Severity::error_if(gpu == first), message), last)
             }
             fit => {

@@ -12,6 +12,8 @@ use crate::gpus::DriverLibraries;
 /// Programs link to the first name, and some open the second.
 const CUDA_NAMES: [&str; 2] = ["libcuda.so.1", "libcuda.so"];
 const NVML_NAMES: [&str; 2] = ["libnvidia-ml.so.1", "libnvidia-ml.so"];
+/// Where forward-compatibility packages keep their driver.
+const COMPAT_FOLDERS: [&str; 2] = ["compat", "cuda-compat"];
 
 /// `CUDA_ERROR_STUB_LIBRARY` and `CUDA_ERROR_NO_DEVICE`.
 const STUB_LIBRARY: i32 = 34;
@@ -64,7 +66,7 @@ fn is_stub(patient: &Patient, path: &Utf8Path) -> bool {
 pub(super) fn compat(patient: &Patient) -> Option<Finding> {
     let loaded = patient.driver_libraries.cuda.as_ref()?;
     let real = real_path(loaded).ok()?;
-    let is_compat = |path: &Utf8Path| path.iter().rev().take(3).any(|part| ["compat", "cuda-compat"].contains(&part));
+    let is_compat = |path: &Utf8Path| path.iter().rev().take(3).any(|part| COMPAT_FOLDERS.contains(&part));
     if !is_compat(loaded) && !is_compat(&real) {
         return None;
     }
@@ -82,7 +84,7 @@ pub(super) fn compat(patient: &Patient) -> Option<Finding> {
 pub(super) fn wsl(patient: &Patient) -> Option<Finding> {
     let windows = Some(patient.host.system_path("/usr/lib/wsl/lib/libcuda.so.1")).filter(|path| path.is_file())?;
     let loaded = patient.driver_libraries.cuda.as_ref().filter(|loaded| !is_same_library(loaded, &windows))?;
-    let fix = match on_library_path_by(patient, loaded) {
+    let fix = match off_library_path(patient, loaded) {
         Some(fix) => fix,
         None => "sudo apt purge 'libnvidia-compute-*' 'nvidia-driver-*' && sudo ldconfig".into(),
     };
@@ -92,7 +94,7 @@ pub(super) fn wsl(patient: &Patient) -> Option<Finding> {
 }
 
 /// The command that takes the folder of `path` off `LD_LIBRARY_PATH`, if it is there.
-fn on_library_path_by(patient: &Patient, path: &Utf8Path) -> Option<String> {
+fn off_library_path(patient: &Patient, path: &Utf8Path) -> Option<String> {
     let folder = patient.host.folders("LD_LIBRARY_PATH").into_iter().find(|folder| Some(&**folder) == path.parent())?;
     Some(without_folder(patient.host, "LD_LIBRARY_PATH", &folder))
 }
@@ -100,8 +102,8 @@ fn on_library_path_by(patient: &Patient, path: &Utf8Path) -> Option<String> {
 /// The command that hides these files of one folder from the loader.
 fn unload(patient: &Patient, files: &[Utf8PathBuf]) -> String {
     let folder = files[0].parent().unwrap_or(&files[0]);
-    on_library_path_by(patient, &files[0]).unwrap_or_else(|| match folder.file_name() {
-        Some("stubs" | "compat" | "cuda-compat") => {
+    off_library_path(patient, &files[0]).unwrap_or_else(|| match folder.file_name() {
+        Some(name) if name == "stubs" || COMPAT_FOLDERS.contains(&name) => {
             format!("take {folder} out of /etc/ld.so.conf.d, then: sudo ldconfig")
         }
         _ => {

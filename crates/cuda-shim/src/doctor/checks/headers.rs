@@ -7,7 +7,7 @@ use cuda_shim_detect::format::text;
 use cuda_shim_detect::{Component, Toolkit, quoted, same_file};
 
 use crate::doctor::fixes::without_folder;
-use crate::doctor::{Code, Finding, Patient, Severity};
+use crate::doctor::{Code, Finding, Patient, Severity, flags};
 
 /// Their `-I` and `-isystem` come before a project's own.
 const FLAG_VARIABLES: [&str; 5] = ["CPPFLAGS", "CFLAGS", "CXXFLAGS", "CUDAFLAGS", "NVCC_PREPEND_FLAGS"];
@@ -25,28 +25,29 @@ struct Searched {
 pub fn check(patient: &Patient) -> Vec<Finding> {
     let Some(toolkit) = patient.toolkit() else { return Vec::new() };
     let order = search_order(patient, toolkit);
-    let finding = |(index, searched): (usize, &Searched)| {
-        let (earlier, later) = order.split_at(index);
-        let holds_chosen = |places: &[Searched], part: &Component| {
-            let (header, chosen) = (part.spec.header.as_deref().unwrap_or_default(), part.path.as_deref());
-            places.iter().any(|place| chosen.is_some_and(|chosen| same_file(&place.folder.join(header), chosen)))
-        };
-        let strays = toolkit.components.iter().filter_map(|part| Some((part, stray(part, &searched.folder)?)));
-        let strays: Vec<_> = strays.filter(|(part, _)| !holds_chosen(earlier, part)).collect();
-        if strays.is_empty() || earlier.iter().any(|place| place.folder == searched.folder) {
-            return None;
-        }
-        // Projects pass no flag for a header that lies in a default folder.
-        let wins = searched.always_wins || strays.iter().any(|(part, _)| holds_chosen(later, part));
-        let effect =
-            if wins { "win over the chosen ones" } else { "win in a build that passes no flag for the chosen ones" };
-        let message = format!("{} {}, and its headers {effect}", searched.folder, searched.because);
-        let parts: Vec<&Component> = strays.iter().map(|(part, _)| *part).collect();
-        let fix = searched.fix.clone().unwrap_or_else(|| outrank(&searched.folder, &parts, wins));
-        let finding = Finding::new(Code::StrayHeader, Severity::error_if(wins), message);
-        Some(finding.evidence(strays.iter().map(|(_, line)| line)).fix(fix))
-    };
-    order.iter().enumerate().filter_map(finding).collect()
+    (0..order.len()).filter_map(|index| examine(toolkit, &order[..index], &order[index], &order[index + 1..])).collect()
+}
+
+/// The other copies in one folder, given the folders that are searched before and after it.
+fn examine(toolkit: &Toolkit, earlier: &[Searched], searched: &Searched, later: &[Searched]) -> Option<Finding> {
+    let strays = toolkit.components.iter().filter_map(|part| Some((part, stray(part, &searched.folder)?)));
+    let (parts, evidence): (Vec<_>, Vec<_>) = strays.filter(|(part, _)| !holds_chosen(earlier, part)).unzip();
+    if parts.is_empty() || earlier.iter().any(|place| place.folder == searched.folder) {
+        return None;
+    }
+    // Projects pass no flag for a header that lies in a default folder.
+    let wins = searched.always_wins || parts.iter().any(|part| holds_chosen(later, part));
+    let effect =
+        if wins { "win over the chosen ones" } else { "win in a build that passes no flag for the chosen ones" };
+    let message = format!("{} {}, and its headers {effect}", searched.folder, searched.because);
+    let fix = searched.fix.clone().unwrap_or_else(|| outrank(&searched.folder, &parts, wins));
+    Some(Finding::new(Code::StrayHeader, Severity::error_if(wins), message).evidence(evidence).fix(fix))
+}
+
+/// Whether one of these folders has the chosen copy of the part's main header.
+fn holds_chosen(places: &[Searched], part: &Component) -> bool {
+    let Some((header, chosen)) = part.spec.header.as_ref().zip(part.path.as_ref()) else { return false };
+    places.iter().any(|place| same_file(&place.folder.join(header), chosen))
 }
 
 /// `CPATH` puts the chosen headers ahead of a default folder, unless they are in such a folder themselves.
@@ -81,18 +82,13 @@ fn search_order(patient: &Patient, toolkit: &Toolkit) -> Vec<Searched> {
     let host = patient.host;
     let mut order = Vec::new();
     for name in FLAG_VARIABLES {
-        let words: Vec<&str> = host.variable(name).unwrap_or_default().split_whitespace().collect();
-        for (index, word) in words.iter().enumerate() {
-            let Some(joined) = word.strip_prefix("-isystem").or(word.strip_prefix("-I")) else { continue };
-            let (folder, end) =
-                if joined.is_empty() { (words.get(index + 1), index + 2) } else { (Some(&joined), index + 1) };
-            order.extend(folder.map(|folder| Searched {
-                folder: host.absolute(folder),
-                because: format!("is in {name}"),
-                always_wins: true,
-                fix: Some(format!("export {name}={}", quoted(&[&words[..index], &words[end..]].concat().join(" ")))),
-            }));
-        }
+        let includes = flags::find(host, name, |word| word.strip_prefix("-isystem").or(word.strip_prefix("-I")));
+        order.extend(includes.into_iter().map(|flag| Searched {
+            folder: host.absolute(flag.value),
+            because: format!("is in {name}"),
+            always_wins: true,
+            fix: Some(flag.removal),
+        }));
     }
     for name in ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"] {
         order.extend(host.folders(name).into_iter().map(|folder| Searched {

@@ -3,11 +3,11 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::compiler::{self, Limits, Verdict};
 use cuda_shim_detect::format::{c_header, text};
-use cuda_shim_detect::{Host, Toolkit, Version, quoted, real_path};
+use cuda_shim_detect::{Cpu, Host, Toolkit, Version, real_path};
 
-use crate::doctor::{Code, Finding, Patient, Severity};
-use crate::report;
-use crate::setup::{self, Setup};
+use crate::doctor::{Code, Finding, Patient, Severity, flags};
+use crate::host_compiler;
+use crate::setup::Setup;
 
 /// A glibc minor, a function that it began to declare `noexcept`, and the CUDA release that followed suit.
 const GLIBC_CLASHES: [(u32, &str, [u32; 2]); 2] = [(42, "rsqrt", [13, 2]), (41, "cospi", [13, 0])];
@@ -33,17 +33,11 @@ pub fn check(patient: &Patient) -> Vec<Finding> {
     let (for_nvcc, for_cmake) = (named_for_nvcc(patient.host, toolkit), named(patient.host, "CUDAHOSTCXX"));
     let mut findings: Vec<_> =
         for_nvcc.iter().chain(&for_cmake).filter_map(|named| judge_named(patient, setup, &limits, named)).collect();
-    let used = match (for_nvcc, &setup.verdict) {
-        (Some(named), _) => Some(named.path),
-        (None, verdict) => {
-            findings.extend(judge_default(patient, setup, &limits));
-            if let Verdict::Replace { with, .. } = verdict {
-                Some(with.cxx.clone())
-            } else {
-                patient.host.programs("gcc").next()
-            }
-        }
-    };
+    if for_nvcc.is_none() {
+        findings.extend(judge_default(patient, setup, &limits));
+    }
+    let replacement = || host_compiler::replacement(&setup.verdict).map(|with| with.cxx.clone());
+    let used = for_nvcc.map(|named| named.path).or_else(replacement).or_else(|| patient.host.programs("gcc").next());
     findings.extend(used.and_then(|compiler| glibc(patient, toolkit, &limits, &compiler)));
     findings
 }
@@ -51,13 +45,12 @@ pub fn check(patient: &Patient) -> Vec<Finding> {
 /// nvcc takes the last `-ccbin`, and only without any does it read `NVCC_CCBIN`.
 fn named_for_nvcc(host: &Host, toolkit: &Toolkit) -> Option<Named> {
     let in_flags = |variable: &'static str| {
-        let words: Vec<&str> = host.variable(variable)?.split_whitespace().collect();
-        let is_flag = |word: &&str| matches!(word.split('=').next(), Some("-ccbin" | "--compiler-bindir"));
-        let index = words.iter().rposition(is_flag)?;
-        let joined = words[index].split_once('=').map(|(_, value)| (value, index + 1));
-        let (value, end) = joined.or(words.get(index + 1).map(|value| (*value, index + 2)))?;
-        let undo = format!("export {variable}={}", quoted(&[&words[..index], &words[end..]].concat().join(" ")));
-        Some(Named { variable, path: program(host, value.trim_matches('"')), undo })
+        let ccbin = flags::find(host, variable, |word| {
+            let (option, value) = word.split_once('=').unwrap_or((word, ""));
+            matches!(option, "-ccbin" | "--compiler-bindir").then_some(value)
+        });
+        let last = ccbin.into_iter().next_back()?;
+        Some(Named { variable, path: program(host, last.value.trim_matches('"')), undo: last.removal })
     };
     let of_its_own = || named(host, "NVCC_CCBIN").filter(|_| toolkit.version >= Version::new(READS_NVCC_CCBIN));
     in_flags("NVCC_APPEND_FLAGS").or_else(|| in_flags("NVCC_PREPEND_FLAGS")).or_else(of_its_own)
@@ -86,7 +79,7 @@ fn judge_named(patient: &Patient, setup: &Setup, limits: &Utf8Path, named: &Name
     };
     // conda's hook would name its compiler again at the next activation.
     let is_condas = patient.prefix.is_some_and(|prefix| prefix.is_conda() && path.starts_with(&prefix.path));
-    let fix = report::compiler_fix(&verdict, setup.toolkit.platform, &patient.advisor)
+    let fix = host_compiler::fix(&verdict, setup.toolkit.platform, &patient.advisor)
         .filter(|_| is_condas)
         .unwrap_or(undo.clone());
     Some(finding.evidence([format!("{variable} names {path}")]).fix(fix))
@@ -101,13 +94,8 @@ fn judge_default(patient: &Patient, setup: &Setup, limits: &Utf8Path) -> Option<
     }
     let own = patient.prefix.map(|prefix| prefix.path.join("bin"));
     let search: Vec<_> = own.into_iter().chain(patient.host.folders("PATH")).collect();
-    let verdict = setup::verdict(
-        patient.host,
-        limits,
-        &search,
-        setup.toolkit.platform,
-        &mut setup.record.result.compilers.clone(),
-    );
+    let mut memory = setup.record.result.compilers.clone();
+    let verdict = host_compiler::verdict(patient.host, limits, &search, setup.toolkit.platform, &mut memory);
     let finding = match &verdict {
         Verdict::Replace { rejected, with } => {
             let message = "nvcc cannot use this shell's default compiler, which is not the one that `install` saw";
@@ -119,7 +107,7 @@ fn judge_default(patient: &Patient, setup: &Setup, limits: &Utf8Path) -> Option<
         Verdict::Missing => Finding::new(Code::HostCompilerMissing, Severity::Error, verdict.problem()?),
         _ => Finding::new(Code::HostCompilerRejected, Severity::Error, verdict.problem()?),
     };
-    let fix = report::compiler_fix(&verdict, setup.toolkit.platform, &patient.advisor);
+    let fix = host_compiler::fix(&verdict, setup.toolkit.platform, &patient.advisor);
     Some(Finding { fix, ..finding.evidence([format!("{limits} states what nvcc accepts")]) })
 }
 
@@ -143,7 +131,7 @@ fn glibc(patient: &Patient, toolkit: &Toolkit, limits: &Utf8Path, compiler: &Utf
         toolkit.version.release()
     );
     let evidence = [format!("{features} is glibc 2.{minor}"), format!("{header} declares {function} without noexcept")];
-    let fix = older_glibc.filter(|_| toolkit.platform.cpu == cuda_shim_detect::Cpu::X86_64);
+    let fix = older_glibc.filter(|_| toolkit.platform.cpu == Cpu::X86_64);
     let fix = fix.unwrap_or_else(|| patient.switch_to(&Version::new(mended)));
     Some(Finding::new(Code::GlibcTooNew, Severity::Error, message).evidence(evidence).fix(fix))
 }

@@ -18,11 +18,9 @@ pub fn check(patient: &Patient) -> Vec<Finding> {
 
 /// Whether two paths hold one library. Two builds of one never have the same size, and reading them takes seconds.
 pub(super) fn is_same_library(a: &Utf8Path, b: &Utf8Path) -> bool {
-    let traits = |path: &Utf8Path| Some((path.metadata().ok()?.len(), Version::of_library(path)));
-    same_file(a, b)
-        || traits(a).zip(traits(b)).is_some_and(|((size_a, a), (size_b, b))| {
-            size_a == size_b && a.zip(b).is_none_or(|(a, b)| a.agrees_with(&b))
-        })
+    let size = |path: &Utf8Path| path.metadata().ok().map(|file| file.len());
+    let names_agree = || Version::of_library(a).zip(Version::of_library(b)).is_none_or(|(a, b)| a.agrees_with(&b));
+    same_file(a, b) || size(a).is_some() && size(a) == size(b) && names_agree()
 }
 
 fn shared_libraries(toolkit: &Toolkit) -> impl Iterator<Item = (&Library, &Shared)> {
@@ -69,9 +67,8 @@ fn shadowed(patient: &Patient, toolkit: &Toolkit) -> Vec<Finding> {
 }
 
 fn described(path: &Utf8Path) -> String {
-    Version::of_library(path)
-        .filter(|version| version.minor() + version.patch() > 0)
-        .map_or(path.to_string(), |version| format!("{path} ({version})"))
+    let exact = Version::of_library(path).filter(|version| version.minor() > 0 || version.patch() > 0);
+    exact.map_or(path.to_string(), |version| format!("{path} ({version})"))
 }
 
 fn missing_dependencies(patient: &Patient, toolkit: &Toolkit) -> Vec<Finding> {
@@ -104,7 +101,7 @@ fn missing_dependencies(patient: &Patient, toolkit: &Toolkit) -> Vec<Finding> {
             format!("the loader finds no {name}, so a program that uses what needs it does not link or start");
         Finding::new(Code::MissingDependency, Severity::Error, message)
             .evidence(needers.iter().map(|path| format!("{path} needs {name}")))
-            .fix(supplier(patient, toolkit, name))
+            .fix(supplier(patient, name))
     };
     needers.into_iter().map(finding).collect()
 }
@@ -117,11 +114,11 @@ fn is_always_loaded(library: &Library, toolkit: &Toolkit) -> bool {
     })
 }
 
-fn supplier(patient: &Patient, toolkit: &Toolkit, soname: &str) -> String {
+fn supplier(patient: &Patient, soname: &str) -> String {
     let stem = soname.strip_prefix("lib").and_then(|rest| rest.split(".so").next()).unwrap_or(soname).to_owned();
     let lists = |spec: &catalog::Spec| spec.libraries.iter().any(|library| library.files.contains(&stem));
     match catalog::built_in().iter().find(|spec| lists(spec)) {
-        Some(spec) => patient.advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source)),
+        Some(spec) => patient.add_part(&spec.name),
         // cuDNN needs zlib, and its wheels do not say so.
         None if stem == "z" => patient.advisor.install_other(&Packages::new(["libzlib", "zlib1g", "zlib", "zlib"])),
         None => format!("install the package that has {soname}"),

@@ -69,7 +69,7 @@ fn nvcc_needs(patient: &Patient, toolkit: &Toolkit) -> Vec<Finding> {
         (lacks_archive, "cudart", "nvcc lacks the static runtime, so it links no program"),
     ];
     let finding = |(_, part, message): (bool, &str, &str)| {
-        let install = patient.advisor.install(&[part], Some(&toolkit.version), Some(&toolkit.source));
+        let install = patient.add_part(part);
         Finding::new(Code::MissingPart, Severity::Error, message).evidence([&nvcc.path]).fix(forced(&install))
     };
     gaps.into_iter().filter(|(is_missing, ..)| *is_missing).map(finding).collect()
@@ -85,7 +85,7 @@ fn nvrtc_builtins(patient: &Patient, toolkit: &Toolkit) -> Option<Finding> {
             "NVRTC lacks libnvrtc-builtins, so it loads but compiles nothing",
         )
         .evidence([&nvrtc.path])
-        .fix(forced(&patient.advisor.install(&["nvrtc"], Some(&toolkit.version), Some(&toolkit.source))))
+        .fix(forced(&patient.add_part("nvrtc")))
     })
 }
 
@@ -98,5 +98,5 @@ fn old_nvjitlink(patient: &Patient, toolkit: &Toolkit) -> Option<Finding> {
         "nvJitLink is older than the toolkit, so cuSPARSE may fail to load with an undefined __nvJitLink symbol";
     let finding = Finding::new(Code::MixedRelease, Severity::Warning, message)
         .evidence([format!("nvJitLink {version} in {}", linker.source.path), chosen(toolkit)]);
-    Some(finding.fix(patient.advisor.install(&["nvjitlink"], Some(&toolkit.version), Some(&toolkit.source))))
+    Some(finding.fix(patient.add_part("nvjitlink")))
 }

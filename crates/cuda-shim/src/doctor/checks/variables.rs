@@ -7,14 +7,16 @@ use cuda_shim_render::ROOT_VARIABLES;
 
 use crate::doctor::patient::chosen;
 use crate::doctor::{Code, Finding, Patient, Severity};
+use crate::report;
 
 pub fn check(patient: &Patient) -> Vec<Finding> {
     let Some(toolkit) = patient.toolkit() else { return Vec::new() };
     let mut findings = Vec::from_iter(nvcc_on_path(patient, toolkit));
     findings.extend(other_installs(patient, toolkit));
     findings.extend(absent_installs(patient));
-    findings
-        .extend(["CUDAARCHS", "TORCH_CUDA_ARCH_LIST"].iter().filter_map(|name| architectures(patient, toolkit, name)));
+    for (name, format) in [("CUDAARCHS", "cmake"), ("TORCH_CUDA_ARCH_LIST", "torch")] {
+        findings.extend(architectures(patient, toolkit, name, format));
+    }
     findings
 }
 
@@ -37,7 +39,7 @@ fn nvcc_on_path(patient: &Patient, toolkit: &Toolkit) -> Option<Finding> {
     let severity = Severity::error_if(toolkit.nvcc.is_some() && patient.builds_here());
     let fix = match toolkit.nvcc {
         Some(_) => patient.activate(),
-        None => patient.advisor.install(&["nvcc"], Some(&toolkit.version), Some(&toolkit.source)),
+        None => patient.add_part("nvcc"),
     };
     let message = "the first nvcc on PATH is of another release, so a build that calls it mixes the two";
     let evidence = [format!("{first} is CUDA {release}"), chosen(toolkit)];
@@ -86,17 +88,14 @@ fn absent_installs(patient: &Patient) -> impl Iterator<Item = Finding> {
     })
 }
 
-fn architectures(patient: &Patient, toolkit: &Toolkit, name: &str) -> Option<Finding> {
+/// `format` is how `cuda-shim arch` spells the variable `name`.
+fn architectures(patient: &Patient, toolkit: &Toolkit, name: &str, format: &str) -> Option<Finding> {
     let value = patient.host.variable(name)?;
     let error = value.parse::<Spec>().ok()?.resolve(&toolkit.version, None, &[]).err()?;
-    let format = if name == "CUDAARCHS" { "cmake" } else { "torch" };
-    let prefix = patient.prefix.map(|prefix| format!(" --prefix {}", cuda_shim_detect::quoted(prefix.path.as_str())));
+    let prefix = report::prefix_flag(patient.prefix);
     matches!(error, ArchError::Unsupported { .. } | ArchError::Clash(_)).then(|| {
         Finding::new(Code::UnsupportedArchitecture, Severity::error_if(toolkit.nvcc.is_some()), error.to_string())
             .evidence([format!("{name}={value}"), chosen(toolkit)])
-            .fix(format!(
-                "export {name}=\"$(cuda-shim arch all-major --format {format}{})\"",
-                prefix.unwrap_or_default()
-            ))
+            .fix(format!("export {name}=\"$(cuda-shim arch all-major --format {format}{prefix})\""))
     })
 }

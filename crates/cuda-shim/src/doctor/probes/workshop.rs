@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::{Host, Toolkit};
-use cuda_shim_render::{activation, engine};
+use cuda_shim_render::activation::{self, Operation};
+use cuda_shim_render::engine;
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -59,24 +60,15 @@ impl<'a> Workshop<'a> {
     pub fn new(patient: &'a Patient<'a>, setup: &'a Setup) -> failure::Result<Self> {
         let toolkit = &setup.toolkit;
         let rendered = homes::prepare(patient.situation, &patient.wanted, setup, Refresh::Never)?;
-        let inherited = patient.host.variables().map(|(name, value)| (name.to_owned(), Some(value.to_owned())));
-        let mut variables: BTreeMap<_, _> = inherited.collect();
-        variables.extend(activation::variables(
-            homes::prefix_path(patient.situation),
-            &rendered.operations,
-            patient.host,
-        ));
-        let variables = variables.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        let host = Host::new(variables, patient.host.working_folder());
+        let host = activated(patient, &rendered.operations);
 
         // Every header but NVRTC's includes the runtime's.
         let has_runtime = ["cudart", "crt"].iter().all(|name| toolkit.component(name).is_some());
         let (mut names, mut libraries) = (Vec::new(), Vec::new());
         for (name, package, target) in LIBRARIES.into_iter().filter(|(name, ..)| has_runtime || *name == "nvrtc") {
             let is_shared = toolkit.library(name).is_some_and(|library| !library.is_static());
-            if let Some(header) =
-                toolkit.component(name).and_then(|part| part.spec.header.as_deref()).filter(|_| is_shared)
-            {
+            let header = toolkit.component(name).and_then(|part| part.spec.header.as_deref());
+            if let Some(header) = header.filter(|_| is_shared) {
                 names.push(name);
                 libraries.push(Library { header, package, target });
             }
@@ -136,6 +128,15 @@ impl<'a> Workshop<'a> {
         };
         Err(Stop::Failed { step: [&[name], arguments].concat().join(" "), output })
     }
+}
+
+/// This machine, with the variables that `operations` leave.
+fn activated(patient: &Patient, operations: &[Operation]) -> Host {
+    let inherited = patient.host.variables().map(|(name, value)| (name.to_owned(), Some(value.to_owned())));
+    let mut variables: BTreeMap<_, _> = inherited.collect();
+    variables.extend(activation::variables(patient.situation.prefix_path(), operations, patient.host));
+    let set = variables.into_iter().filter_map(|(name, value)| Some((name, value?)));
+    Host::new(set, patient.host.working_folder())
 }
 
 /// The lines from the first complaint on. Without one, the last lines.
