@@ -11,6 +11,9 @@ use crate::paths::{TOOLCHAIN_FILE, TOOLKIT_RUNTIME};
 pub const ROOT_VARIABLES: [&str; 6] =
     ["CUDA_HOME", "CUDA_PATH", "CUDAPATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"];
 
+/// The folder of the nvcc that `CUDACXX` names to stop a build.
+pub const NOWHERE: &str = "/nonexistent";
+
 /// The operations for a toolkit, given the folders for the loader's path.
 pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec<Operation> {
     let set = |name: &str, value: &dyn ToString| Operation::Set { name: name.into(), value: value.to_string() };
@@ -34,7 +37,7 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
     } else {
         // CMake quotes a compiler that does not exist, where one that exists and fails gives a baffling error.
         // The path is short, so that it stands right under CMake's message.
-        let absent = format!("/nonexistent/nvcc-{}-is-not-installed-run-cuda-shim-doctor", toolkit.version.release());
+        let absent = format!("{NOWHERE}/nvcc-{}-is-not-installed-run-cuda-shim-doctor", toolkit.version.release());
         operations.extend(toolkit.foreign_nvcc.as_ref().map(|_| set("CUDACXX", &absent)));
         let toolchain_file = set_if_unset("CMAKE_TOOLCHAIN_FILE", &inputs.home.join(TOOLCHAIN_FILE));
         operations.extend(inputs.options.toolchain_file.then_some(toolchain_file));

@@ -17,7 +17,7 @@ pub mod path_rules;
 pub mod paths;
 pub mod plan;
 
-pub use environment::ROOT_VARIABLES;
+pub use environment::{NOWHERE, ROOT_VARIABLES};
 pub use error::{Error, Result};
 pub use options::{Architectures, LibraryPath, Options};
 pub use output::{Activated, Inputs, Rendered, render};

@@ -64,25 +64,22 @@ pub(crate) fn inspect(context: &Context, site: &Site, spec: &Arc<Spec>) -> Optio
         header: header.as_deref(),
         main,
     };
-    let fault = stated
-        .as_ref()
-        .map_or_else(|problem| Some(problem.clone()), |stated| evidence.fault(stated.as_ref(), problems.first()));
+    let fault = match &stated {
+        Ok(stated) => evidence.fault(stated.as_ref(), problems.first()),
+        Err(problem) => Some(problem.clone()),
+    };
+    let cuda_major = site.records.cuda_major(context, spec).or_else(|| built_for::cuda_major(addon, &libraries));
+    // RAPIDS brings a newer CCCL than the toolkit's.
+    let mut rapids = include.iter().map(|folder| folder.path.join("rapids"));
     let component = Component {
         spec: spec.clone(),
         version: stated.ok().flatten().or(recorded).or_else(|| main.and_then(libraries::version)),
         source: site.source.clone(),
         path: header.or_else(|| main.map(|main| main.path.clone())),
         complete: fault.is_none(),
-        cuda_major: site
-            .records
-            .cuda_major(context, spec)
-            .or_else(|| built_for::cuda_major(addon, &libraries))
-            .or(site.cuda_major),
+        cuda_major: cuda_major.or(site.cuda_major),
         own_cmake_package: own_cmake_package(context, site, spec),
-        own_cccl: include
-            .iter()
-            .map(|folder| folder.path.join("rapids"))
-            .find(|folder| addon.is_described && folder.join("thrust").is_dir()),
+        own_cccl: rapids.find(|folder| addon.is_described && folder.join("thrust").is_dir()),
     };
     Some(Addon { component, headers, libraries, plugins, fault, problems })
 }
@@ -94,15 +91,10 @@ fn headers(context: &Context, site: &Site, spec: &Spec, include: &[Folder], prob
         is_built_in && !folder.is_shared && !site.may_hold_toolkit && !context.listings.of(&folder.path).has("cuda.h")
     };
     let patterns = |folder: &Folder| if is_own(folder) { vec!["*"] } else { spec.header_patterns().collect() };
-    let others =
-        || context.catalog.addons().filter(|other| other.name != spec.name).flat_map(|other| other.header_patterns());
-    entries(
-        context,
-        include,
-        patterns,
-        |name| any_matches(spec.header_patterns(), name) || !any_matches(others(), name),
-        problems,
-    )
+    let others = || context.catalog.addons().filter(|other| other.name != spec.name);
+    let is_anothers = |name: &str| others().any(|other| any_matches(other.header_patterns(), name));
+    let wanted = |name: &str| any_matches(spec.header_patterns(), name) || !is_anothers(name);
+    entries(context, include, patterns, wanted, problems)
 }
 
 /// The shared library, or where there is none a static one.

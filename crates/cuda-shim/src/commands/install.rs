@@ -82,11 +82,9 @@ fn warn_of_other_nvccs(situation: &Situation, prefix: &Prefix, toolkit: &Toolkit
         );
         report::message("warning", &text, Some("activate before you build, or remove it and install again"));
     }
-    let conda =
-        situation.host.variable("CONDA_PREFIX").map(Utf8Path::new).filter(|conda| !same_file(conda, &prefix.path));
-    if let Some((conda, other)) =
-        conda.filter(|conda| conda.join("nvvm").is_dir()).and_then(|conda| Some((conda, other_in(conda)?)))
-    {
+    let active = situation.host.variable("CONDA_PREFIX").map(Utf8Path::new);
+    let conda = active.filter(|conda| !same_file(conda, &prefix.path) && conda.join("nvvm").is_dir());
+    if let Some((conda, other)) = conda.zip(conda.and_then(other_in)) {
         let text = format!(
             "the active conda environment, {conda}, has nvcc {other}, and its CFLAGS would mix those headers with CUDA {release}"
         );

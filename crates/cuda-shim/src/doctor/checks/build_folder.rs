@@ -36,9 +36,9 @@ pub fn check(patient: &Patient) -> Vec<Finding> {
 
 fn stale(folder: &Utf8Path, toolkit: &Toolkit) -> Option<Finding> {
     let cache = folder.join("CMakeCache.txt");
-    let entries = text::read(&cache).ok()?;
+    let contents = text::read(&cache).ok()?;
     // An entry is `NAME:TYPE=VALUE`.
-    let entries = entries.lines().filter_map(|line| {
+    let entries = contents.lines().filter_map(|line| {
         let (name, value) = line.split_once('=')?;
         Some((name.split(':').next()?, Utf8Path::new(value.trim_end()))).filter(|(_, path)| path.is_absolute())
     });

@@ -78,21 +78,7 @@ fn missing_dependencies(patient: &Patient, toolkit: &Toolkit) -> Vec<Finding> {
     }
     let mut needers: BTreeMap<&str, Vec<&Utf8Path>> = BTreeMap::new();
     for (library, shared) in shared_libraries(toolkit).filter(|(library, _)| is_always_loaded(library, toolkit)) {
-        let is_found = |name: &str| {
-            let beside = |folder: &String| {
-                let folder = folder.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", library.folder().as_str());
-                Utf8Path::new(&folder).join(name).is_file()
-            };
-            // The driver has findings of its own.
-            name.starts_with("libcuda.so")
-                || name.starts_with("libnvidia-")
-                || shared_libraries(toolkit).any(|(_, other)| other.soname == name)
-                || toolkit.companions.contains_key(name)
-                || patient.loader.find(name).is_some()
-                || shared.dynamic.search_path.iter().any(beside)
-                || on_library_path(patient.host, name).is_some()
-        };
-        for name in shared.dynamic.needed.iter().filter(|name| !is_found(name)) {
+        for name in shared.dynamic.needed.iter().filter(|name| !is_supplied(patient, toolkit, library, name)) {
             needers.entry(name).or_default().push(&library.path);
         }
     }
@@ -106,10 +92,27 @@ fn missing_dependencies(patient: &Patient, toolkit: &Toolkit) -> Vec<Finding> {
     needers.into_iter().map(finding).collect()
 }
 
+/// Whether a program that loads `needer` gets the library `name` too.
+fn is_supplied(patient: &Patient, toolkit: &Toolkit, needer: &Library, name: &str) -> bool {
+    let mut run_path = needer.shared().into_iter().flat_map(|shared| &shared.dynamic.search_path);
+    let holds_it = |folder: &String| {
+        let folder = folder.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", needer.folder().as_str());
+        Utf8Path::new(&folder).join(name).is_file()
+    };
+    // The driver has findings of its own.
+    name.starts_with("libcuda.so")
+        || name.starts_with("libnvidia-")
+        || shared_libraries(toolkit).any(|(_, other)| other.soname == name)
+        || toolkit.companions.contains_key(name)
+        || patient.loader.find(name).is_some()
+        || run_path.any(holds_it)
+        || on_library_path(patient.host, name).is_some()
+}
+
 /// A part's main library, or one that an add-on's opens. Others are optional, like cuFile's for InfiniBand.
 fn is_always_loaded(library: &Library, toolkit: &Toolkit) -> bool {
-    let mains = toolkit.components.iter().filter_map(|part| Some((part, part.spec.libraries.first()?)));
-    mains.into_iter().any(|(part, main)| {
+    toolkit.components.iter().any(|part| {
+        let Some(main) = part.spec.libraries.first() else { return false };
         main.files.contains(&library.name) || main.opens_siblings && library.addon.as_deref() == Some(part.name())
     })
 }

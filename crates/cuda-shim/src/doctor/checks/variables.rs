@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use cuda_shim_detect::arch::{ArchError, Spec};
 use cuda_shim_detect::{Nvcc, Toolkit, Version, is_generated, real_path};
-use cuda_shim_render::ROOT_VARIABLES;
+use cuda_shim_render::{NOWHERE, ROOT_VARIABLES};
 
 use crate::doctor::patient::chosen;
 use crate::doctor::{Code, Finding, Patient, Severity};
@@ -79,7 +79,7 @@ fn absent_installs(patient: &Patient) -> impl Iterator<Item = Finding> {
         // CUDACXX may carry flags, and Nix gives a list.
         let is_absent = path.is_absolute() && !path.as_str().contains([' ', ';']) && !path.exists();
         // Activation itself names an absent nvcc, to keep CMake from taking another release's.
-        let is_ours = is_generated(path) || path.starts_with("/nonexistent");
+        let is_ours = is_generated(path) || path.starts_with(NOWHERE);
         (is_absent && !is_ours).then(|| {
             Finding::new(Code::StrayVariable, Severity::Warning, format!("{name} names a path that does not exist"))
                 .evidence([format!("{name}={path}")])
