@@ -118,3 +118,49 @@ fn an_nvcc_that_cannot_be_run_does_not_count() {
     scratch.install(&prefix).succeeds().says("nvcc: it is not executable");
     scratch.install(&prefix).args(["--require", "nvcc"]).exits(1);
 }
+
+#[test]
+fn the_fix_for_a_damaged_manifest_leaves_no_file_after_uninstall() {
+    let scratch = Scratch::new();
+    let prefix = scratch.conda_prefix("env");
+    let [old, new] = ["12.4", "14.0"].map(|release| Toolkit::new(release).nvidia(scratch.path(release)));
+    scratch.install(&prefix).env("CUDA_HOME", old).succeeds();
+    files::write(prefix.manifest(), &files::read(prefix.manifest())[..300]);
+
+    let script = "eval \"$(cuda-shim install --prefix \"$1\" 2>&1 | sed -n 's/^  fix: //p')\"";
+    scratch.bash(script).arg(prefix.as_str()).env("CUDA_HOME", &new).succeeds();
+    assert_toolkit_is(&prefix, new);
+    scratch.shim_in(&prefix, "uninstall").succeeds();
+    let left: Vec<_> = files::descendants(&*prefix).into_iter().filter(|path| !path.is_dir()).collect();
+    assert_eq!(left, [prefix.join("conda-meta/history")]);
+}
+
+#[test]
+fn run_keeps_a_path_that_is_unset_or_not_utf_8() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_venv("venv");
+    for setting in ["PATH=$PATH:$'/\\xff'", "env -u PATH"] {
+        let script = format!("{setting} \"$(command -v cuda-shim)\" run --prefix \"$1\" -- sh -c 'command -v nvcc'");
+        scratch.bash(&script).arg(prefix.as_str()).succeeds().prints("toolkit/bin/nvcc");
+    }
+}
+
+#[test]
+fn a_target_that_no_library_is_built_for_is_refused() {
+    let scratch = Scratch::new();
+    Toolkit::new("11.8").debian(&scratch.sysroot());
+    let install = scratch.install(&scratch.plain_prefix("prefix")).args(["--target", "aarch64-linux-gnu"]);
+    install.exits(1).says("no library for aarch64");
+}
+
+#[test]
+fn activation_notices_an_add_on_that_the_system_gained() {
+    let scratch = Scratch::new();
+    let prefix = scratch.venv("venv");
+    Toolkit::new("12.4").system(&scratch.sysroot());
+    let cache = files::write(scratch.sysroot().join("etc/ld.so.cache"), "");
+    scratch.install(&prefix).succeeds();
+    AddOn::cudnn("9.1.0").for_cuda(12).system(&scratch.sysroot());
+    files::write(cache, "rewritten");
+    scratch.activated(&prefix, "echo \"$CUDNN_ROOT\"").succeeds().prints(prefix.root().as_str());
+}

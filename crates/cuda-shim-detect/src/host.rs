@@ -33,10 +33,10 @@ pub struct Host {
 }
 
 impl Host {
-    /// This process's machine. Variables that are not UTF-8 are left out.
+    /// This process's machine. Bytes that are not UTF-8 are replaced, which spoils only their element of a list.
     pub fn current() -> Self {
-        let variables =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        let variables = std::env::vars_os()
+            .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
         let working_folder = std::env::current_dir().ok().and_then(|path| Utf8PathBuf::try_from(path).ok());
         Self::new(variables, working_folder.unwrap_or_default())
     }

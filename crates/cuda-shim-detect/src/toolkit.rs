@@ -27,7 +27,7 @@ pub struct Toolkit {
     pub source: Source,
     /// Its compiler.
     pub nvcc: Option<Nvcc>,
-    /// Where it has no compiler: another install's, which a build could take by mistake.
+    /// Where it has no compiler: another release's, which a build could take by mistake.
     pub foreign_nvcc: Option<Nvcc>,
     /// The release that the prefix's PyTorch is built for, if it has one that uses CUDA.
     pub torch: Option<Version>,

@@ -1,6 +1,9 @@
 //! Why planning or changing a prefix can fail.
 
 use camino::Utf8PathBuf;
+use cuda_shim_detect::quoted;
+
+use crate::paths::{JOURNAL, MANIFEST, STATE};
 
 /// The result of planning or changing a prefix.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -46,9 +49,12 @@ impl Error {
             }
             Self::RefusedPath { .. } => "move it to a path without that character".into(),
             Self::Damaged { path, .. } => {
+                let prefix =
+                    path.ancestors().nth(if path.ends_with(MANIFEST) { MANIFEST.split('/').count() } else { 1 })?;
+                let [prefix, state, journal] =
+                    [prefix, &prefix.join(STATE), &prefix.join(JOURNAL)].map(|path| quoted(path.as_str()));
                 format!(
-                    "restore the file, or delete it and start over: rm {} && cuda-shim install --force",
-                    cuda_shim_detect::quoted(path.as_str())
+                    "rm -rf {state} {journal} && cuda-shim install --prefix {prefix} --force  # or restore the file"
                 )
             }
             Self::NewerFormat { .. } => "upgrade cuda-shim, or uninstall with the release that wrote it".into(),

@@ -84,7 +84,11 @@ impl Setup {
         let scripts = VENV_SCRIPTS.into_iter().filter(|script| is_venv && prefix.path.join(script).is_file());
         let folders = [self.toolkit.include_folders(), self.toolkit.library_folders()].concat();
         let tools = self.toolkit.nvcc.iter().filter_map(|nvcc| nvcc.path.parent()).map(Utf8Path::to_owned);
-        let outside = times(folders.into_iter().chain(tools).filter(|folder| !folder.starts_with(&prefix.path)));
+        // The system's packages rewrite this, and matter unless the prefix has a whole toolkit of its own.
+        let is_whole = self.toolkit.nvcc.as_ref().is_some_and(|nvcc| nvcc.path.starts_with(&prefix.path));
+        let system = (!is_whole).then(|| situation.host.system_path("/etc/ld.so.cache"));
+        let outside =
+            times(folders.into_iter().chain(tools).chain(system).filter(|folder| !folder.starts_with(&prefix.path)));
         let activated = Activated {
             is_conda: prefix.is_conda(),
             has_nvcc: Nvcc::at(&prefix.path.join("bin/nvcc")).is_some(),

@@ -144,6 +144,9 @@ fn failure(
             let message = format!("found no usable {title} of version {wanted}{reasons}");
             Problem::new(ProblemKind::UnmetChoice, message).with_fix(fix)
         }
+        Some(Choice::Path(_)) if !objections.is_empty() => objections
+            .swap_remove(0)
+            .with_fix(format!("name a whole {title} that is built for the toolkit's major, or none")),
         _ if !objections.is_empty() => objections.swap_remove(0),
         Some(path) => {
             let message = format!("the chosen {title}, {path}, does not exist or holds no {title}");

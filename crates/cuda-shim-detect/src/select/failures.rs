@@ -28,6 +28,11 @@ impl Contest<'_> {
             };
             return lacks(message, &["cudart"]);
         }
+        let platform = self.context.platform;
+        if platform != self.context.host.platform() && found.toolkit.libraries.is_empty() {
+            let problem = Problem::new(ProblemKind::WrongProcessor, format!("{name} has no library for {platform}"));
+            return Some(problem.with_fix("pass --cuda an install for that target, such as its wheels"));
+        }
         if found.mixture.is_some() {
             return found.mixture.clone();
         }
@@ -101,6 +106,15 @@ impl Contest<'_> {
         let install = self.context.advisor.install(&[missing], Some(&ours), Some(&own.toolkit.source));
         Problem::new(ProblemKind::MissingPart, message)
             .with_fix(format!("{install}  # or pass --cuda {theirs} to use that one alone"))
+    }
+
+    /// The prefix's own CUDA is unusable, and may be a mere leftover.
+    pub(super) fn offering_another(&self, mut problem: Problem) -> Problem {
+        let other = self.found.iter().find(|other| self.fault(other).is_none() && self.conda_conflict(other).is_none());
+        if let Some((fix, other)) = problem.fix.as_mut().zip(other) {
+            *fix += &format!("  # or pass --cuda {}", crate::quoted(other.site.source.path.as_str()));
+        }
+        problem
     }
 
     fn those_that_exist(&self) -> String {

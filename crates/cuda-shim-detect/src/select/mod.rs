@@ -99,7 +99,7 @@ impl<'a> Contest<'a> {
         if let Some(complete) = self.stand_in_for(own) {
             return Ok(complete);
         }
-        let own = self.usable(own)?;
+        let own = self.usable(own).map_err(|problem| self.offering_another(problem))?;
         let other_major = self.found.iter().find(|other| other.major() != own.major() && other.has_headers());
         match other_major {
             Some(other) if !own.compiles_runtime() && self.context.request.cuda.is_none() => {
@@ -164,7 +164,7 @@ impl<'a> Contest<'a> {
         }
     }
 
-    /// A cross build takes the build machine's tools of the same release. Any other nvcc is one to guard against.
+    /// A cross build takes the build machine's tools of the same release. Another release's nvcc is one to guard against.
     fn find_nvcc_elsewhere(&self, toolkit: &mut Toolkit) {
         let mut with_nvcc = self.found.iter().map(|found| &found.toolkit).filter(|other| other.nvcc.is_some());
         let is_cross = toolkit.platform != self.context.host.platform();
@@ -177,7 +177,10 @@ impl<'a> Contest<'a> {
                     .components
                     .splice(..0, tools.components.iter().filter(|part| part.spec.file.is_some()).cloned());
             }
-            None => toolkit.foreign_nvcc = with_nvcc.next().and_then(|other| other.nvcc.clone()),
+            None => {
+                let foreign = with_nvcc.find(|other| other.version.release() != toolkit.version.release());
+                toolkit.foreign_nvcc = foreign.and_then(|other| other.nvcc.clone());
+            }
         }
     }
 }

@@ -50,10 +50,11 @@ pub(super) fn of(context: &Context, toolkit: &Toolkit) -> Vec<Problem> {
         let message = format!(
             "PyTorch is built for CUDA {torch}, but the request chose {release}; its extensions will not build"
         );
-        problems.push(
-            Problem::new(ProblemKind::TorchMismatch, message)
-                .with_fix(format!("cuda-shim install --cuda {}", torch.major())),
-        );
+        problems.push(Problem::new(ProblemKind::TorchMismatch, message).with_fix(format!(
+            "choose CUDA {} with --cuda, or install a PyTorch built for CUDA {}",
+            torch.major(),
+            release.major()
+        )));
     }
     problems
 }

@@ -24,6 +24,10 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let variables = activation::variables(situation.prefix_path(), &rendered.run_operations, &situation.host);
     for (name, value) in variables {
         match value {
+            // An unset PATH means the system's folders, which the root's must not displace.
+            Some(value) if name == "PATH" && situation.host.raw_variable("PATH").is_none() && cfg!(unix) => {
+                command.env(name, format!("{value}:/usr/bin:/bin"))
+            }
             Some(value) => command.env(name, value),
             None => command.env_remove(name),
         };
