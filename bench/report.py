@@ -3,6 +3,7 @@
 import argparse
 import sys
 import tempfile
+from math import floor
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -52,8 +53,10 @@ def print_ratios(ours: Rounds, peers: Rounds) -> list[str]:
     print_header("cuda-shim", "Time", "Peer", "Peer's time", "Times faster", "Target")
     for row in ROWS:
         time, peer = middle(ours, row.key), middle(peers, row.peer)
-        print_row(row.label, f"{time:.1f} ms", PEERS[row.peer], f"{peer:.0f} ms", f"{peer / time:.1f}", row.target)
-        if peer / time < row.target:
+        # Rounded down, so that a miss never reads as the target.
+        ratio = floor(peer / time * 10) / 10
+        print_row(row.label, f"{time:.1f} ms", PEERS[row.peer], f"{peer:.0f} ms", ratio, row.target)
+        if ratio < row.target:
             missed.append(f"{row.label} is not {row.target} times faster than its peer")
     return missed
 

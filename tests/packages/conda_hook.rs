@@ -108,3 +108,21 @@ fn a_package_build_is_left_alone() {
     scratch.activated(&prefix, SHOW_HOME).env("CONDA_BUILD", "1").succeeds().prints("unset");
     before.assert_untouched();
 }
+
+#[test]
+fn what_a_removed_package_leaves_warns_and_can_be_uninstalled() {
+    let scratch = Scratch::new();
+    let prefix = with_package_and_cuda(&scratch);
+    files::remove(prefix.join("bin/cuda-shim"));
+    files::executable(prefix.join("bin/cuda-shim"), fs_err::read(BINARY).unwrap());
+    scratch.activated(&prefix, "").succeeds();
+
+    files::remove(prefix.join("bin/cuda-shim"));
+    files::remove(prefix.join("etc/conda/activate.d/~cuda-shim-setup.sh"));
+    files::write(prefix.join("conda-meta/history"), "removed");
+    let without_the_binary = format!("{}/bin:/usr/bin:/bin", lab::piece("tools"));
+    scratch.activated(&prefix, SHOW_HOME).env("PATH", without_the_binary).succeeds().prints("unset").says("cuda-shim");
+
+    scratch.shim_in(&prefix, "uninstall").succeeds();
+    assert!(!prefix.join("lib/cuda-shim").exists() && !prefix.join("etc/cuda-shim").exists());
+}
