@@ -164,3 +164,11 @@ fn activation_notices_an_add_on_that_the_system_gained() {
     files::write(cache, "rewritten");
     scratch.activated(&prefix, "echo \"$CUDNN_ROOT\"").succeeds().prints(prefix.root().as_str());
 }
+
+#[test]
+fn several_absent_add_ons_get_one_fix() {
+    let scratch = Scratch::new();
+    let prefix = scratch.conda_prefix("env");
+    Toolkit::new("12.4").conda(&prefix);
+    scratch.install(&prefix).args(["--require", "cudnn,nccl"]).exits(1).says("cudnn nccl cuda-version=12.4");
+}

@@ -125,3 +125,11 @@ fn power() {
         .prints("PowerPC64")
         .prints("cuInit");
 }
+
+#[test]
+fn one_foreign_library_does_not_condemn_a_toolkit_whatever_its_folder_is_called() {
+    let scratch = Scratch::new();
+    let top = Toolkit::new("13.0").nvidia(scratch.path("libcudart.d"));
+    std::fs::hard_link(arm_wheels().join("nvidia/cu13/lib/libnvvm.so.4"), top.join("lib64/libnvvm.so.4")).unwrap();
+    scratch.shim(["list", "--cuda", top.as_str()]).succeeds().says("libnvvm.so.4 is built for aarch64");
+}

@@ -108,6 +108,8 @@ pub struct LibrarySpec {
     pub static_needs: Option<Vec<String>>,
     /// Whether it opens other libraries of its folder by name.
     pub opens_siblings: bool,
+    /// Whether it is an archive that, unlike most of NVIDIA's, needs neither C++'s library nor the CUDA runtime.
+    pub self_contained: bool,
     /// Whether other vendors ship a library of this name too.
     pub generic: bool,
 }
@@ -136,6 +138,8 @@ pub struct AddonSpec {
     pub is_described: bool,
     /// What its CMake variables start with. The first is its targets' namespace too.
     pub cmake: Vec<String>,
+    /// Whether it gets a find module even when it is absent, so that a project is told what to do.
+    pub always_a_module: bool,
     /// Other names that projects use for its main target.
     pub targets: Vec<String>,
     /// The variables that name its root.

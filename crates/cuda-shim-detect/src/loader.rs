@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use crate::format::{ld_cache, text};
-use crate::{Cpu, Host, Platform, same_file};
+use crate::{Cpu, Host, Platform};
 
 /// The loader's cache and default folders. It knows nothing of `LD_LIBRARY_PATH` or of a program's own run path.
 pub struct Loader {
@@ -27,13 +27,10 @@ impl Loader {
             "/lib",
             "/usr/lib",
         ];
-        let mut default_folders: Vec<Utf8PathBuf> = Vec::new();
-        for folder in folders.map(|folder| host.system_path(folder)) {
-            // With a merged /usr, half of these are links to the others.
-            if folder.is_dir() && !default_folders.iter().any(|known| same_file(known, &folder)) {
-                default_folders.push(folder);
-            }
-        }
+        // With a merged /usr, `/lib` and `/lib64` are links to the others.
+        let is_merged = host.system_path("/lib").is_symlink();
+        let folders = folders.into_iter().filter(|folder| !is_merged || folder.starts_with("/usr"));
+        let default_folders = folders.map(|folder| host.system_path(folder)).collect();
         Self { cache, cpu: platform.cpu, root: host.system_path("/"), default_folders }
     }
 

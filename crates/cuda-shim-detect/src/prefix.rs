@@ -105,7 +105,11 @@ pub(crate) fn site_packages(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
         pythons.extend([base.join("local"), base].iter().flat_map(|base| python_folders(base, &own)));
     }
     let mut folders = Vec::new();
-    for folder in pythons.iter().flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name))) {
+    for folder in pythons
+        .iter()
+        .flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name)))
+        .filter(|folder| folder.is_dir())
+    {
         // conda links python3.1 to python3.12.
         folders.extend(listing::real_path(&folder).ok().filter(|folder| !folders.contains(folder)));
     }

@@ -7,10 +7,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::dlls;
 use crate::context::Context;
 use crate::format::elf::{Dynamic, Elf};
-use crate::listing::{Listing, matches, real_path, same_file};
+use crate::listing::{Listing, matches, same_file};
 use crate::locate::Folder;
 use crate::toolkit::{Library, LibraryKind, Shared};
 use crate::{Cpu, Problem, ProblemKind, Version};
+
+const MAX_LINKS: usize = 8;
 
 /// Which libraries to take from a site.
 pub(super) struct Wanted<'a> {
@@ -43,7 +45,9 @@ pub(super) fn version(library: &Library) -> Option<Version> {
         return dlls::major_in(dll.file_name()?).map(|major| Version::new([major]));
     }
     let shared = library.shared()?;
-    let real = real_path(&library.path).ok();
+    // Only the last part is followed, since resolving the folders too costs a call for each.
+    let target = |link: &Utf8PathBuf| Some(link.parent()?.join(link.read_link_utf8().ok()?));
+    let real = std::iter::successors(Some(library.path.clone()), target).take(MAX_LINKS).last();
     real.as_ref().and_then(|path| version_in(path.file_name()?)).or_else(|| version_in(&shared.soname))
 }
 

@@ -1,5 +1,6 @@
 //! Reads the toolkit at a site.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::libraries::{self, Wanted, any_matches};
@@ -146,7 +147,7 @@ fn tools(context: &Context, site: &Site, toolkit: &Toolkit, problems: &mut Vec<P
     for folder in &site.bin {
         let found = if folder.is_shared {
             // Looking a few names up is quicker than listing /usr/bin.
-            let files = names().flat_map(|name| [name.clone(), context.platform.program(name)]);
+            let files = names().flat_map(|name| BTreeSet::from([name.clone(), context.platform.program(name)]));
             files.map(|name| (name.clone(), folder.path.join(name))).filter(|(_, path)| path.exists()).collect()
         } else {
             let wanted = |name: &str| !HOST_COMPILER_LINKS.contains(&name);

@@ -8,7 +8,7 @@ use crate::format::elf::Elf;
 use crate::listing::real_path;
 use crate::records::Records;
 use crate::toolkit::Files;
-use crate::{Nvcc, Origin, Source, nvcc};
+use crate::{Nvcc, Origin, Source};
 
 /// Where one install keeps each kind of file. Earlier folders win.
 #[derive(Clone, Debug)]
@@ -120,24 +120,18 @@ impl Site {
     /// The install's own compiler, if it runs on this machine. A wrapper for another install's does not count.
     pub(crate) fn nvcc(&self, context: &Context) -> Option<Nvcc> {
         let name = context.platform.program("nvcc");
-        let is_own = |path: &Utf8PathBuf| {
-            let trail = nvcc::trail(path);
-            let stays_here = |real: &Utf8PathBuf| {
-                real.starts_with(&self.source.path) || self.bin.iter().any(|bin| real.starts_with(&bin.path))
-            };
+        let own = |path: Utf8PathBuf| {
+            let nvcc = Nvcc::at(&path)?;
+            let stays_here =
+                nvcc.path.starts_with(&self.source.path) || self.bin.iter().any(|bin| nvcc.path.starts_with(&bin.path));
             // uv may link every file of a wheel into its cache.
-            trail.last().is_some_and(|real| stays_here(real) || path.with_file_name("nvcc.profile").is_file())
+            (stays_here || path.with_file_name("nvcc.profile").is_file()).then_some(nvcc)
         };
         let runs_here = |nvcc: &Nvcc| match Elf::open(&nvcc.path).and_then(|elf| elf.cpu()) {
             Ok(cpu) => cpu == Some(context.host.platform().cpu),
             Err(_) => true,
         };
-        self.bin
-            .iter()
-            .map(|bin| bin.path.join(&name))
-            .filter(is_own)
-            .filter_map(|path| Nvcc::at(&path))
-            .find(runs_here)
+        self.bin.iter().map(|bin| bin.path.join(&name)).filter_map(own).find(runs_here)
     }
 }
 
@@ -157,10 +151,12 @@ fn tidy(path: &Utf8Path) -> Utf8PathBuf {
 }
 
 fn add(folders: &mut Vec<Folder>, path: Utf8PathBuf, is_shared: bool) {
-    if path.is_dir() {
-        let path = if path.is_symlink() { real_path(&path).unwrap_or(path) } else { tidy(&path) };
-        if !folders.iter().any(|folder| folder.path == path) {
-            folders.push(Folder { path, is_shared });
-        }
+    let path = match path.symlink_metadata() {
+        Ok(found) if found.is_dir() => tidy(&path),
+        Ok(_) if path.is_dir() => real_path(&path).unwrap_or(path),
+        _ => return,
+    };
+    if !folders.iter().any(|folder| folder.path == path) {
+        folders.push(Folder { path, is_shared });
     }
 }

@@ -21,13 +21,19 @@ pub(crate) fn add(
     problems: &mut Vec<Problem>,
 ) -> Result<(), Problem> {
     let sites = sites(search, toolkit);
-    let mut first_failure = None;
+    let mut failures = Vec::new();
     for spec in context.catalog.addons() {
-        if let Err(problem) = add_one(context, &sites, spec, toolkit, candidates, problems) {
-            first_failure.get_or_insert(problem);
-        }
+        failures
+            .extend(add_one(context, &sites, spec, toolkit, candidates, problems).err().map(|problem| (spec, problem)));
     }
-    first_failure.map_or(Ok(()), Err)
+    // Required add-ons that are all simply absent get one command between them.
+    if failures.len() > 1 && failures.iter().all(|(_, problem)| problem.kind == ProblemKind::MissingPart) {
+        let names: Vec<&str> = failures.iter().map(|(spec, _)| spec.name.as_str()).collect();
+        let message = failures.iter().map(|(_, problem)| problem.message.as_str()).collect::<Vec<_>>().join("; ");
+        let fix = context.advisor.install(&names, Some(&toolkit.version), Some(&toolkit.source));
+        return Err(Problem::new(ProblemKind::MissingPart, message).with_fix(fix));
+    }
+    failures.into_iter().next().map_or(Ok(()), |(_, problem)| Err(problem))
 }
 
 /// The prefix first, then what variables name, then the toolkit's own folder, then the system's shared folders.

@@ -11,8 +11,6 @@ use crate::engine::render;
 use crate::plan::Plan;
 
 const STATIC_RUNTIME: &str = "cudart_static";
-/// NVIDIA's archives are C++ and call the runtime, all but these.
-const SELF_CONTAINED: [&str; 4] = [STATIC_RUNTIME, "culibos", "cudadevrt", "nvml_static"];
 
 #[derive(Serialize)]
 struct File<'a> {
@@ -103,7 +101,7 @@ fn link_flag(node: &Node) -> String {
 /// The libraries that follow an archive's link order, which is `nodes` and `others`.
 fn static_needs<'a>(graph: &Graph, nodes: &[&Node], others: &[&'a str]) -> Vec<&'a str> {
     let mut names = Vec::new();
-    if !SELF_CONTAINED.contains(&nodes[0].name) {
+    if nodes[0].name != STATIC_RUNTIME && !nodes[0].spec.is_some_and(|spec| spec.self_contained) {
         if graph.named(STATIC_RUNTIME).is_some() && nodes.iter().all(|node| node.name != STATIC_RUNTIME) {
             names.push(STATIC_RUNTIME);
         }

@@ -14,9 +14,6 @@ use crate::paths::{CMAKE_MODULES, ROOT};
 use crate::plan::Plan;
 use crate::{Inputs, Result};
 
-/// These get a find module even when they are absent, so that a project is told what to do.
-const ALWAYS_A_MODULE: [&str; 2] = ["cudnn", "nccl"];
-
 #[derive(Serialize)]
 struct Config<'a> {
     name: &'a str,
@@ -54,8 +51,8 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
         let details = context! { config, title => component.title(), version => version.to_string() };
         add_module(plan, &addon.cmake[0], details)?;
     }
-    for spec in catalog::built_in().iter().filter(|spec| ALWAYS_A_MODULE.contains(&spec.name.as_str())) {
-        let Some(addon) = &spec.addon else { continue };
+    for spec in catalog::built_in() {
+        let Some(addon) = spec.addon.as_ref().filter(|addon| addon.always_a_module) else { continue };
         add_module(plan, &addon.cmake[0], context! { config => false, title => &spec.title, part => &spec.name })?;
     }
     Ok(())
