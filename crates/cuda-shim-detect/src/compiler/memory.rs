@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Family;
+use super::identity::{Identity, parse_dry_run, parse_macros};
 use crate::format::elf::Elf;
 use crate::{Version, real_path};
 
@@ -22,15 +23,6 @@ struct Answer {
     version: Version,
     size: u64,
     modified: u64,
-}
-
-/// What became of asking a program to preprocess C++.
-pub(super) enum Identity {
-    Known(Family, Version),
-    /// It works, and is neither gcc nor clang.
-    Foreign,
-    /// It is absent or fails, as gcc does without its C++ half.
-    Unusable,
 }
 
 impl Memory {
@@ -69,13 +61,6 @@ fn ask_gcc(program: &Utf8Path) -> Option<Identity> {
     parse_dry_run(&String::from_utf8_lossy(&output.ok()?.stderr))
 }
 
-fn parse_dry_run(report: &str) -> Option<Identity> {
-    let version = report.lines().find_map(|line| Version::leading(line.strip_prefix("gcc version ")?))?;
-    // The driver gives a path only for a program that it found.
-    let is_installed = report.lines().any(|line| line.starts_with(' ') && line.contains("/cc1plus"));
-    Some(if is_installed { Identity::Known(Family::Gcc, version) } else { Identity::Unusable })
-}
-
 /// Reads the macros that `host_config.h` will test. A name or a `--version` banner can say otherwise.
 fn ask(program: &Utf8Path) -> Identity {
     let output = Command::new(program).args(["-x", "c++", "-E", "-dM", "-"]).stdin(Stdio::null()).output();
@@ -83,22 +68,6 @@ fn ask(program: &Utf8Path) -> Identity {
         Ok(output) if output.status.success() => parse_macros(&String::from_utf8_lossy(&output.stdout)),
         _ => Identity::Unusable,
     }
-}
-
-fn parse_macros(macros: &str) -> Identity {
-    let value = |name: &str| {
-        macros.lines().find_map(|line| line.strip_prefix("#define ")?.strip_prefix(name)?.trim().parse::<u32>().ok())
-    };
-    // clang defines gcc's macros too, so it is tried first.
-    let families = [
-        (Family::Clang, ["__clang_major__", "__clang_minor__", "__clang_patchlevel__"]),
-        (Family::Gcc, ["__GNUC__", "__GNUC_MINOR__", "__GNUC_PATCHLEVEL__"]),
-    ];
-    let identify = |(family, names): (Family, [&str; 3])| {
-        let numbers: Option<Vec<u32>> = names.into_iter().map(value).collect();
-        Some(Identity::Known(family, Version::new(numbers?)))
-    };
-    families.into_iter().find_map(identify).unwrap_or(Identity::Foreign)
 }
 
 #[cfg(test)]
@@ -114,13 +83,5 @@ mod tests {
             panic!("{gcc} is not gcc with C++");
         };
         assert_eq!(quick, full);
-    }
-
-    #[test]
-    fn gcc_without_its_cxx_half_is_unusable() {
-        assert!(matches!(
-            parse_dry_run("gcc version 12.2.0 (Debian)\n cc1plus -E -quiet -\n"),
-            Some(Identity::Unusable)
-        ));
     }
 }

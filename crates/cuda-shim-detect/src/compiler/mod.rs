@@ -1,6 +1,7 @@
 //! The host compiler: the C++ compiler that nvcc hands everything but device code to.
 
 mod candidates;
+mod identity;
 mod limits;
 mod memory;
 mod msvc;
@@ -10,8 +11,8 @@ use std::fmt;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+use identity::Identity;
 pub use limits::Limits;
-use memory::Identity;
 pub use memory::Memory;
 pub use msvc::choose_msvc;
 

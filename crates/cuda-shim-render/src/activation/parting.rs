@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use cuda_shim_detect::Host;
+use cuda_shim_detect::format::text;
 use serde_json::json;
 
 use super::frame::{self, Maker};
@@ -38,8 +39,8 @@ pub(crate) fn parting_plan(prefix: &Utf8Path, folders: &[String], host: &Host) -
 pub(crate) fn parting_leftovers(prefix: &Utf8Path) -> (Vec<String>, Vec<String>) {
     let (mut files, mut folders) = (Vec::new(), BTreeSet::new());
     for hook in Language::ALL.map(deactivate_hook).into_iter().filter(|hook| prefix.join(hook).is_file()) {
-        let text = std::fs::read_to_string(prefix.join(&hook)).unwrap_or_default();
-        if let Some((_, listed)) = text.lines().next().and_then(|line| line.split_once(MARKER)) {
+        let script = text::read(&prefix.join(&hook)).unwrap_or_default();
+        if let Some((_, listed)) = script.lines().next().and_then(|line| line.split_once(MARKER)) {
             let named = |holder: &&str| listed.split_whitespace().any(|folder| folder == *holder);
             folders.extend(holders(&hook).filter(named).map(str::to_owned));
             files.push(hook);

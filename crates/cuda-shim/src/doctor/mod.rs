@@ -1,6 +1,7 @@
 //! Examines the machine, the prefix and the shell. Each file under `checks` is one family of findings.
 
 mod checks;
+mod cmake_cache;
 mod diagnosis;
 mod finding;
 mod fixes;

@@ -2,12 +2,12 @@
 
 use camino::Utf8Path;
 use cuda_shim_detect::format::text;
-use cuda_shim_detect::{Toolkit, Version, quoted};
+use cuda_shim_detect::{Toolkit, quoted};
 
 use super::libraries::is_same_library;
 use super::variables::release_at;
 use crate::doctor::patient::chosen;
-use crate::doctor::{Code, Finding, Patient, Severity};
+use crate::doctor::{Code, Finding, Patient, Severity, cmake_cache};
 
 /// The entries of the CUDA language, FindCUDAToolkit and the old FindCUDA that name an nvcc or a toolkit's folder.
 const TOOLKIT_ENTRIES: [&str; 5] = [
@@ -37,13 +37,8 @@ pub fn check(patient: &Patient) -> Vec<Finding> {
 fn stale(folder: &Utf8Path, toolkit: &Toolkit) -> Option<Finding> {
     let cache = folder.join("CMakeCache.txt");
     let contents = text::read(&cache).ok()?;
-    // An entry is `NAME:TYPE=VALUE`.
-    let entries = contents.lines().filter_map(|line| {
-        let (name, value) = line.split_once('=')?;
-        Some((name.split(':').next()?, Utf8Path::new(value.trim_end()))).filter(|(_, path)| path.is_absolute())
-    });
     let line = |(name, path)| Some(format!("{name}={path} {}", objection(name, path, toolkit)?));
-    let mut evidence: Vec<String> = entries.filter_map(line).collect();
+    let mut evidence: Vec<String> = cmake_cache::paths(&contents).filter_map(line).collect();
     if evidence.is_empty() {
         evidence.push(identified_compiler(folder, toolkit)?);
     }
@@ -76,7 +71,6 @@ fn identified_compiler(folder: &Utf8Path, toolkit: &Toolkit) -> Option<String> {
     let of_each_cmake = folder.join("CMakeFiles").read_dir_utf8().ok()?.flatten();
     let records = of_each_cmake.map(|entry| entry.path().join("CMakeCUDACompiler.cmake"));
     let newest = records.filter_map(|path| Some((path.metadata().ok()?.modified().ok()?, path))).max()?.1;
-    let record = text::read(&newest).ok().filter(|record| record.contains("set(CMAKE_CUDA_COMPILER_ID \"NVIDIA\")"))?;
-    let version = Version::leading(record.split_once("set(CMAKE_CUDA_COMPILER_VERSION \"")?.1)?;
+    let version = cmake_cache::nvcc_version(&text::read(&newest).ok()?)?;
     (version.release() != toolkit.version.release()).then(|| format!("{newest} records nvcc {version}"))
 }
