@@ -57,6 +57,16 @@ fn one_built_for_another_major_is_left_out_with_the_reason() {
 }
 
 #[test]
+fn a_reinstall_is_forced_only_where_the_wrong_copy_is_on_record() {
+    let (scratch, prefix) = conda_with_cuda_12();
+    AddOn::cudnn("9.1.0").for_cuda(13).system(&scratch.sysroot());
+    scratch.install(&prefix).args(["--require", "cudnn"]).exits(1).says("cudnn cuda-version=12.4").omits("reinstall");
+
+    AddOn::cudnn("9.1.0").for_cuda(13).conda(&prefix);
+    scratch.install(&prefix).succeeds().says("cudnn cuda-version=12.4 --force-reinstall");
+}
+
+#[test]
 fn a_wrong_major_in_the_prefix_gives_way_to_the_right_one_elsewhere() {
     let (scratch, prefix) = conda_with_cuda_12();
     AddOn::cudnn("9.8.0").for_cuda(13).wheel(&prefix);

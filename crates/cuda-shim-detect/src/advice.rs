@@ -42,6 +42,8 @@ pub struct Advisor {
     system: System,
     /// The version that an add-on must have.
     wanted: Option<Requirement>,
+    /// The packager that has a broken copy on record, and so must be told to write it again.
+    mends: Option<Packager>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +69,7 @@ impl Advisor {
             conda: program.or_else(|| creator(prefix?)).unwrap_or("conda".into()),
             system: if host.platform().is_windows() { System::Installer } else { system },
             wanted: None,
+            mends: None,
         }
     }
 
@@ -100,7 +103,7 @@ impl Advisor {
                 let needs = specs.iter().flat_map(|spec| &spec.needs).filter_map(|name| wanted(name));
                 self.with_pip(&specs.iter().copied().chain(needs).collect::<Vec<_>>(), &release, elsewhere)
             }
-            Packager::Distribution if self.system == System::Apt => Some(with_debian(&specs)),
+            Packager::Distribution if self.system == System::Apt => Some(self.with_debian(&specs)),
             _ => None,
         };
         command.unwrap_or_else(|| self.with_nvidia(&specs, &release, packager == Some(Packager::Pip)))
@@ -109,6 +112,21 @@ impl Advisor {
     /// An advisor whose commands ask for this version of an add-on.
     pub(crate) fn wanting(&self, version: &Requirement) -> Self {
         Self { wanted: Some(version.clone()), ..self.clone() }
+    }
+
+    /// An advisor whose commands replace a broken part at `source`, although its package counts as installed.
+    pub fn mending(&self, source: &Source) -> Self {
+        Self { mends: Some(locate::packager(source.layout)), ..self.clone() }
+    }
+
+    /// What makes `packager` write an installed package again, if it has to.
+    fn force(&self, packager: Packager) -> &'static str {
+        match (packager, self.mends) {
+            (Packager::Pip, Some(Packager::Pip)) => " --force-reinstall --no-deps",
+            (Packager::Conda, Some(Packager::Conda)) => " --force-reinstall",
+            (Packager::Distribution, Some(Packager::Distribution | Packager::Nvidia)) => " --reinstall",
+            _ => "",
+        }
     }
 
     /// The toolkit release to suggest for a request.
@@ -147,7 +165,7 @@ impl Advisor {
         self.conda_command(&packages.conda).unwrap_or_else(|| match self.system {
             System::Dnf => format!("sudo dnf install {}", packages.dnf),
             System::Pacman => format!("sudo pacman -S {}", packages.pacman),
-            _ => format!("sudo apt install {}", packages.apt),
+            _ => self.apt_command(&packages.apt),
         })
     }
 
@@ -172,7 +190,10 @@ impl Advisor {
     fn conda_into(&self, path: &Utf8PathBuf, packages: &str) -> String {
         match &self.prefix {
             Some((own, PrefixKind::Pixi)) if own == path => format!("pixi add {packages}"),
-            _ => format!("{} install -p {} -c conda-forge {packages}", self.conda, quoted(path.as_str())),
+            _ => {
+                let (path, force) = (quoted(path.as_str()), self.force(Packager::Conda));
+                format!("{} install -p {path} -c conda-forge {packages}{force}", self.conda)
+            }
         }
     }
 
@@ -182,7 +203,7 @@ impl Advisor {
             specs.iter().map(|spec| Some(self.pinned(spec.packages.conda.as_ref()?))).collect::<Option<Vec<_>>>()?,
         );
         Some(if release.major() < 12 && specs.iter().any(|spec| spec.addon.is_none()) {
-            self.conda_into(path, &format!("cudatoolkit-dev  # or move to CUDA 12, which has {packages}"))
+            format!("{}  # or move to CUDA 12, which has {packages}", self.conda_into(path, "cudatoolkit-dev"))
         } else {
             self.conda_into(path, &format!("{packages} cuda-version={}", short(release)))
         })
@@ -200,11 +221,21 @@ impl Advisor {
                 None => self.pinned(&name),
             })
         };
-        let requirements = words(specs.iter().map(requirement).collect::<Option<Vec<_>>>()?);
+        let requirements =
+            words(specs.iter().map(requirement).collect::<Option<Vec<_>>>()?) + self.force(Packager::Pip);
         Some(match elsewhere {
             Some(source) => format!("pip install {requirements}  # in the environment of {}", source.path),
             None => format!("{} {requirements}", self.pip_command("install")),
         })
+    }
+
+    fn apt_command(&self, packages: &str) -> String {
+        format!("sudo apt install {packages}{}", self.force(Packager::Distribution))
+    }
+
+    fn with_debian(&self, specs: &[&Spec]) -> String {
+        let package = |spec: &&Spec| spec.packages.debian.clone().unwrap_or("nvidia-cuda-dev".into());
+        self.apt_command(&words(specs.iter().map(package)))
     }
 
     fn with_nvidia(&self, specs: &[&Spec], release: &Version, for_want_of_a_wheel: bool) -> String {
@@ -223,7 +254,7 @@ impl Advisor {
         let why =
             if for_want_of_a_wheel { format!("; no CUDA {major} wheel has {}", specs[0].title) } else { String::new() };
         match self.system {
-            System::Apt => format!("sudo apt install {packages}  # from NVIDIA's repository{why}"),
+            System::Apt => format!("{}  # from NVIDIA's repository{why}", self.apt_command(&packages)),
             System::Dnf => {
                 format!("sudo dnf install {}  # from NVIDIA's repository{why}", packages.replace("-dev", "-devel"))
             }
@@ -241,11 +272,6 @@ fn creator(prefix: &Prefix) -> Option<String> {
     let history = text::read_start(&prefix.path.join("conda-meta/history"), 1024).ok()?;
     let command = String::from_utf8_lossy(&history).split_once("# cmd: ")?.1.split(' ').next()?.to_owned();
     Utf8Path::new(&command).file_stem().filter(|name| name.ends_with("mamba")).map(str::to_owned)
-}
-
-fn with_debian(specs: &[&Spec]) -> String {
-    let package = |spec: &&Spec| spec.packages.debian.clone().unwrap_or("nvidia-cuda-dev".into());
-    format!("sudo apt install {}", words(specs.iter().map(package)))
 }
 
 /// The major, and the minor if the version has one.

@@ -10,7 +10,7 @@ use crate::inspect::addon::{Addon, inspect};
 use crate::locate::{self, Site};
 use crate::search::Search;
 use crate::toolkit::distinct;
-use crate::{Candidate, Choice, Origin, Problem, ProblemKind, Toolkit};
+use crate::{Advisor, Candidate, Choice, Origin, Problem, ProblemKind, Toolkit};
 
 /// Fails if a chosen or required add-on cannot be had.
 pub(crate) fn add(
@@ -92,11 +92,15 @@ fn add_one(
     }
     let advisor =
         if let Some(Choice::Version(wanted)) = &choice { &context.advisor.wanting(wanted) } else { &context.advisor };
-    let fix = advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source));
-    let passed_over = copies.iter().zip(objections).take(winner.unwrap_or(usize::MAX));
-    let passed_over: Vec<(Origin, Problem)> = passed_over
-        .filter_map(|(copy, objection)| Some((copy.component.source.origin.clone(), objection?.with_fix(&fix))))
-        .collect();
+    let install = |advisor: &Advisor| advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source));
+    let fix = install(advisor);
+    // Add-ons' wheels for two majors overwrite each other, and both stay recorded.
+    let with_fix = |(copy, objection): (&Addon, Option<Problem>)| {
+        let source = &copy.component.source;
+        Some((source.origin.clone(), objection?.with_fix(install(&advisor.mending(source)))))
+    };
+    let passed_over: Vec<(Origin, Problem)> =
+        copies.iter().zip(objections).take(winner.unwrap_or(usize::MAX)).filter_map(with_fix).collect();
 
     if let Some(winner) = winner {
         adopt(copies.swap_remove(winner), toolkit, problems);

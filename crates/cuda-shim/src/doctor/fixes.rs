@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use cuda_shim_detect::arch::Spec;
-use cuda_shim_detect::{Host, Version, quoted};
+use cuda_shim_detect::{Host, Toolkit, Version, quoted};
 use cuda_shim_render::LibraryPath;
 
 use super::Patient;
@@ -48,6 +48,11 @@ impl Patient<'_> {
         self.advisor.install(&[part], toolkit.map(|it| &it.version), toolkit.map(|it| &it.source))
     }
 
+    /// The command that puts back the files that a part of `toolkit` has lost.
+    pub fn mend_part(&self, toolkit: &Toolkit, part: &str) -> String {
+        self.advisor.mending(&toolkit.source).install(&[part], Some(&toolkit.version), Some(&toolkit.source))
+    }
+
     /// The command that installs another release of the toolkit, in the way that the chosen one was installed.
     pub fn switch_to(&self, release: &Version) -> String {
         let source = self.toolkit().map(|toolkit| &toolkit.source);
@@ -60,16 +65,4 @@ pub fn without_folder(host: &Host, name: &str, folder: &Utf8Path) -> String {
     let elements = host.variable(name).unwrap_or_default().split(':');
     let kept: Vec<&str> = elements.filter(|element| !element.is_empty() && host.absolute(element) != folder).collect();
     if kept.is_empty() { format!("unset {name}") } else { format!("export {name}={}", quoted(&kept.join(":"))) }
-}
-
-/// The install command, made to write the files even of a package that is recorded as installed.
-pub fn forced(install: &str) -> String {
-    let (command, remark) = install.split_at(install.find("  #").unwrap_or(install.len()));
-    let flags = [
-        ("pip install ", " --force-reinstall --no-deps"),
-        (" -c conda-forge ", " --force-reinstall"),
-        ("sudo apt install ", " --reinstall"),
-    ];
-    let flag = flags.into_iter().find(|(sign, _)| command.contains(sign)).map_or("", |(_, flag)| flag);
-    format!("{command}{flag}{remark}")
 }

@@ -3,7 +3,6 @@
 use cuda_shim_detect::arch::Spec;
 use cuda_shim_detect::{Problem, ProblemKind as Kind, Toolkit};
 
-use crate::doctor::fixes::forced;
 use crate::doctor::patient::chosen;
 use crate::doctor::{Code, Finding, Patient, Severity};
 
@@ -52,10 +51,7 @@ fn graded(patient: &Patient, problem: &Problem) -> Finding {
         toolkits.filter_map(line).collect()
     };
     let evidence = patient.toolkit().map_or_else(passed_over, |toolkit| vec![chosen(toolkit)]);
-    // Add-ons' wheels for two majors overwrite each other, and both stay recorded.
-    let may_be_recorded = matches!(code, Code::AddonMismatch | Code::WrongMajor | Code::IncompleteAddon);
-    let fix = problem.fix.as_deref().map(|fix| if may_be_recorded { forced(fix) } else { fix.to_owned() });
-    let fix = fix.or((severity == Error).then(|| "reinstall the package that owns the file".into()));
+    let fix = problem.fix.clone().or((severity == Error).then(|| "reinstall the package that owns the file".into()));
     Finding { fix, ..Finding::new(code, severity, &problem.message).evidence(evidence) }
 }
 
@@ -69,8 +65,9 @@ fn nvcc_needs(patient: &Patient, toolkit: &Toolkit) -> Vec<Finding> {
         (lacks_archive, "cudart", "nvcc lacks the static runtime, so it links no program"),
     ];
     let finding = |(_, part, message): (bool, &str, &str)| {
-        let install = patient.add_part(part);
-        Finding::new(Code::MissingPart, Severity::Error, message).evidence([&nvcc.path]).fix(forced(&install))
+        Finding::new(Code::MissingPart, Severity::Error, message)
+            .evidence([&nvcc.path])
+            .fix(patient.mend_part(toolkit, part))
     };
     gaps.into_iter().filter(|(is_missing, ..)| *is_missing).map(finding).collect()
 }
@@ -85,7 +82,7 @@ fn nvrtc_builtins(patient: &Patient, toolkit: &Toolkit) -> Option<Finding> {
             "NVRTC lacks libnvrtc-builtins, so it loads but compiles nothing",
         )
         .evidence([&nvrtc.path])
-        .fix(forced(&patient.add_part("nvrtc")))
+        .fix(patient.mend_part(toolkit, "nvrtc"))
     })
 }
 
