@@ -166,9 +166,13 @@ fn activation_notices_an_add_on_that_the_system_gained() {
 }
 
 #[test]
-fn several_absent_add_ons_get_one_fix() {
+fn several_absent_parts_get_one_fix() {
     let scratch = Scratch::new();
     let prefix = scratch.conda_prefix("env");
     Toolkit::new("12.4").conda(&prefix);
     scratch.install(&prefix).args(["--require", "cudnn,nccl"]).exits(1).says("cudnn nccl cuda-version=12.4");
+
+    AddOn::nccl("2.21.5").for_cuda(12).conda(&prefix);
+    let outcome = scratch.install(&prefix).args(["--require", "cufft,cudnn,nccl"]).exits(1);
+    outcome.says("lacks cufft, cudnn,").says("libcufft-dev cudnn cuda-version=12.4");
 }

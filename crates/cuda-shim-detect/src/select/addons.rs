@@ -36,6 +36,11 @@ pub(crate) fn add(
     failures.into_iter().next().map_or(Ok(()), |(_, problem)| Err(problem))
 }
 
+/// Whether there is no copy at all of an add-on that is to be searched for.
+pub(super) fn is_absent(context: &Context, search: &Search, spec: &Arc<Spec>, toolkit: &Toolkit) -> bool {
+    context.request.addon(&spec.name).is_none() && copies(context, &sites(search, toolkit), spec, None).is_empty()
+}
+
 /// The prefix first, then what variables name, then the toolkit's own folder, then the system's shared folders.
 fn sites<'s>(search: &'s Search, toolkit: &Toolkit) -> Vec<&'s Site> {
     let is_toolkits = |site: &Site| site.source.path == toolkit.source.path;

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 
-use super::{Contest, requirements};
+use super::{Contest, addons, requirements};
 use crate::inspect::toolkit::Inspected;
 use crate::{Choice, Origin, Problem, ProblemKind, Version, nvcc};
 
@@ -37,10 +37,12 @@ impl Contest<'_> {
             return found.mixture.clone();
         }
         let mut missing = requirements::unmet(self.context, &found.toolkit);
-        missing.retain(|unmet| unmet.part.addon.is_none());
-        if missing.is_empty() {
+        if missing.iter().all(|unmet| unmet.part.addon.is_some()) {
             return None;
         }
+        // An absent add-on is no fault of the toolkit, but the same command can bring it.
+        let is_absent = |part| addons::is_absent(self.context, self.search, part, &found.toolkit);
+        missing.retain(|unmet| unmet.part.addon.is_none() || is_absent(unmet.part));
         let parts: Vec<&str> = missing.iter().map(|unmet| unmet.part.name.as_str()).collect();
         let asked = missing.iter().map(|unmet| unmet.asked).collect::<Vec<_>>().join(", ");
         lacks(format!("{name} lacks {asked}, which is required"), &parts)
@@ -75,7 +77,7 @@ impl Contest<'_> {
     }
 
     pub(super) fn nothing_eligible(&self) -> Problem {
-        let looked = format!("looked in {}", self.places.join("; "));
+        let looked = format!("looked in {}", self.search.places.join("; "));
         let exist = self.those_that_exist();
         let (kind, message, release) = match (&self.context.request.cuda, &self.torch) {
             (Some(Choice::Version(wanted)), _) => (

@@ -18,7 +18,7 @@ use crate::{Candidate, Choice, Origin, Problem, Toolkit, Version};
 pub(crate) struct Contest<'a> {
     context: &'a Context<'a>,
     found: Vec<Inspected>,
-    places: &'a [String],
+    search: &'a Search,
     /// The release that the prefix's PyTorch is built for.
     torch: Option<Version>,
 }
@@ -38,7 +38,7 @@ impl<'a> Contest<'a> {
         found[first_of_system..].sort_by_key(|found| {
             Reverse((Some(&found.site.source.path) == link.as_ref(), found.toolkit.version.clone()))
         });
-        Self { context, found, places: &search.places, torch: context.prefix.and_then(|prefix| prefix.torch_cuda()) }
+        Self { context, found, search, torch: context.prefix.and_then(|prefix| prefix.torch_cuda()) }
     }
 
     /// The chosen toolkit without add-ons. Its problems are added to `problems`, and every install to `candidates`.

@@ -1,12 +1,14 @@
 //! Checks a toolkit against `--require`.
 
+use std::sync::Arc;
+
 use crate::Toolkit;
 use crate::catalog::Spec;
 use crate::context::Context;
 
 /// Something that was required and is not there.
 pub(super) struct Unmet<'c> {
-    pub(super) part: &'c Spec,
+    pub(super) part: &'c Arc<Spec>,
     /// The name that it was asked for by.
     pub(super) asked: &'c str,
 }
