@@ -2,8 +2,9 @@
 
 use crate::catalog::Catalog;
 use crate::listing::Listings;
-use crate::locate::conda_build;
-use crate::{Advisor, Host, Loader, Platform, Prefix, Request};
+use crate::locate::{Site, conda_build};
+use crate::memo::Memo;
+use crate::{Advisor, Host, Loader, Nvcc, Platform, Prefix, Request};
 
 pub(crate) struct Context<'a> {
     pub(crate) host: &'a Host,
@@ -13,6 +14,9 @@ pub(crate) struct Context<'a> {
     pub(crate) platform: Platform,
     pub(crate) catalog: Catalog,
     pub(crate) listings: Listings,
+    /// The prefix, variables and `PATH` mostly lead to the same installs and compilers.
+    pub(crate) sites: Memo<Vec<Site>>,
+    pub(crate) compilers: Memo<Option<Nvcc>>,
     pub(crate) loader: Loader,
     pub(crate) advisor: Advisor,
 }
@@ -27,6 +31,8 @@ impl<'a> Context<'a> {
             platform,
             catalog: Catalog::new(&request.libraries),
             listings: Listings::default(),
+            sites: Memo::default(),
+            compilers: Memo::default(),
             loader: Loader::new(host, platform),
             advisor: Advisor::new(host, prefix),
         }

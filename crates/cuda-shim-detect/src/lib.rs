@@ -40,6 +40,7 @@ mod inspect;
 mod listing;
 mod loader;
 mod locate;
+mod memo;
 mod nvcc;
 mod platform;
 mod prefix;

@@ -1,7 +1,5 @@
 //! Folder contents, read once per detection.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::fs::FileType;
 use std::io;
 use std::rc::Rc;
@@ -9,18 +7,15 @@ use std::rc::Rc;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Problem;
+use crate::memo::Memo;
 
 /// Remembers each folder that was listed.
 #[derive(Default)]
-pub(crate) struct Listings(RefCell<HashMap<String, Rc<Listing>>>);
+pub(crate) struct Listings(Memo<Rc<Listing>>);
 
 impl Listings {
     pub(crate) fn of(&self, folder: &Utf8Path) -> Rc<Listing> {
-        let mut listings = self.0.borrow_mut();
-        if let Some(listing) = listings.get(folder.as_str()) {
-            return listing.clone();
-        }
-        listings.entry(folder.to_string()).or_insert_with(|| Rc::new(Listing::read(folder))).clone()
+        self.0.at(folder, || Rc::new(Listing::read(folder)))
     }
 }
 

@@ -61,7 +61,8 @@ pub(crate) fn usual_places(context: &Context) -> Vec<Utf8PathBuf> {
 
 /// The installs whose top folder is exactly `folder`.
 pub(crate) fn sites_in(context: &Context, folder: &Utf8Path) -> Vec<Site> {
-    LAYOUTS.iter().map(|layout| (layout.read)(context, folder)).find(|sites| !sites.is_empty()).unwrap_or_default()
+    let mut readings = LAYOUTS.iter().map(|layout| (layout.read)(context, folder));
+    context.sites.at(folder, || readings.find(|sites| !sites.is_empty()).unwrap_or_default())
 }
 
 /// The installs that a user means by `path`: their top folder, a usual folder inside, a file there, or a `;` list.

@@ -120,18 +120,18 @@ impl Site {
     /// The install's own compiler, if it runs on this machine. A wrapper for another install's does not count.
     pub(crate) fn nvcc(&self, context: &Context) -> Option<Nvcc> {
         let name = context.platform.program("nvcc");
+        let runs_here = |nvcc: &Nvcc| match Elf::open(&nvcc.path).and_then(|elf| elf.cpu()) {
+            Ok(cpu) => cpu == Some(context.host.platform().cpu),
+            Err(_) => true,
+        };
         let own = |path: Utf8PathBuf| {
-            let nvcc = Nvcc::at(&path)?;
+            let nvcc = context.compilers.at(&path, || Nvcc::at(&path).filter(runs_here))?;
             let stays_here =
                 nvcc.path.starts_with(&self.source.path) || self.bin.iter().any(|bin| nvcc.path.starts_with(&bin.path));
             // uv may link every file of a wheel into its cache.
             (stays_here || path.with_file_name("nvcc.profile").is_file()).then_some(nvcc)
         };
-        let runs_here = |nvcc: &Nvcc| match Elf::open(&nvcc.path).and_then(|elf| elf.cpu()) {
-            Ok(cpu) => cpu == Some(context.host.platform().cpu),
-            Err(_) => true,
-        };
-        self.bin.iter().map(|bin| bin.path.join(&name)).filter_map(own).find(runs_here)
+        self.bin.iter().map(|bin| bin.path.join(&name)).find_map(own)
     }
 }
 
