@@ -2,6 +2,7 @@
 set -euo pipefail
 
 cargo install --locked --no-track --root "$PREFIX" --path crates/cuda-shim
+packaging/licences >LICENSE-DEPENDENCIES
 cp -R "$RECIPE_DIR/files/." "$PREFIX"
 
 completions() {

@@ -24,4 +24,4 @@ tests:
 about:
   summary: Makes CUDA findable, so that unmodified projects build against one coherent release
   license: MIT
-  license_file: LICENSE
+  license_file: [LICENSE, LICENSE-DEPENDENCIES]
