@@ -2,11 +2,12 @@
 
 use std::time::{Duration, SystemTime};
 
+use super::session::Seen;
 use super::{Manager, ODD_NAME, Session, Shell, add_cudnn, everywhere, installed, with_cuda};
 use crate::support::{Prefix, Scratch, files};
 
-/// The processes that reading the prefix's activate script starts, by strace.
-fn processes(scratch: &Scratch, shell: Shell, manager: Manager, prefix: &Prefix) -> Vec<String> {
+/// The processes that reading the prefix's activate script starts, by strace, and the session that read it.
+fn processes(scratch: &Scratch, shell: Shell, manager: Manager, prefix: &Prefix) -> (Vec<String>, Seen) {
     let hook = prefix.join(format!("etc/conda/activate.d/~~cuda-shim.{}", shell.extension()));
     let session = Session::new(scratch, shell);
     let session = match manager.is_conda() {
@@ -16,9 +17,10 @@ fn processes(scratch: &Scratch, shell: Shell, manager: Manager, prefix: &Prefix)
     };
     let log = scratch.path("strace.log");
     let strace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=fork,vfork,clone,clone3", "-o", log.as_str()];
-    session.look("active").run_through(&strace);
+    let seen = session.look("active").run_through(&strace);
     let starts = |line: &&str| ["fork(", "clone(", "clone3("].iter().any(|call| line.contains(call));
-    files::read(log).lines().filter(starts).filter(|line| !line.contains("CLONE_THREAD")).map(str::to_owned).collect()
+    let calls = files::read(log);
+    (calls.lines().filter(starts).filter(|line| !line.contains("CLONE_THREAD")).map(str::to_owned).collect(), seen)
 }
 
 #[test]
@@ -31,14 +33,14 @@ fn a_hook_starts_no_process_unless_something_changed() {
         }
         // The first start of a shell fills its caches.
         processes(scratch, shell, manager, &prefix);
-        let without_us = processes(scratch, shell, manager, &prefix).len();
+        let without_us = processes(scratch, shell, manager, &prefix).0.len();
         scratch.install(&prefix).succeeds();
-        let fresh = processes(scratch, shell, manager, &prefix);
+        let (fresh, seen) = processes(scratch, shell, manager, &prefix);
         assert_eq!(fresh.len(), without_us, "{fresh:#?}");
-        assert!(files::read(scratch.path("looks/active")).contains(&format!("\0CUDA_HOME={}\0", prefix.root())));
+        seen.assert_is("active", "CUDA_HOME", prefix.root());
 
         add_cudnn(manager, &prefix, "9.13.0");
-        assert!(processes(scratch, shell, manager, &prefix).len() > without_us);
+        assert!(processes(scratch, shell, manager, &prefix).0.len() > without_us);
     });
 }
 
