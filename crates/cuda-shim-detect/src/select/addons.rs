@@ -97,12 +97,13 @@ fn add_one(
     }
     let advisor =
         if let Some(Choice::Version(wanted)) = &choice { &context.advisor.wanting(wanted) } else { &context.advisor };
-    let install = |advisor: &Advisor| advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source));
-    let fix = install(advisor);
+    let install = |advisor: &Advisor, toolkit: &Toolkit| {
+        advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source))
+    };
     // Add-ons' wheels for two majors overwrite each other, and both stay recorded.
     let with_fix = |(copy, objection): (&Addon, Option<Problem>)| {
         let source = &copy.component.source;
-        Some((source.origin.clone(), objection?.with_fix(install(&advisor.mending(source)))))
+        Some((source.origin.clone(), objection?.with_fix(install(&advisor.mending(source), toolkit))))
     };
     let passed_over: Vec<(Origin, Problem)> =
         copies.iter().zip(objections).take(winner.unwrap_or(usize::MAX)).filter_map(with_fix).collect();
@@ -113,7 +114,7 @@ fn add_one(
     let is_required = requirements::unmet(context, toolkit).iter().any(|unmet| unmet.part.name == spec.name);
     if is_required || choice.is_some() && winner.is_none() {
         let objections = passed_over.into_iter().map(|(_, problem)| problem).collect();
-        return Err(failure(&spec.title, choice.as_ref(), sites, objections, fix));
+        return Err(failure(&spec.title, choice.as_ref(), sites, objections, install(advisor, toolkit)));
     }
     let matters = |(origin, problem): &(Origin, Problem)| {
         // What the system holds for another major is no fault of this environment.
