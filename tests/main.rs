@@ -1,6 +1,5 @@
 //! The binary, driven as a user drives it.
 
-mod activation;
 mod arch;
 mod bad_input;
 mod builds;
@@ -11,8 +10,10 @@ mod doctor;
 mod install;
 mod layouts;
 mod libraries;
-mod packages;
 mod properties;
+mod released;
+mod resolve;
+mod safety;
 mod searches;
 mod support;
 mod windows;

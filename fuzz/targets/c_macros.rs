@@ -1,7 +1,7 @@
 //! Version macros. A definition on the first line wins, whatever follows it.
 #![no_main]
 
-use cuda_shim_detect::format::c_header::number;
+use cuda_shim_detect::formats::c_header::number;
 
 libfuzzer_sys::fuzz_target!(|source: &[u8]| {
     number(source, "V");

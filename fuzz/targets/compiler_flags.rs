@@ -1,9 +1,7 @@
 //! Variables such as `CFLAGS`. The command that takes an option out is one assignment, whatever the text.
 #![no_main]
 
-#[path = "../../crates/cuda-shim/src/doctor/flags.rs"]
-mod flags;
-
+use cuda_shim::diagnose::flags;
 use cuda_shim_detect::Host;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -1,11 +1,11 @@
 //! What a compiler says about itself.
 #![no_main]
 
-#[path = "../../crates/cuda-shim-detect/src/compiler/identity.rs"]
+#[path = "../../crates/cuda-shim-detect/src/probe/compiler/identity.rs"]
 mod identity;
 
 use cuda_shim_detect::Version;
-use cuda_shim_detect::compiler::Family;
+use cuda_shim_detect::probe::compiler::Family;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     identity::parse_dry_run(text);

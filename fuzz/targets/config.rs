@@ -1,15 +1,7 @@
 //! `cuda-shim.toml`. An error names a line that exists, and a BOM changes nothing.
 #![no_main]
-#![allow(dead_code, reason = "the program's modules are included whole")]
 
-#[path = "../../crates/cuda-shim/src/cli.rs"]
-mod cli;
-#[path = "../../crates/cuda-shim/src/config.rs"]
-mod config;
-#[path = "../../crates/cuda-shim/src/failure.rs"]
-mod failure;
-#[path = "../../crates/cuda-shim/src/report.rs"]
-mod report;
+use cuda_shim::cli::config;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let parse = |text: &str| {

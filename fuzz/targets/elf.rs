@@ -1,7 +1,7 @@
 //! ELF libraries, programs and archives.
 #![no_main]
 
-use cuda_shim_detect::format::elf::Elf;
+use cuda_shim_detect::formats::elf::Elf;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let elf = Elf::open(&cuda_shim_fuzz::file("library", bytes)).unwrap();

@@ -9,7 +9,7 @@ enum Cpu {
     Ppc64le,
 }
 
-#[path = "../../crates/cuda-shim-detect/src/format/ld_cache.rs"]
+#[path = "../../crates/cuda-shim-detect/src/formats/ld_cache.rs"]
 mod ld_cache;
 
 libfuzzer_sys::fuzz_target!(|cache: &[u8]| {

@@ -2,9 +2,9 @@
 #![no_main]
 
 use cuda_shim_render::apply::Installation;
-use cuda_shim_render::manifest::Record;
+use cuda_shim_render::apply::manifest::Record;
+use cuda_shim_render::apply::plan::Plan;
 use cuda_shim_render::paths::STATE;
-use cuda_shim_render::plan::Plan;
 
 const HOOK: &str = "etc/conda/deactivate.d/00-cuda-shim.sh";
 

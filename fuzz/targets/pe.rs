@@ -1,7 +1,7 @@
 //! Windows programs and DLLs.
 #![no_main]
 
-use cuda_shim_detect::format::pe::Pe;
+use cuda_shim_detect::formats::pe::Pe;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let pe = Pe::open(&cuda_shim_fuzz::file("library.dll", bytes)).unwrap();

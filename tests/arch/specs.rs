@@ -1,6 +1,7 @@
 //! `all`, `all-major` and lists.
 
-use cuda_shim_detect::arch::Spec;
+use cuda_shim_detect::model::arch::ArchSpec;
+use cuda_shim_detect::probe::nvcc::supported_architectures;
 
 use super::{arch, made_up, printed};
 use crate::support::made_up::{Part, Toolkit};
@@ -25,7 +26,8 @@ fn all_is_what_a_real_nvcc_lists_whether_or_not_it_is_there() {
         assert!(listed.len() > 10, "{listed:?}");
         // A release that no table has shows that the answer came from nvcc.
         for (release, nvcc) in [("99.0", Some(nvcc.as_path())), (release, None)] {
-            let all = Spec::All.resolve(&release.parse().unwrap(), nvcc, &[]).unwrap();
+            let all =
+                ArchSpec::All.resolve_for(&supported_architectures(&release.parse().unwrap(), nvcc), &[]).unwrap();
             assert_eq!(numbers(&all.cmake(), ""), listed, "{release}");
         }
     }

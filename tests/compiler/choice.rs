@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::Platform;
-use cuda_shim_detect::compiler::{Limits, Memory, Verdict, choose};
+use cuda_shim_detect::probe::compiler::{CompilerCache, Limits, Verdict, choose};
 
 use super::{made_up_compiler, write_limits};
 use crate::support::{Scratch, files, lab};
@@ -20,13 +20,13 @@ impl Machine {
         Self(scratch)
     }
 
-    fn verdict(&self, platform: Platform, memory: &mut Memory) -> Verdict {
+    fn verdict(&self, platform: Platform, memory: &mut CompilerCache) -> Verdict {
         let search = ["env/bin", "usr/bin"].map(|folder| self.0.path(folder));
         choose(&self.0.path("host_config.h"), &search, platform, memory)
     }
 
     fn outcome(&self, platform: Platform) -> String {
-        match self.verdict(platform, &mut Memory::default()) {
+        match self.verdict(platform, &mut CompilerCache::default()) {
             Verdict::Accepted => "default".to_owned(),
             Verdict::Replace { with, .. } => with.cxx.strip_prefix(self.0.path("")).unwrap().to_string(),
             other => other.packages(platform).map(|it| format!("install {} or {}", it.conda, it.apt)).unwrap(),
@@ -61,7 +61,9 @@ fn the_default_stays_or_the_best_accepted_compiler_replaces_it() {
 #[test]
 fn clangs_cxx_driver_also_stands_for_gcc() {
     let machine = Machine::with(&[("usr/bin/g++", 14), ("usr/bin/clang++-16", 16)]);
-    let Verdict::Replace { with, .. } = machine.verdict(Platform::current(), &mut Memory::default()) else { panic!() };
+    let Verdict::Replace { with, .. } = machine.verdict(Platform::current(), &mut CompilerCache::default()) else {
+        panic!()
+    };
     assert_eq!(with.c, with.cxx);
     assert!(with.to_string().starts_with("clang 16.1.0"), "{with}");
 }
@@ -87,7 +89,7 @@ fn a_gcc_without_its_cxx_half_is_passed_over() {
 #[test]
 fn a_compiler_runs_once_until_its_file_changes() {
     let machine = Machine::with(&[("usr/bin/g++", 14), ("usr/bin/g++-12", 12), ("usr/bin/g++-11", 11)]);
-    let mut memory = Memory::default();
+    let mut memory = CompilerCache::default();
     let first = machine.verdict(Platform::current(), &mut memory);
     assert_eq!(machine.runs(), 2);
 

@@ -1,11 +1,11 @@
 //! Generated files, activation and CMake's build folders.
 
-use super::{Clinic, Report};
+use super::{DoctorFixture, Report};
 use crate::support::made_up::AddOn;
 use crate::support::{Scratch, files, lab};
 
-impl Clinic {
-    /// Like [`Clinic::assert_mended`], but never activates, since that would refresh the files by itself.
+impl DoctorFixture {
+    /// Like [`DoctorFixture::assert_mended`], but never activates, since that would refresh the files by itself.
     #[track_caller]
     fn assert_mended_from_outside(&self, severity: &str, code: &str) -> super::Finding {
         let finding = self.report().finds(severity, code);
@@ -18,77 +18,77 @@ impl Clinic {
 #[test]
 fn a_prefix_without_an_install_gets_a_note() {
     let scratch = Scratch::new();
-    let clinic = Clinic { prefix: scratch.clone_of("wheels13", "an env"), scratch };
-    clinic.assert_mended_from_outside("note", "not-installed");
+    let fixture = DoctorFixture { prefix: scratch.clone_of("wheels13", "an env"), scratch };
+    fixture.assert_mended_from_outside("note", "not-installed");
 }
 
 #[test]
 fn stale_files_are_mended_with_the_recorded_choices() {
-    let clinic = Clinic::real("conda124");
+    let fixture = DoctorFixture::real("conda124");
     let choices = ["--cuda", ">=12,<13", "--arch", "8.0;9.0+PTX", "--library-path", "never", "--no-toolchain-file"];
-    clinic.scratch.install(&clinic.prefix).args(choices).succeeds();
-    AddOn::nccl("2.21.5").for_cuda(12).conda(&clinic.prefix);
-    let finding = clinic.assert_mended_from_outside("warning", "stale-files").names("nccl");
+    fixture.scratch.install(&fixture.prefix).args(choices).succeeds();
+    AddOn::nccl("2.21.5").for_cuda(12).conda(&fixture.prefix);
+    let finding = fixture.assert_mended_from_outside("warning", "stale-files").names("nccl");
     finding.suggests("--cuda '>=12,<13' --arch '80-real;90' --library-path never --no-toolchain-file");
 }
 
 #[test]
 fn a_changed_config_file_makes_the_install_stale() {
-    let clinic = Clinic::made_up("12.4");
-    files::write(clinic.scratch.work().join("cuda-shim.toml"), "arch = \"all\"\n");
-    clinic.assert_mended_from_outside("warning", "stale-files").names("cuda-shim.toml");
+    let fixture = DoctorFixture::made_up("12.4");
+    files::write(fixture.scratch.work().join("cuda-shim.toml"), "arch = \"all\"\n");
+    fixture.assert_mended_from_outside("warning", "stale-files").names("cuda-shim.toml");
 }
 
 #[test]
 fn an_edited_file_is_named() {
-    let clinic = Clinic::real("wheels13");
-    let edited = files::write(clinic.prefix.join("lib/pkgconfig/cudart.pc"), "# mine\n");
-    clinic.assert_mended_from_outside("warning", "edited-files").names(edited);
+    let fixture = DoctorFixture::real("wheels13");
+    let edited = files::write(fixture.prefix.join("lib/pkgconfig/cudart.pc"), "# mine\n");
+    fixture.assert_mended_from_outside("warning", "edited-files").names(edited);
 }
 
 #[test]
 fn a_damaged_manifest_is_a_finding() {
-    let clinic = Clinic::made_up("12.4");
-    files::write(clinic.prefix.manifest(), "format = ");
-    clinic.report().finds("error", "unusable-prefix").names("manifest.toml");
+    let fixture = DoctorFixture::made_up("12.4");
+    files::write(fixture.prefix.manifest(), "format = ");
+    fixture.report().finds("error", "unusable-prefix").names("manifest.toml");
 }
 
 #[test]
 fn a_shell_that_is_not_activated_is_told_how() {
-    let clinic = Clinic::real("wheels13");
-    let fix = clinic.report().finds("warning", "not-activated").fix;
-    Report::of(clinic.scratch.bash(&format!("{fix}\ncuda-shim doctor --json"))).lacks("not-activated");
+    let fixture = DoctorFixture::real("wheels13");
+    let fix = fixture.report().finds("warning", "not-activated").fix;
+    Report::of(fixture.scratch.bash(&format!("{fix}\ncuda-shim doctor --json"))).lacks("not-activated");
 
     // The environment was activated first, and cuda-shim installed afterwards.
-    clinic.assert_mended(
+    fixture.assert_mended(
         "cuda-shim uninstall; deactivate; . $PREFIX/bin/activate; cuda-shim install",
         "warning",
         "not-activated",
     );
-    clinic.assert_mended("unset CUDNN_ROOT", "warning", "not-activated").names("CUDNN_ROOT is not set");
+    fixture.assert_mended("unset CUDNN_ROOT", "warning", "not-activated").names("CUDNN_ROOT is not set");
 }
 
 #[test]
 fn a_real_cmake_cache_of_another_toolkit_is_an_error() {
-    let clinic = Clinic::real("wheels13");
+    let fixture = DoctorFixture::real("wheels13");
     let project = "cmake_minimum_required(VERSION 3.18)\nproject(p C)\nfind_package(CUDAToolkit REQUIRED)\n";
-    files::write(clinic.scratch.work().join("CMakeLists.txt"), project);
-    clinic.scratch.shim_in(&lab::piece("conda129"), "run").args(["--", "cmake", "-B", "build"]).succeeds();
-    clinic.assert_mended("", "error", "stale-cmake-cache").names("is CUDA 12.9").names("CUDA_CUDART");
-    clinic.report_after("cmake -B build").lacks("stale-cmake-cache");
+    files::write(fixture.scratch.work().join("CMakeLists.txt"), project);
+    fixture.scratch.shim_in(&lab::piece("conda129"), "run").args(["--", "cmake", "-B", "build"]).succeeds();
+    fixture.assert_mended("", "error", "stale-cmake-cache").names("is CUDA 12.9").names("CUDA_CUDART");
+    fixture.report_after("cmake -B build").lacks("stale-cmake-cache");
 }
 
 #[test]
 fn a_cache_is_stale_once_its_toolkit_is_gone_or_the_root_has_changed() {
-    let clinic = Clinic::made_up("12.4");
-    let (cache, nvcc) = (clinic.scratch.work().join("CMakeCache.txt"), clinic.prefix.root().join("bin/nvcc"));
-    files::write(&cache, format!("CMAKE_CUDA_COMPILER:FILEPATH={}\n", clinic.scratch.path("gone/nvcc")));
-    clinic.report().finds("error", "stale-cmake-cache").names("no longer exists");
+    let fixture = DoctorFixture::made_up("12.4");
+    let (cache, nvcc) = (fixture.scratch.work().join("CMakeCache.txt"), fixture.prefix.root().join("bin/nvcc"));
+    files::write(&cache, format!("CMAKE_CUDA_COMPILER:FILEPATH={}\n", fixture.scratch.path("gone/nvcc")));
+    fixture.report().finds("error", "stale-cmake-cache").names("no longer exists");
 
     files::write(&cache, format!("CMAKE_CUDA_COMPILER:FILEPATH={nvcc}\nCUDA_CUDART:FILEPATH=CUDA_CUDART-NOTFOUND\n"));
     let record = "set(CMAKE_CUDA_COMPILER_ID \"NVIDIA\")\nset(CMAKE_CUDA_COMPILER_VERSION \"12.4.99\")\n";
-    files::write(clinic.scratch.work().join("CMakeFiles/4.4.4/CMakeCUDACompiler.cmake"), record);
-    clinic.report().lacks("stale-cmake-cache");
-    clinic.upgrade_to("13.0");
-    clinic.report_after("").finds("error", "stale-cmake-cache").names("records nvcc 12.4.99");
+    files::write(fixture.scratch.work().join("CMakeFiles/4.4.4/CMakeCUDACompiler.cmake"), record);
+    fixture.report().lacks("stale-cmake-cache");
+    fixture.upgrade_to("13.0");
+    fixture.report_after("").finds("error", "stale-cmake-cache").names("records nvcc 12.4.99");
 }

@@ -1,6 +1,6 @@
 //! What `doctor` says, and does, when nothing is wrong.
 
-use super::{Clinic, Report};
+use super::{DoctorFixture, Report};
 use crate::support::made_up::Toolkit;
 use crate::support::{Scratch, Snapshot, files};
 
@@ -13,9 +13,9 @@ fn real_installs_get_no_error() {
         ("wheels12", &["missing-nvcc"]),
         ("wheels11", &["missing-nvcc"]),
     ] {
-        let clinic = Clinic::real(piece);
-        assert_eq!(clinic.report().codes("error"), [""; 0], "{piece}");
-        let activated = clinic.report_after("");
+        let fixture = DoctorFixture::real(piece);
+        assert_eq!(fixture.report().codes("error"), [""; 0], "{piece}");
+        let activated = fixture.report_after("");
         assert_eq!((activated.codes("error"), activated.codes("warning")), (vec![], warnings.to_vec()), "{piece}");
         activated.finds("note", "no-driver");
     }
@@ -23,10 +23,10 @@ fn real_installs_get_no_error() {
 
 #[test]
 fn it_writes_nothing_and_starts_no_process() {
-    let clinic = Clinic::real("conda129");
-    let before = Snapshot::of(&clinic.prefix);
-    clinic.scratch.activated(&clinic.prefix, "strace -f -o trace -e trace=execve cuda-shim doctor").succeeds();
-    let trace = files::read(clinic.scratch.work().join("trace"));
+    let fixture = DoctorFixture::real("conda129");
+    let before = Snapshot::of(&fixture.prefix);
+    fixture.scratch.activated(&fixture.prefix, "strace -f -o trace -e trace=execve cuda-shim doctor").succeeds();
+    let trace = files::read(fixture.scratch.work().join("trace"));
     assert_eq!(trace.matches("execve(").count(), 1, "{trace}");
     before.assert_untouched();
 }
@@ -42,10 +42,10 @@ fn it_needs_neither_an_install_nor_a_prefix() {
 
 #[test]
 fn the_text_has_the_same_findings_as_the_json() {
-    let clinic = Clinic::made_up("12.4");
-    files::remove(clinic.prefix.join("nvvm/libdevice"));
-    let text = clinic.scratch.shim_in(&clinic.prefix, "doctor").exits(1);
-    let report = clinic.report();
+    let fixture = DoctorFixture::made_up("12.4");
+    files::remove(fixture.prefix.join("nvvm/libdevice"));
+    let text = fixture.scratch.shim_in(&fixture.prefix, "doctor").exits(1);
+    let report = fixture.report();
     for finding in report.json["findings"].as_array().unwrap() {
         let field = |name: &str| finding[name].as_str().unwrap_or_default();
         text.prints(format!("{}[{}]: {}\n", field("severity"), field("code"), field("message"))).prints(field("fix"));

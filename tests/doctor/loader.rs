@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 
-use super::{Clinic, MockDriver};
+use super::{DoctorFixture, MockDriver};
 use crate::support::made_up::{AddOn, MULTIARCH, TARGET, Toolkit};
 use crate::support::{files, lab};
 
@@ -12,93 +12,94 @@ fn library_path(folder: &Utf8Path) -> String {
 
 #[test]
 fn another_cudnn_on_the_library_path_is_an_error() {
-    let clinic = Clinic::real("wheels13");
-    let other = clinic.scratch.path("other");
+    let fixture = DoctorFixture::real("wheels13");
+    let other = fixture.scratch.path("other");
     files::link(other.join("libcudnn.so.9"), lab::piece("conda129").join("lib/libcudnn.so.9"));
-    clinic.assert_mended(&library_path(&other), "error", "shadowed-library").names("(9.10.2) wins over");
+    fixture.assert_mended(&library_path(&other), "error", "shadowed-library").names("(9.10.2) wins over");
 }
 
 #[test]
 fn an_older_toolkit_library_is_an_error_and_a_newer_one_a_warning() {
     for (chosen, other, severity) in [("conda129", "conda124", "error"), ("conda124", "conda129", "warning")] {
         let setup = library_path(&lab::piece(other).join(TARGET).join("lib"));
-        Clinic::real(chosen).assert_mended(&setup, severity, "shadowed-library").names("libcudart.so.12");
+        DoctorFixture::real(chosen).assert_mended(&setup, severity, "shadowed-library").names("libcudart.so.12");
     }
 }
 
 #[test]
 fn the_systems_cudnn_gets_a_warning_that_run_ends() {
-    let clinic = Clinic::real("wheels13");
-    AddOn::cudnn("9.1.0").for_cuda(12).system(&clinic.scratch.sysroot());
-    clinic.report_after("").finds("warning", "shadowed-library").names("9.1.0").suggests("cuda-shim run");
-    let under_run = clinic.scratch.activated(&clinic.prefix, "cuda-shim run -- cuda-shim doctor --json");
+    let fixture = DoctorFixture::real("wheels13");
+    AddOn::cudnn("9.1.0").for_cuda(12).system(&fixture.scratch.sysroot());
+    fixture.report_after("").finds("warning", "shadowed-library").names("9.1.0").suggests("cuda-shim run");
+    let under_run = fixture.scratch.activated(&fixture.prefix, "cuda-shim run -- cuda-shim doctor --json");
     super::Report::of(under_run).lacks("shadowed-library");
 }
 
 #[test]
 fn a_dependency_that_the_loader_cannot_find_is_named() {
-    let clinic = Clinic::real("wheels13");
+    let fixture = DoctorFixture::real("wheels13");
     let (ours, machines) =
-        (clinic.scratch.sysroot().join("usr/lib").join(MULTIARCH), Utf8Path::new("/lib").join(MULTIARCH));
+        (fixture.scratch.sysroot().join("usr/lib").join(MULTIARCH), Utf8Path::new("/lib").join(MULTIARCH));
     let system = "libc.so.6 libm.so.6 libdl.so.2 librt.so.1 libpthread.so.0 libgcc_s.so.1 libstdc++.so.6 libz.so.1 ld-linux-x86-64.so.2";
     for name in system.split(' ') {
         files::link(ours.join(name), machines.join(name));
     }
-    clinic.report().lacks("missing-dependency");
+    fixture.report().lacks("missing-dependency");
 
-    files::remove(clinic.wheel("cu13/lib/libcublasLt.so.13"));
-    clinic
+    files::remove(fixture.wheel("cu13/lib/libcublasLt.so.13"));
+    fixture
         .report()
         .finds("error", "missing-dependency")
         .names("libcublas.so.13 needs libcublasLt")
         .suggests("nvidia-cublas");
     files::link(ours.join("libcublasLt.so.13"), machines.join("libm.so.6"));
     files::remove(ours.join("libz.so.1"));
-    clinic.report().finds("error", "missing-dependency").names("libcudnn").suggests("zlib1g");
+    fixture.report().finds("error", "missing-dependency").names("libcudnn").suggests("zlib1g");
 }
 
 #[test]
 fn a_stub_is_found_under_either_name_wherever_it_was_put() {
-    let clinic = Clinic::real("conda129");
-    let stubs = clinic.prefix.join(TARGET).join("lib/stubs");
-    let mut folders = vec![stubs.clone(), clinic.prefix.root().join("lib64/stubs")];
+    let fixture = DoctorFixture::real("conda129");
+    let stubs = fixture.prefix.join(TARGET).join("lib/stubs");
+    let mut folders = vec![stubs.clone(), fixture.prefix.root().join("lib64/stubs")];
     for name in ["libcuda.so", "libcuda.so.1"] {
-        let [linked, copied] = ["linked", "copied"].map(|how| clinic.scratch.path(format!("{how}-{name}")));
+        let [linked, copied] = ["linked", "copied"].map(|how| fixture.scratch.path(format!("{how}-{name}")));
         files::link(linked.join(name), stubs.join("libcuda.so"));
         files::write(copied.join(name), std::fs::read(stubs.join("libcuda.so")).unwrap());
         folders.extend([linked, copied]);
     }
     for folder in folders {
-        clinic.assert_mended(&library_path(&folder), "error", "stub-on-loader-path").names(&folder);
-        assert_eq!(clinic.report_after(&library_path(&folder)).codes("error"), ["stub-on-loader-path"]);
+        fixture.assert_mended(&library_path(&folder), "error", "stub-on-loader-path").names(&folder);
+        assert_eq!(fixture.report_after(&library_path(&folder)).codes("error"), ["stub-on-loader-path"]);
     }
 }
 
 #[test]
 fn a_generated_stub_copied_into_the_system_is_found() {
-    let clinic = Clinic::real("wheels13");
-    let stub = std::fs::read(clinic.prefix.root().join("lib64/stubs/libcuda.so")).unwrap();
-    let copy = files::write(clinic.scratch.sysroot().join("usr/lib/libcuda.so.1"), stub);
-    clinic.report().finds("error", "stub-on-loader-path").suggests(&format!("sudo rm {copy}"));
+    let fixture = DoctorFixture::real("wheels13");
+    let stub = std::fs::read(fixture.prefix.root().join("lib64/stubs/libcuda.so")).unwrap();
+    let copy = files::write(fixture.scratch.sysroot().join("usr/lib/libcuda.so.1"), stub);
+    fixture.report().finds("error", "stub-on-loader-path").suggests(&format!("sudo rm {copy}"));
 }
 
 #[test]
 fn a_compat_driver_is_an_error_where_it_fails() {
-    let clinic = Clinic::made_up("12.4");
-    let compat = Toolkit::new("12.4").system(&clinic.scratch.sysroot()).join("compat");
-    MockDriver::new(12040, &[80]).system(&clinic.scratch);
-    MockDriver::new(12040, &[80]).write(&clinic.scratch, &compat);
-    clinic.assert_mended(&library_path(&compat), "warning", "compat-driver");
-    MockDriver::new(12040, &[80]).cuda_init("return 804").write(&clinic.scratch, &compat);
-    clinic.assert_mended(&library_path(&compat), "error", "compat-driver").names("cuInit returned 804");
+    let fixture = DoctorFixture::made_up("12.4");
+    let compat = Toolkit::new("12.4").system(&fixture.scratch.sysroot()).join("compat");
+    MockDriver::new(12040, &[80]).system(&fixture.scratch);
+    MockDriver::new(12040, &[80]).write(&fixture.scratch, &compat);
+    fixture.assert_mended(&library_path(&compat), "warning", "compat-driver");
+    MockDriver::new(12040, &[80]).cuda_init("return 804").write(&fixture.scratch, &compat);
+    fixture.assert_mended(&library_path(&compat), "error", "compat-driver").names("cuInit returned 804");
 }
 
 #[test]
 fn on_wsl_a_linux_driver_shadows_windows() {
-    let clinic = Clinic::made_up("12.4");
+    let fixture = DoctorFixture::made_up("12.4");
     let windows =
-        MockDriver::new(12040, &[86]).write(&clinic.scratch, &clinic.scratch.sysroot().join("usr/lib/wsl/lib"));
-    let linux = MockDriver::new(12020, &[]).cuda_init("return printf(\"no device\") ? 100 : 0").system(&clinic.scratch);
-    clinic.report().finds("error", "wsl-driver-shadowed").names(linux).suggests("apt purge");
-    clinic.report_after(&library_path(&windows)).lacks("wsl-driver-shadowed");
+        MockDriver::new(12040, &[86]).write(&fixture.scratch, &fixture.scratch.sysroot().join("usr/lib/wsl/lib"));
+    let linux =
+        MockDriver::new(12020, &[]).cuda_init("return printf(\"no device\") ? 100 : 0").system(&fixture.scratch);
+    fixture.report().finds("error", "wsl-driver-shadowed").names(linux).suggests("apt purge");
+    fixture.report_after(&library_path(&windows)).lacks("wsl-driver-shadowed");
 }

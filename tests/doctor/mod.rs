@@ -17,12 +17,12 @@ use crate::support::made_up::{TARGET, Toolkit};
 use crate::support::{Outcome, Prefix, Run, Scratch, files};
 
 /// A prefix with cuda-shim installed in it.
-pub struct Clinic {
+pub struct DoctorFixture {
     pub scratch: Scratch,
     pub prefix: Prefix,
 }
 
-impl Clinic {
+impl DoctorFixture {
     /// A clone of a real install.
     pub fn real(piece: &str) -> Self {
         let scratch = Scratch::new();

@@ -1,6 +1,6 @@
 //! Parts that are missing or do not belong together.
 
-use super::{Clinic, Report};
+use super::{DoctorFixture, Report};
 use crate::support::made_up::{self, AddOn, Part, TARGET, Toolkit, binaries};
 use crate::support::{Prefix, Scratch, files, lab};
 
@@ -16,9 +16,9 @@ fn a_part_missing_from_real_wheels_is_named_with_its_wheel() {
         ("cu13/bin/nvcc", "warning", "missing-nvcc", "nvidia-cuda-nvcc==13.0.*"),
         ("cudnn/include", "warning", "incomplete-addon", "nvidia-cudnn-cu13"),
     ] {
-        let clinic = Clinic::real("wheels13");
-        files::remove(clinic.wheel(path));
-        clinic.report().finds(severity, code).suggests("pip install").suggests(wheel);
+        let fixture = DoctorFixture::real("wheels13");
+        files::remove(fixture.wheel(path));
+        fixture.report().finds(severity, code).suggests("pip install").suggests(wheel);
     }
 }
 
@@ -54,46 +54,46 @@ fn no_toolkit_still_gets_the_other_checks() {
 
 #[test]
 fn the_config_file_can_require_a_library_or_choose_an_install() {
-    let clinic = Clinic::real("conda124");
-    let config = clinic.scratch.work().join("cuda-shim.toml");
+    let fixture = DoctorFixture::real("conda124");
+    let config = fixture.scratch.work().join("cuda-shim.toml");
     files::write(&config, "require = [\"cufft\"]\n");
-    clinic.report().finds("error", "missing-part").suggests("libcufft-dev");
+    fixture.report().finds("error", "missing-part").suggests("libcufft-dev");
     files::write(&config, "cuda = \"11\"\n");
-    clinic.report().finds("error", "unmet-choice").names("12.4");
+    fixture.report().finds("error", "unmet-choice").names("12.4");
     files::write(&config, "cuda = \n");
-    clinic.doctor().exits(2).says("cuda-shim.toml");
+    fixture.doctor().exits(2).says("cuda-shim.toml");
 }
 
 #[test]
 fn an_nvcc_of_another_release_than_the_headers_is_an_error() {
-    let clinic = Clinic::real("wheels13");
-    files::link(clinic.wheel("cu13/bin/nvcc"), lab::piece("nvcc118").join("bin/nvcc"));
-    clinic.report().finds("error", "mixed-release").names("11.8").names("13.0").suggests("nvidia-cuda-nvcc==13.0.*");
+    let fixture = DoctorFixture::real("wheels13");
+    files::link(fixture.wheel("cu13/bin/nvcc"), lab::piece("nvcc118").join("bin/nvcc"));
+    fixture.report().finds("error", "mixed-release").names("11.8").names("13.0").suggests("nvidia-cuda-nvcc==13.0.*");
 }
 
 #[test]
 fn libraries_of_an_earlier_minor_get_a_warning() {
-    let clinic = Clinic::made_up("12.4");
-    let (include, lib) = (clinic.prefix.join(TARGET).join("include"), clinic.prefix.join(TARGET).join("lib"));
+    let fixture = DoctorFixture::made_up("12.4");
+    let (include, lib) = (fixture.prefix.join(TARGET).join("include"), fixture.prefix.join(TARGET).join("lib"));
     files::write(include.join("nvJitLink.h"), "");
     for soname in ["libnvJitLink.so.12", "libcusparse.so.12"] {
         files::write(lib.join(soname), binaries::library(soname, &[]));
     }
-    files::write(clinic.prefix.join("conda-meta/libnvjitlink-dev-12.1.105-h0_0.json"), "{}");
-    clinic.report().finds("warning", "mixed-release").names("nvJitLink 12.1.105").suggests("libnvjitlink-dev");
+    files::write(fixture.prefix.join("conda-meta/libnvjitlink-dev-12.1.105-h0_0.json"), "{}");
+    fixture.report().finds("warning", "mixed-release").names("nvJitLink 12.1.105").suggests("libnvjitlink-dev");
 
     files::link(
         lib.join("libcudart.so.12"),
         files::write(lib.join("libcudart.so.12.1.55"), binaries::library("libcudart.so.12", &[])),
     );
-    clinic.report().finds("warning", "mixed-release").names("cudart is 12.1.55");
+    fixture.report().finds("warning", "mixed-release").names("cudart is 12.1.55");
 }
 
 #[test]
 fn a_prefix_without_nvcc_is_warned_of_another_releases() {
-    let clinic = Clinic::real("conda124");
-    Toolkit::new("13.0").system(&clinic.scratch.sysroot());
-    let report = clinic.report_after("");
+    let fixture = DoctorFixture::real("conda124");
+    Toolkit::new("13.0").system(&fixture.scratch.sysroot());
+    let report = fixture.report_after("");
     report.finds("warning", "foreign-nvcc").names("13.0").suggests("cuda-nvcc cuda-version=12.4");
     assert_eq!(report.codes("error"), [""; 0]);
     report.lacks("stray-variable");
@@ -106,19 +106,19 @@ fn cudnns_header_must_be_its_librarys() {
         ("wheels13", "cudnn/include/cudnn_version.h", "CUDNN_MAJOR 9", "CUDNN_MAJOR 8"),
         ("wheels13", "cudnn/include/cudnn_version.h", "CUDNN_MINOR 29", "CUDNN_MINOR 1"),
     ] {
-        let clinic = Clinic::real(piece);
-        let header = if piece == "wheels13" { clinic.wheel(header) } else { clinic.prefix.join(header) };
+        let fixture = DoctorFixture::real(piece);
+        let header = if piece == "wheels13" { fixture.wheel(header) } else { fixture.prefix.join(header) };
         files::write(&header, files::read(&header).replace(line, planted));
-        clinic.report().finds("error", "addon-mismatch").names("libcudnn.so.9").suggests("cudnn");
+        fixture.report().finds("error", "addon-mismatch").names("libcudnn.so.9").suggests("cudnn");
     }
 }
 
 #[test]
 fn real_add_ons_of_another_major_are_errors() {
     for name in ["cudnn", "nccl"] {
-        let clinic = Clinic::real("wheels12");
-        files::link(clinic.wheel(name), Prefix::at(lab::piece("wheels13")).site_packages().join("nvidia").join(name));
-        clinic
+        let fixture = DoctorFixture::real("wheels12");
+        files::link(fixture.wheel(name), Prefix::at(lab::piece("wheels13")).site_packages().join("nvidia").join(name));
+        fixture
             .report()
             .finds("error", "wrong-major")
             .names("CUDA 13")
@@ -128,33 +128,33 @@ fn real_add_ons_of_another_major_are_errors() {
 
 #[test]
 fn an_add_on_of_unknown_major_gets_a_note() {
-    let clinic = Clinic::made_up("12.4");
-    AddOn::nccl("2.21.5").conda(&clinic.prefix);
-    clinic.report().finds("note", "unknown-major").names("NCCL");
+    let fixture = DoctorFixture::made_up("12.4");
+    AddOn::nccl("2.21.5").conda(&fixture.prefix);
+    fixture.report().finds("note", "unknown-major").names("NCCL");
 }
 
 #[test]
 fn pytorch_of_another_major_is_an_error() {
-    let clinic = Clinic::real("wheels13");
-    made_up::torch(&clinic.prefix, Some("12.8"));
-    clinic.report().finds("error", "torch-mismatch").names("12.8");
-    clinic.scratch.install(&clinic.prefix).args(["--cuda", "13"]).succeeds();
-    clinic.report().finds("error", "torch-mismatch").names("12.8");
-    made_up::torch(&clinic.prefix, None);
-    clinic.report().lacks("torch-mismatch");
+    let fixture = DoctorFixture::real("wheels13");
+    made_up::torch(&fixture.prefix, Some("12.8"));
+    fixture.report().finds("error", "torch-mismatch").names("12.8");
+    fixture.scratch.install(&fixture.prefix).args(["--cuda", "13"]).succeeds();
+    fixture.report().finds("error", "torch-mismatch").names("12.8");
+    made_up::torch(&fixture.prefix, None);
+    fixture.report().lacks("torch-mismatch");
 }
 
 #[test]
 fn a_damaged_library_or_one_for_another_processor_is_an_error() {
-    let clinic = Clinic::real("wheels13");
-    let cublas = clinic.wheel("cu13/lib/libcublas.so.13");
+    let fixture = DoctorFixture::real("wheels13");
+    let cublas = fixture.wheel("cu13/lib/libcublas.so.13");
     let mut bytes = binaries::library("libcublas.so.13", &[]);
     files::write(&cublas, &bytes[..200]);
-    clinic.report().finds("error", "unreadable").names(&cublas);
+    fixture.report().finds("error", "unreadable").names(&cublas);
 
     const E_MACHINE: usize = 18;
     const EM_AARCH64: u8 = 183;
     bytes[E_MACHINE] = EM_AARCH64;
     files::write(&cublas, bytes);
-    clinic.report().finds("error", "wrong-processor").names("aarch64");
+    fixture.report().finds("error", "wrong-processor").names("aarch64");
 }

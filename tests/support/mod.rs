@@ -1,5 +1,8 @@
 //! What every test starts from: a private world, real installs from the lab, and made-up ones.
 
+// Each test program uses a different subset.
+#![allow(dead_code, unused_imports)]
+
 pub mod cmake;
 pub mod files;
 pub mod lab;

@@ -1,6 +1,6 @@
 //! What is read from the DLLs themselves.
 
-use cuda_shim_detect::format::pe::Pe;
+use cuda_shim_detect::formats::pe::Pe;
 
 use super::installs::{self, wheel_file};
 use super::{chosen, list};

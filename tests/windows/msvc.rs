@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::Host;
-use cuda_shim_detect::compiler::{Verdict, choose_msvc};
+use cuda_shim_detect::probe::compiler::{Verdict, choose_msvc};
 
 use super::installs::wheel_file;
 use crate::support::{Scratch, files};

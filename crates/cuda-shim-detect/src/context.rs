@@ -1,27 +1,30 @@
 //! What every step of one detection shares.
 
 use crate::catalog::Catalog;
-use crate::listing::Listings;
-use crate::locate::{Site, conda_build};
-use crate::memo::Memo;
-use crate::{Advisor, Host, Loader, Nvcc, Platform, Prefix, Request};
+use crate::locate::Install;
+use crate::locate::layouts::conda_build;
+use crate::machine::Loader;
+use crate::machine::folder_cache::FolderCache;
+use crate::machine::path_cache::PathCache;
+use crate::remedy::Advisor;
+use crate::{Host, Nvcc, Platform, Prefix, Request};
 
-pub(crate) struct Context<'a> {
+pub(crate) struct DetectContext<'a> {
     pub(crate) host: &'a Host,
     pub(crate) prefix: Option<&'a Prefix>,
     pub(crate) request: &'a Request,
     /// What programs are built for.
     pub(crate) platform: Platform,
     pub(crate) catalog: Catalog,
-    pub(crate) listings: Listings,
+    pub(crate) folders: FolderCache,
     /// The prefix, variables and `PATH` mostly lead to the same installs and compilers.
-    pub(crate) sites: Memo<Vec<Site>>,
-    pub(crate) compilers: Memo<Option<Nvcc>>,
+    pub(crate) installs: PathCache<Vec<Install>>,
+    pub(crate) compilers: PathCache<Option<Nvcc>>,
     pub(crate) loader: Loader,
     pub(crate) advisor: Advisor,
 }
 
-impl<'a> Context<'a> {
+impl<'a> DetectContext<'a> {
     pub(crate) fn new(host: &'a Host, prefix: Option<&'a Prefix>, request: &'a Request) -> Self {
         let platform = request.target.or_else(|| conda_build::target(host)).unwrap_or(host.platform());
         Self {
@@ -30,9 +33,9 @@ impl<'a> Context<'a> {
             request,
             platform,
             catalog: Catalog::new(&request.libraries),
-            listings: Listings::default(),
-            sites: Memo::default(),
-            compilers: Memo::default(),
+            folders: FolderCache::default(),
+            installs: PathCache::default(),
+            compilers: PathCache::default(),
             loader: Loader::new(host, platform),
             advisor: Advisor::new(host, prefix),
         }

@@ -3,9 +3,10 @@
 use camino::Utf8PathBuf;
 use serde::Serialize;
 
-use crate::context::Context;
-use crate::search::Search;
-use crate::select::{Contest, addons, runtime};
+use crate::context::DetectContext;
+use crate::inspect::runtime;
+use crate::locate::search::Search;
+use crate::select::{ToolkitSelector, addons};
 use crate::{Host, Prefix, Problem, Request, Source, Toolkit, Version};
 
 /// What [`detect`] found.
@@ -56,18 +57,20 @@ fn detect_then(
     host: &Host,
     prefix: Option<&Prefix>,
     request: &Request,
-    finish: fn(&Context, &Search, &mut Toolkit),
+    finish: fn(&DetectContext, &Search, &mut Toolkit),
 ) -> Detection {
-    let context = Context::new(host, prefix, request);
+    let context = DetectContext::new(host, prefix, request);
     let search = Search::new(&context);
     let (mut candidates, mut problems) = (Vec::new(), search.problems.clone());
-    let toolkit = Contest::new(&context, &search).decide(&mut candidates, &mut problems).and_then(|mut toolkit| {
-        addons::add(&context, &search, &mut toolkit, &mut candidates, &mut problems)?;
-        finish(&context, &search, &mut toolkit);
-        let sources = toolkit.components.iter_mut().map(|component| &mut component.source);
-        sources.chain([&mut toolkit.source]).for_each(|source| search.explain(source));
-        Ok(toolkit)
-    });
+    let toolkit =
+        ToolkitSelector::new(&context, &search).decide(&mut candidates, &mut problems).and_then(|mut toolkit| {
+            addons::add(&context, &search, &mut toolkit, &mut candidates, &mut problems)?;
+            finish(&context, &search, &mut toolkit);
+            let sources = toolkit.components.iter_mut().map(|component| &mut component.source);
+            sources.chain([&mut toolkit.source]).for_each(|source| search.explain(source));
+            crate::compat::fill_renamed_fields(&mut toolkit);
+            Ok(toolkit)
+        });
     candidates.iter_mut().for_each(|candidate| search.explain(&mut candidate.source));
     let mut distinct: Vec<Problem> = Vec::new();
     for problem in problems {
@@ -85,6 +88,6 @@ impl Toolkit {
         let paths = std::iter::once(self.source.path.as_path())
             .chain(sources)
             .chain(self.foreign_nvcc.iter().map(|nvcc| nvcc.path.as_path()));
-        crate::toolkit::distinct(paths.filter(|path| prefix.is_none_or(|prefix| !path.starts_with(prefix))))
+        crate::model::toolkit::distinct(paths.filter(|path| prefix.is_none_or(|prefix| !path.starts_with(prefix))))
     }
 }

@@ -1,7 +1,7 @@
 //! Why planning or changing a prefix can fail.
 
 use camino::Utf8PathBuf;
-use cuda_shim_detect::quoted;
+use cuda_shim_detect::remedy::quoted;
 
 use crate::paths::{JOURNAL, MANIFEST, STATE};
 

@@ -3,7 +3,7 @@
 /// `text` as the language of files with this extension spells it.
 pub(crate) fn for_language(extension: &str, text: &str) -> Option<String> {
     Some(match extension {
-        "sh" => cuda_shim_detect::quoted(text),
+        "sh" => cuda_shim_detect::remedy::quoted(text),
         "fish" | "csh" if is_plain(text) => text.to_owned(),
         "fish" => format!("'{}'", backslash_before(text, &['\\', '\''])),
         "csh" => csh_word(text),

@@ -6,18 +6,17 @@
 
 pub mod activation;
 pub mod apply;
+mod compat;
 pub mod engine;
-mod environment;
 mod error;
 mod escape;
-pub mod manifest;
+mod generate;
 mod options;
-mod output;
 pub mod path_rules;
 pub mod paths;
-pub mod plan;
 
-pub use environment::{NOWHERE, ROOT_VARIABLES};
+pub use compat::root::*;
 pub use error::{Error, Result};
+pub use generate::environment::{MISSING_NVCC_DIR, ROOT_VARIABLES};
+pub use generate::{Activated, Inputs, Rendered, render};
 pub use options::{Architectures, LibraryPath, Options};
-pub use output::{Activated, Inputs, Rendered, render};

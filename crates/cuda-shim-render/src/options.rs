@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use cuda_shim_detect::arch;
+use cuda_shim_detect::model::arch;
 use serde::{Deserialize, Serialize};
 
 /// How a toolkit is presented.
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default, rename_all = "kebab-case")]
 pub struct Options {
     /// The GPU architectures to export.
-    pub arch: Option<arch::Spec>,
+    pub arch: Option<arch::ArchSpec>,
     /// What goes on `LD_LIBRARY_PATH`.
     pub library_path: LibraryPath,
     /// Whether to export `CMAKE_TOOLCHAIN_FILE` where there is no nvcc.

@@ -1,6 +1,6 @@
 //! Where things are, from the prefix.
 
-pub use cuda_shim_detect::ROOT;
+pub use cuda_shim_detect::machine::ROOT;
 
 /// The folder that is cuda-shim's alone.
 pub const STATE: &str = "lib/cuda-shim";

@@ -1,4 +1,4 @@
-//! Reads one add-on at a site.
+//! Reads one add-on at an install.
 
 use std::sync::Arc;
 
@@ -6,12 +6,13 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::libraries::{self, Wanted, any_matches};
 use super::{built_for, entries, header_version};
-use crate::catalog::Spec;
-use crate::context::Context;
-use crate::format::text;
-use crate::locate::{Folder, Site};
-use crate::toolkit::{Component, Files, Library, find};
-use crate::{GENERATED_MARK, Problem, ProblemKind, Version};
+use crate::catalog::ComponentSpec;
+use crate::context::DetectContext;
+use crate::formats::text;
+use crate::locate::GENERATED_MARK;
+use crate::locate::{Folder, Install};
+use crate::model::toolkit::{Component, Files, Library, find};
+use crate::{Problem, ProblemKind, Version};
 
 /// One copy of an add-on.
 pub(crate) struct Addon {
@@ -24,25 +25,25 @@ pub(crate) struct Addon {
     pub(crate) problems: Vec<Problem>,
 }
 
-/// Reads an add-on, unless nothing of it is at the site.
-pub(crate) fn inspect(context: &Context, site: &Site, spec: &Arc<Spec>) -> Option<Addon> {
+/// Reads an add-on, unless nothing of it is at the install.
+pub(crate) fn inspect(context: &DetectContext, install: &Install, spec: &Arc<ComponentSpec>) -> Option<Addon> {
     let addon = spec.addon.as_ref()?;
-    let holds = |folder: &Folder, pattern: &str| !context.listings.of(&folder.path).matching(pattern).is_empty();
+    let holds = |folder: &Folder, pattern: &str| !context.folders.list(&folder.path).matching(pattern).is_empty();
     let holds_header = |folder: &&Folder| spec.header_patterns().next().is_some_and(|name| holds(folder, name));
-    let include: Vec<Folder> = site.include.iter().filter(holds_header).cloned().collect();
+    let include: Vec<Folder> = install.include.iter().filter(holds_header).cloned().collect();
     let main_file = spec.libraries.first().map(|main| {
         if context.platform.is_windows() { format!("{}*", main.name) } else { format!("lib{}.*", main.name) }
     });
-    if include.is_empty() && !main_file.is_some_and(|file| site.lib.iter().any(|folder| holds(folder, &file))) {
+    if include.is_empty() && !main_file.is_some_and(|file| install.lib.iter().any(|folder| holds(folder, &file))) {
         return None;
     }
 
     let mut problems = Vec::new();
-    let headers = headers(context, site, spec, &include, &mut problems);
+    let headers = headers(context, install, spec, &include, &mut problems);
     let stated = header_version(spec, &headers);
     let major = stated.as_ref().ok().and_then(|version| version.as_ref().map(Version::major));
     let wanted = Wanted { takes: &|_, name| any_matches(spec.library_patterns(), name), major: &|_| major };
-    let mut libraries = libraries::read(context, &site.lib, &wanted, &mut problems);
+    let mut libraries = libraries::read(context, &install.lib, &wanted, &mut problems);
     if include.is_empty() && libraries.is_empty() && problems.is_empty() {
         return None;
     }
@@ -50,16 +51,16 @@ pub(crate) fn inspect(context: &Context, site: &Site, spec: &Arc<Spec>) -> Optio
         library.addon = Some(spec.name.clone());
     }
     let plugins =
-        entries(context, &site.lib, |_| addon.plugins.iter().map(String::as_str).collect(), |_| true, &mut problems);
+        entries(context, &install.lib, |_| addon.plugins.iter().map(String::as_str).collect(), |_| true, &mut problems);
 
     // A described library's first header may be a folder.
     let header = spec.header.as_ref().and_then(|name| find(&headers, name).or_else(|| headers.get(name).cloned()));
     let main = main_library(spec, &libraries);
-    let recorded = site.records.addon_version(context, spec);
+    let recorded = install.records.addon_version(context, spec);
     let evidence = Evidence {
         recorded: recorded.as_ref(),
         spec,
-        place: &site.source.path,
+        place: &install.source.path,
         headers: &headers,
         header: header.as_deref(),
         main,
@@ -68,27 +69,36 @@ pub(crate) fn inspect(context: &Context, site: &Site, spec: &Arc<Spec>) -> Optio
         Ok(stated) => evidence.fault(stated.as_ref(), problems.first()),
         Err(problem) => Some(problem.clone()),
     };
-    let cuda_major = site.records.cuda_major(context, spec).or_else(|| built_for::cuda_major(addon, &libraries));
+    let cuda_major = install.records.cuda_major(context, spec).or_else(|| built_for::cuda_major(addon, &libraries));
     // RAPIDS brings a newer CCCL than the toolkit's.
     let mut rapids = include.iter().map(|folder| folder.path.join("rapids"));
     let component = Component {
         spec: spec.clone(),
         version: stated.ok().flatten().or(recorded).or_else(|| main.and_then(libraries::version)),
-        source: site.source.clone(),
+        source: install.source.clone(),
         path: header.or_else(|| main.map(|main| main.path.clone())),
         complete: fault.is_none(),
-        cuda_major: cuda_major.or(site.cuda_major),
-        own_cmake_package: own_cmake_package(context, site, spec),
+        cuda_major: cuda_major.or(install.cuda_major),
+        own_cmake_package: own_cmake_package(context, install, spec),
         own_cccl: rapids.find(|folder| addon.is_described && folder.join("thrust").is_dir()),
     };
     Some(Addon { component, headers, libraries, plugins, fault, problems })
 }
 
-fn headers(context: &Context, site: &Site, spec: &Spec, include: &[Folder], problems: &mut Vec<Problem>) -> Files {
+fn headers(
+    context: &DetectContext,
+    install: &Install,
+    spec: &ComponentSpec,
+    include: &[Folder],
+    problems: &mut Vec<Problem>,
+) -> Files {
     // A folder that is a built-in add-on's alone may hold headers newer than the catalog.
     let is_built_in = spec.addon.as_ref().is_some_and(|addon| !addon.is_described);
     let is_own = |folder: &Folder| {
-        is_built_in && !folder.is_shared && !site.may_hold_toolkit && !context.listings.of(&folder.path).has("cuda.h")
+        is_built_in
+            && !folder.is_shared
+            && !install.may_hold_toolkit
+            && !context.folders.list(&folder.path).has("cuda.h")
     };
     let patterns = |folder: &Folder| if is_own(folder) { vec!["*"] } else { spec.header_patterns().collect() };
     let others = || context.catalog.addons().filter(|other| other.name != spec.name);
@@ -98,7 +108,7 @@ fn headers(context: &Context, site: &Site, spec: &Spec, include: &[Folder], prob
 }
 
 /// The shared library, or where there is none a static one.
-fn main_library<'a>(spec: &Spec, libraries: &'a [Library]) -> Option<&'a Library> {
+fn main_library<'a>(spec: &ComponentSpec, libraries: &'a [Library]) -> Option<&'a Library> {
     let main = spec.libraries.first()?;
     let named = libraries.iter().filter(|library| library.name == main.name).min_by_key(|library| library.is_static());
     named.or_else(|| libraries.iter().find(|library| library.name.ends_with("_static")))
@@ -106,7 +116,7 @@ fn main_library<'a>(spec: &Spec, libraries: &'a [Library]) -> Option<&'a Library
 
 /// The files that say whether a copy is whole.
 struct Evidence<'a> {
-    spec: &'a Spec,
+    spec: &'a ComponentSpec,
     place: &'a Utf8Path,
     headers: &'a Files,
     header: Option<&'a Utf8Path>,
@@ -149,18 +159,19 @@ impl Evidence<'_> {
 }
 
 /// The config file of the CMake package that the add-on brings, in whichever case it is spelled.
-fn own_cmake_package(context: &Context, site: &Site, spec: &Spec) -> Option<Utf8PathBuf> {
+fn own_cmake_package(context: &DetectContext, install: &Install, spec: &ComponentSpec) -> Option<Utf8PathBuf> {
     let name = spec.name.to_lowercase();
     let spellings = [format!("{name}-config.cmake"), format!("{name}config.cmake")];
     let config_in = |folder: Utf8PathBuf| {
-        let listing = context.listings.of(&folder);
+        let listing = context.folders.list(&folder);
         let files = listing.matching("*.cmake").into_iter().filter(|file| spellings.contains(&file.to_lowercase()));
         files
             .map(|file| folder.join(file))
             .find(|path| text::read(path).is_ok_and(|text| !text.starts_with(GENERATED_MARK)))
     };
-    let parents = site.lib.iter().map(|folder| folder.path.join("cmake")).chain([site.source.path.join("share/cmake")]);
-    let folders = parents.flat_map(|parent| context.listings.of(&parent).folders("*"));
+    let parents =
+        install.lib.iter().map(|folder| folder.path.join("cmake")).chain([install.source.path.join("share/cmake")]);
+    let folders = parents.flat_map(|parent| context.folders.list(&parent).folders("*"));
     folders
         .filter(|folder| folder.file_name().is_some_and(|found| found.to_lowercase().starts_with(&name)))
         .find_map(config_in)

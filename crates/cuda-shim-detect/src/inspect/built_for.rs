@@ -3,15 +3,16 @@
 use super::dlls;
 use super::libraries::version_in;
 use crate::catalog::AddonSpec;
-use crate::format::elf::Elf;
-use crate::format::pe::Pe;
-use crate::toolkit::{Library, LibraryKind};
+use crate::formats::elf::Elf;
+use crate::formats::pe::Pe;
+use crate::model::toolkit::{Library, LibraryKind};
 
 /// Libraries whose SONAME carries the CUDA major.
-const TELLING: [&str; 5] = ["libcudart.so.", "libcublas.so.", "libcublasLt.so.", "libnvrtc.so.", "libnvJitLink.so."];
+const SONAMES_WITH_CUDA_MAJOR: [&str; 5] =
+    ["libcudart.so.", "libcublas.so.", "libcublasLt.so.", "libnvrtc.so.", "libnvJitLink.so."];
 
 /// Their Windows counterparts.
-const TELLING_DLLS: [&str; 5] = ["cudart64_", "cublas64_", "cublasLt64_", "nvrtc64_", "nvJitLink_"];
+const DLLS_WITH_CUDA_MAJOR: [&str; 5] = ["cudart64_", "cublas64_", "cublasLt64_", "nvrtc64_", "nvJitLink_"];
 
 pub(super) fn cuda_major(addon: &AddonSpec, libraries: &[Library]) -> Option<u32> {
     of_shared_libraries(addon, libraries).or_else(|| of_dlls(addon, libraries))
@@ -20,7 +21,7 @@ pub(super) fn cuda_major(addon: &AddonSpec, libraries: &[Library]) -> Option<u32
 fn of_dlls(addon: &AddonSpec, libraries: &[Library]) -> Option<u32> {
     let open = |library: &Library| if let LibraryKind::Dll(dll) = &library.kind { Pe::open(dll).ok() } else { None };
     let mut imports = libraries.iter().filter_map(open).filter_map(|dll| dll.imports()).flatten();
-    let telling = imports.find(|name| TELLING_DLLS.iter().any(|start| name.starts_with(start)));
+    let telling = imports.find(|name| DLLS_WITH_CUDA_MAJOR.iter().any(|start| name.starts_with(start)));
     telling.and_then(|name| dlls::major_in(&name)).or_else(|| {
         let name = addon.cuda_function.as_ref()?;
         let returned = |dll: Pe| returned_cuda_version(dll.function_code(name)?);
@@ -32,8 +33,9 @@ fn of_shared_libraries(addon: &AddonSpec, libraries: &[Library]) -> Option<u32> 
     let shared = || libraries.iter().filter(|library| library.shared().is_some());
     let opened = || shared().filter_map(|library| Elf::open(&library.path).ok());
     let mut needed = libraries.iter().filter_map(Library::shared).flat_map(|shared| &shared.dynamic.needed);
-    let by_need =
-        needed.find(|name| TELLING.iter().any(|start| name.starts_with(start))).and_then(|name| version_in(name));
+    let by_need = needed
+        .find(|name| SONAMES_WITH_CUDA_MAJOR.iter().any(|start| name.starts_with(start)))
+        .and_then(|name| version_in(name));
     let by_text = || opened().next()?.version_after(addon.cuda_text.as_ref()?);
     by_need.or_else(by_text).map(|version| version.major()).or_else(|| {
         let name = addon.cuda_function.as_ref()?;

@@ -3,11 +3,12 @@
 use camino::Utf8Path;
 
 use super::{header_version, libraries};
-use crate::catalog::Spec;
-use crate::{Version, real_path};
+use crate::Version;
+use crate::catalog::ComponentSpec;
+use crate::machine::real_path;
 
-impl Spec {
-    /// The version that this part's headers in an include folder state.
+impl ComponentSpec {
+    /// The version that this component's headers in an include folder state.
     pub fn version_in(&self, folder: &Utf8Path) -> Option<Version> {
         let headers = self.version.as_ref()?.headers.iter().map(|name| (name.clone(), folder.join(name)));
         header_version(self, &headers.collect()).ok()?

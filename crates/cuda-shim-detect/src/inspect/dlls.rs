@@ -7,11 +7,11 @@ use camino::Utf8PathBuf;
 
 use super::libraries::{Wanted, check_cpu};
 use crate::Problem;
-use crate::context::Context;
-use crate::format::pe::Pe;
-use crate::listing::Listing;
+use crate::context::DetectContext;
+use crate::formats::pe::Pe;
 use crate::locate::Folder;
-use crate::toolkit::{Library, LibraryKind};
+use crate::machine::folder_cache::Listing;
+use crate::model::toolkit::{Library, LibraryKind};
 
 /// Splits `nvrtc64_120_0.dll` into `nvrtc`, which its import library is named after, and its numbers.
 fn split(file: &str) -> Option<(&str, Vec<u32>)> {
@@ -36,12 +36,12 @@ pub(super) fn major_in(file: &str) -> Option<u32> {
 
 /// The libraries of `folders`. Earlier folders win, unless only a later one has a DLL of the wanted major.
 pub(super) fn read(
-    context: &Context,
+    context: &DetectContext,
     folders: &[Folder],
     wanted: &Wanted,
     problems: &mut Vec<Problem>,
 ) -> Vec<Library> {
-    let listings: Vec<_> = folders.iter().map(|folder| context.listings.of(&folder.path)).collect();
+    let listings: Vec<_> = folders.iter().map(|folder| context.folders.list(&folder.path)).collect();
     let mut imports: BTreeMap<&str, Utf8PathBuf> = BTreeMap::new();
     let mut copies: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for (rank, (folder, listing)) in folders.iter().zip(&listings).enumerate() {
@@ -83,7 +83,7 @@ fn library_name(file: &str) -> &str {
 }
 
 /// The path of a DLL that is whole and built for the target's processor.
-fn checked(context: &Context, listing: &Listing, file: &str) -> Result<Utf8PathBuf, Problem> {
+fn checked(context: &DetectContext, listing: &Listing, file: &str) -> Result<Utf8PathBuf, Problem> {
     let path = listing.usable(file)?;
     check_cpu(context, &path, Pe::open(&path).and_then(|dll| dll.cpu()))?;
     Ok(path)

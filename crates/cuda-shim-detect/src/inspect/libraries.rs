@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::dlls;
-use crate::context::Context;
-use crate::format::elf::{Dynamic, Elf};
-use crate::listing::{Listing, matches, same_file};
+use crate::context::DetectContext;
+use crate::formats::elf::{Dynamic, Elf};
 use crate::locate::Folder;
-use crate::toolkit::{Library, LibraryKind, Shared};
+use crate::machine::folder_cache::{Listing, matches};
+use crate::machine::same_file;
+use crate::model::toolkit::{Library, LibraryKind, Shared};
 use crate::{Cpu, Problem, ProblemKind, Version};
 
 const MAX_LINKS: usize = 8;
 
-/// Which libraries to take from a site.
+/// Which libraries to take from an install.
 pub(super) struct Wanted<'a> {
     /// Whether to take the library of this name from this folder.
     pub(super) takes: &'a dyn Fn(&Folder, &str) -> bool,
@@ -57,7 +58,7 @@ pub(super) fn any_matches<'a>(mut patterns: impl Iterator<Item = &'a str>, name:
 
 /// The libraries of `folders`. Earlier folders win.
 pub(super) fn read(
-    context: &Context,
+    context: &DetectContext,
     folders: &[Folder],
     wanted: &Wanted,
     problems: &mut Vec<Problem>,
@@ -67,7 +68,7 @@ pub(super) fn read(
     }
     let mut libraries: Vec<Library> = Vec::new();
     for folder in folders {
-        let listing = context.listings.of(&folder.path);
+        let listing = context.folders.list(&folder.path);
         problems.extend(listing.problem.clone());
         let mut groups: BTreeMap<(&str, bool), Vec<&str>> = BTreeMap::new();
         let mut has_own_folder = !folder.is_shared;
@@ -101,12 +102,12 @@ pub(super) fn read(
     libraries
 }
 
-fn archive(context: &Context, listing: &Listing, file: &str) -> Result<(String, LibraryKind), Problem> {
+fn archive(context: &DetectContext, listing: &Listing, file: &str) -> Result<(String, LibraryKind), Problem> {
     open(context, listing, file).map(|_| (file.to_owned(), LibraryKind::Static))
 }
 
 fn shared(
-    context: &Context,
+    context: &DetectContext,
     listing: &Listing,
     files: &[&str],
     major: Option<u32>,
@@ -124,12 +125,16 @@ fn shared(
     let is_same = |name: &str| name == file || listing.has(name) && same_file(&path.with_file_name(name), &path);
     let has_unversioned_name = unversioned.is_some_and(is_same);
     let file = if is_same(&soname) { soname.clone() } else { file.to_owned() };
+    #[allow(deprecated)]
     let shared = Shared {
         soname,
         has_unversioned_name,
         dynamic,
         has_own_folder,
         found_by_loader: false,
+        soname_conflict: false,
+        unresolved_deps: Vec::new(),
+        loads_without_bundled_deps: true,
         has_twin_in_prefix: false,
         out_of_reach: Vec::new(),
         loads_without_companions: true,
@@ -138,7 +143,7 @@ fn shared(
 }
 
 /// Opens a library, unless it is for another processor.
-pub(super) fn open(context: &Context, listing: &Listing, file: &str) -> Result<(Utf8PathBuf, Elf), Problem> {
+pub(super) fn open(context: &DetectContext, listing: &Listing, file: &str) -> Result<(Utf8PathBuf, Elf), Problem> {
     let path = listing.usable(file)?;
     let elf = Elf::open(&path).map_err(|error| Problem::unreadable(&path, error))?;
     check_cpu(context, &path, elf.cpu())?;
@@ -146,14 +151,22 @@ pub(super) fn open(context: &Context, listing: &Listing, file: &str) -> Result<(
 }
 
 /// Opens a shared library likewise, and reads what it tells the loader.
-pub(super) fn open_shared(context: &Context, listing: &Listing, file: &str) -> Result<(Utf8PathBuf, Dynamic), Problem> {
+pub(super) fn open_shared(
+    context: &DetectContext,
+    listing: &Listing,
+    file: &str,
+) -> Result<(Utf8PathBuf, Dynamic), Problem> {
     let (path, elf) = open(context, listing, file)?;
     let dynamic = elf.dynamic().map_err(|error| Problem::unreadable(&path, error))?;
     Ok((path, dynamic))
 }
 
 /// Fails unless the processor that was read from the file at `path` is the target's.
-pub(super) fn check_cpu(context: &Context, path: &Utf8Path, read: std::io::Result<Option<Cpu>>) -> Result<(), Problem> {
+pub(super) fn check_cpu(
+    context: &DetectContext,
+    path: &Utf8Path,
+    read: std::io::Result<Option<Cpu>>,
+) -> Result<(), Problem> {
     match read.map_err(|error| Problem::unreadable(path, error))? {
         Some(cpu) if cpu == context.platform.cpu => Ok(()),
         other => {

@@ -1,4 +1,4 @@
-//! Reads what a site holds. One broken file is a problem to report, and hides nothing else.
+//! Reads what an install holds. One broken file is a problem to report, and hides nothing else.
 
 pub(crate) mod addon;
 mod built_for;
@@ -6,18 +6,19 @@ mod copies;
 mod dlls;
 mod libraries;
 mod release;
+pub(crate) mod runtime;
 pub(crate) mod toolkit;
 
-use crate::catalog::Spec;
-use crate::context::Context;
-use crate::format::c_header;
+use crate::catalog::ComponentSpec;
+use crate::context::DetectContext;
+use crate::formats::c_header;
 use crate::locate::Folder;
-use crate::toolkit::{Files, find};
+use crate::model::toolkit::{Files, find};
 use crate::{Problem, Version};
 
 /// The entries of `folders` that `patterns` gives for each folder and `wanted` accepts. Earlier folders win.
 fn entries<'a>(
-    context: &Context,
+    context: &DetectContext,
     folders: &[Folder],
     patterns: impl Fn(&Folder) -> Vec<&'a str>,
     wanted: impl Fn(&str) -> bool,
@@ -25,7 +26,7 @@ fn entries<'a>(
 ) -> Files {
     let mut files = Files::new();
     for folder in folders {
-        let listing = context.listings.of(&folder.path);
+        let listing = context.folders.list(&folder.path);
         problems.extend(listing.problem.clone());
         for name in patterns(folder).into_iter().flat_map(|pattern| listing.matching(pattern)) {
             let is_clutter = name.starts_with('.') || name == "__init__.py" || name == "__pycache__";
@@ -40,8 +41,8 @@ fn entries<'a>(
     files
 }
 
-/// The version that a part's headers state.
-fn header_version(spec: &Spec, headers: &Files) -> Result<Option<Version>, Problem> {
+/// The version that a component's headers state.
+fn header_version(spec: &ComponentSpec, headers: &Files) -> Result<Option<Version>, Problem> {
     let Some(macros) = &spec.version else { return Ok(None) };
     let locate = |name: &String| find(headers, name).or_else(|| find(headers, &format!("cccl/{name}")));
     for path in macros.headers.iter().filter_map(locate) {

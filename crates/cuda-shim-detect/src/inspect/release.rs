@@ -1,15 +1,20 @@
-//! Works out which release a toolkit and each of its parts is, and whether they agree.
+//! Works out which release a toolkit and each of its components is, and whether they agree.
 
 use super::libraries;
-use crate::catalog::{Spec, Tie};
-use crate::context::Context;
-use crate::locate::Site;
-use crate::toolkit::{Component, Library, Toolkit};
+use crate::catalog::{ComponentSpec, Tie};
+use crate::context::DetectContext;
+use crate::locate::Install;
+use crate::model::toolkit::{Component, Library, Toolkit};
 use crate::{Problem, ProblemKind, Version};
 
 /// The toolkit's version: the most exact one that agrees with the `release` that its headers state.
-pub(super) fn version(context: &Context, site: &Site, toolkit: &Toolkit, release: Option<&Version>) -> Version {
-    let recorded = |name: &str| site.records.version(context, context.catalog.named(name)?, release?.major());
+pub(super) fn version(
+    context: &DetectContext,
+    install: &Install,
+    toolkit: &Toolkit,
+    release: Option<&Version>,
+) -> Version {
+    let recorded = |name: &str| install.records.version(context, context.catalog.named(name)?, release?.major());
     let compiler = toolkit.nvcc.as_ref().and_then(|nvcc| nvcc.version.clone());
     let runtime = toolkit.library("cudart").and_then(libraries::version);
     let known = [compiler, recorded("nvcc").filter(|_| toolkit.nvcc.is_some()), runtime, recorded("cudart")]
@@ -24,16 +29,16 @@ pub(super) fn version(context: &Context, site: &Site, toolkit: &Toolkit, release
     }
 }
 
-/// A part's own version. `stated` is what its header says.
-pub(super) fn of_part(
-    context: &Context,
-    site: &Site,
+/// A component's own version. `stated` is what its header says.
+pub(super) fn of_component(
+    context: &DetectContext,
+    install: &Install,
     toolkit: &Toolkit,
-    spec: &Spec,
+    spec: &ComponentSpec,
     stated: Option<Version>,
     library: Option<&Library>,
 ) -> Option<Version> {
-    let recorded = || site.records.version(context, spec, toolkit.version.major());
+    let recorded = || install.records.version(context, spec, toolkit.version.major());
     // A SONAME alone says too little: CUDA 11.8's runtime is `libcudart.so.11.0`.
     let of_file =
         || library.and_then(libraries::version).filter(|version| version.patch() > 0 || spec.release.is_none());
@@ -50,36 +55,36 @@ pub(super) fn of_part(
     version.or_else(|| spec.release.map(|_| toolkit.version.release()))
 }
 
-/// Reports parts of another release than the headers'. It returns the mixture that no build survives, if there is one.
-pub(super) fn check(context: &Context, toolkit: &Toolkit, problems: &mut Vec<Problem>) -> Option<Problem> {
+/// Reports components of another release than the headers'. It returns the mixture that no build survives, if there is one.
+pub(super) fn check(context: &DetectContext, toolkit: &Toolkit, problems: &mut Vec<Problem>) -> Option<Problem> {
     let release = toolkit.component("driver")?.version.as_ref()?.release();
     let (mut fatal, mut risky) = (Vec::new(), Vec::new());
-    for part in &toolkit.components {
-        let Some(tie @ (Tie::Compiler | Tie::Runtime)) = part.spec.release else { continue };
-        let Some(version) = stray_version(toolkit, part, &release) else { continue };
+    for component in &toolkit.components {
+        let Some(tie @ (Tie::Compiler | Tie::Runtime)) = component.spec.release else { continue };
+        let Some(version) = stray_version(toolkit, component, &release) else { continue };
         if version.major() != release.major() || tie == Tie::Compiler && toolkit.nvcc.is_some() {
-            fatal.push((part, version));
+            fatal.push((component, version));
         } else {
-            risky.push((part, version));
+            risky.push((component, version));
         }
     }
     problems.extend(mixture(context, toolkit, &release, &risky));
     mixture(context, toolkit, &release, &fatal)
 }
 
-/// The version that a part's library or its header states, if that is not of `release`.
-fn stray_version(toolkit: &Toolkit, part: &Component, release: &Version) -> Option<Version> {
+/// The version that a component's library or its header states, if that is not of `release`.
+fn stray_version(toolkit: &Toolkit, component: &Component, release: &Version) -> Option<Version> {
     let differs = |version: &Version| version.release() != *release;
     // A name with no patch number is a SONAME, which tells only the major.
     let file_differs =
         |version: &Version| version.major() != release.major() || version.patch() > 0 && differs(version);
-    let main = part.spec.libraries.first().filter(|_| part.spec.release == Some(Tie::Runtime));
+    let main = component.spec.libraries.first().filter(|_| component.spec.release == Some(Tie::Runtime));
     let of_file = main.and_then(|main| toolkit.library(&main.name)).and_then(libraries::version);
-    of_file.filter(file_differs).or(part.version.clone().filter(differs))
+    of_file.filter(file_differs).or(component.version.clone().filter(differs))
 }
 
 fn mixture(
-    context: &Context,
+    context: &DetectContext,
     toolkit: &Toolkit,
     release: &Version,
     strays: &[(&Component, Version)],
@@ -87,12 +92,12 @@ fn mixture(
     if strays.is_empty() {
         return None;
     }
-    let described = |(part, version): &(&Component, Version)| {
-        let place = part.path.as_ref().map(|path| format!(" ({path})")).unwrap_or_default();
-        format!("{} is {version}{place}", part.title())
+    let described = |(component, version): &(&Component, Version)| {
+        let place = component.path.as_ref().map(|path| format!(" ({path})")).unwrap_or_default();
+        format!("{} is {version}{place}", component.title())
     };
     let list = strays.iter().map(described).collect::<Vec<_>>().join(", ");
-    let names: Vec<&str> = strays.iter().map(|(part, _)| part.name()).collect();
+    let names: Vec<&str> = strays.iter().map(|(component, _)| component.name()).collect();
     let message = format!("{} mixes releases: cuda.h is {release}, but {list}", toolkit.source.path);
     let fix = context.advisor.install(&names, Some(release), Some(&toolkit.source));
     Some(Problem::new(ProblemKind::MixedRelease, message).with_fix(fix))

@@ -1,14 +1,14 @@
-//! Reads the toolkit at a site.
+//! Reads the toolkit at an install.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::libraries::{self, Wanted, any_matches};
 use super::{entries, header_version, release};
-use crate::catalog::Spec;
-use crate::context::Context;
-use crate::locate::{Folder, Site};
-use crate::toolkit::{Component, Files, Library, LibraryKind, Toolkit, find};
+use crate::catalog::ComponentSpec;
+use crate::context::DetectContext;
+use crate::locate::{Folder, Install};
+use crate::model::toolkit::{Component, Files, Library, LibraryKind, Toolkit, find};
 use crate::{Problem, ProblemKind, Version};
 
 /// The packages in a toolkit's `lib/cmake`.
@@ -16,9 +16,9 @@ const CMAKE_PACKAGES: [&str; 4] = ["cccl", "cub", "libcudacxx", "thrust"];
 /// Links to the host compiler that some toolkits keep beside nvcc. In the root they would overrule the choice of one.
 const HOST_COMPILER_LINKS: [&str; 2] = ["gcc", "g++"];
 
-/// What a site holds of a toolkit, which may be too little to use.
+/// What an install holds of a toolkit, which may be too little to use.
 pub(crate) struct Inspected {
-    pub(crate) site: Site,
+    pub(crate) install: Install,
     /// Its version is 0 where nothing tells.
     pub(crate) toolkit: Toolkit,
     pub(crate) problems: Vec<Problem>,
@@ -30,23 +30,24 @@ pub(crate) struct Inspected {
     pub(crate) foreign_runtime: Option<Problem>,
 }
 
-/// Reads a site, unless nothing of a toolkit is there.
-pub(crate) fn inspect(context: &Context, site: &Site) -> Option<Inspected> {
+/// Reads an install, unless nothing of a toolkit is there.
+pub(crate) fn inspect(context: &DetectContext, install: &Install) -> Option<Inspected> {
     let mut problems = Vec::new();
-    let nvcc = site.nvcc(context);
-    if nvcc.is_none() && !shows_runtime(context, site) {
+    let nvcc = install.nvcc(context);
+    if nvcc.is_none() && !shows_runtime(context, install) {
         return None;
     }
     if nvcc.is_none() {
-        let programs = site.bin.iter().map(|folder| folder.path.join(context.platform.program("nvcc")));
-        problems.extend(programs.filter_map(|path| Some(Problem::unreadable(&path, crate::nvcc::damage(&path)?))));
+        let programs = install.bin.iter().map(|folder| folder.path.join(context.platform.program("nvcc")));
+        problems
+            .extend(programs.filter_map(|path| Some(Problem::unreadable(&path, crate::locate::nvcc::damage(&path)?))));
     }
-    let headers = headers(context, site, &mut problems);
+    let headers = headers(context, install, &mut problems);
     let versions: Vec<_> = context.catalog.toolkit().map(|spec| (spec, header_version(spec, &headers))).collect();
     problems.extend(versions.iter().filter_map(|(_, version)| version.clone().err()));
     let stated = |name: &str| versions.iter().find(|(spec, _)| spec.name == name).map(|(_, version)| version.clone());
     let release = ["driver", "cudart"].into_iter().find_map(|name| stated(name)?.ok()?);
-    let header_damage = unusable_header(context, site).or_else(|| stated("driver")?.err());
+    let header_damage = unusable_header(context, install).or_else(|| stated("driver")?.err());
 
     let major = |name: &str| {
         let (spec, own) = versions.iter().find(|(spec, _)| any_matches(spec.library_patterns(), name))?;
@@ -54,14 +55,15 @@ pub(crate) fn inspect(context: &Context, site: &Site) -> Option<Inspected> {
         version.map(Version::major)
     };
     let wanted = Wanted { takes: &|folder, name| takes(context, folder, name), major: &major };
-    let libraries = libraries::read(context, &site.lib, &wanted, &mut problems);
+    let libraries = libraries::read(context, &install.lib, &wanted, &mut problems);
     let foreign_runtime =
-        problems.iter().find(is_wrong_processor).and_then(|_| foreign_runtime(context, site, &wanted));
+        problems.iter().find(is_wrong_processor).and_then(|_| foreign_runtime(context, install, &wanted));
 
+    #[allow(deprecated)]
     let mut toolkit = Toolkit {
         version: Version::new([0]),
         platform: context.platform,
-        source: site.source.clone(),
+        source: install.source.clone(),
         nvcc,
         foreign_nvcc: None,
         torch: None,
@@ -70,50 +72,51 @@ pub(crate) fn inspect(context: &Context, site: &Site) -> Option<Inspected> {
         headers,
         libraries,
         stubs: Files::new(),
-        cmake_packages: cmake_packages(context, site),
+        cmake_packages: cmake_packages(context, install),
+        bundled_deps: Files::new(),
         companions: Files::new(),
     };
-    toolkit.tools = tools(context, site, &toolkit, &mut problems);
-    add_stubs(context, site, &mut toolkit, &mut problems);
-    toolkit.version = release::version(context, site, &toolkit, release.as_ref());
-    // A part whose version cannot be read has a broken header.
+    toolkit.tools = tools(context, install, &toolkit, &mut problems);
+    add_stubs(context, install, &mut toolkit, &mut problems);
+    toolkit.version = release::version(context, install, &toolkit, release.as_ref());
+    // A component whose version cannot be read has a broken header.
     let readable = versions.into_iter().filter_map(|(spec, version)| Some((spec, version.ok()?)));
     toolkit.components =
-        readable.filter_map(|(spec, version)| component(context, site, &toolkit, spec, version)).collect();
+        readable.filter_map(|(spec, version)| component(context, install, &toolkit, spec, version)).collect();
     let mixture = release::check(context, &toolkit, &mut problems);
-    Some(Inspected { site: site.clone(), toolkit, problems, mixture, header_damage, foreign_runtime })
+    Some(Inspected { install: install.clone(), toolkit, problems, mixture, header_damage, foreign_runtime })
 }
 
-/// Whether the site has `cuda.h` or the runtime, or an unreadable folder that may hide them.
-fn shows_runtime(context: &Context, site: &Site) -> bool {
+/// Whether the install has `cuda.h` or the runtime, or an unreadable folder that may hide them.
+fn shows_runtime(context: &DetectContext, install: &Install) -> bool {
     let may_hold = |folders: &[Folder], pattern: &str| {
-        let mut listings = folders.iter().map(|folder| context.listings.of(&folder.path));
+        let mut listings = folders.iter().map(|folder| context.folders.list(&folder.path));
         listings.any(|listing| listing.problem.is_some() || !listing.matching(pattern).is_empty())
     };
     if context.platform.is_windows() {
         // Headers are the same on every system, so they alone could be a Linux toolkit's.
-        may_hold(&site.lib, "cudart*")
+        may_hold(&install.lib, "cudart*")
     } else {
-        may_hold(&site.include, "cuda.h") || may_hold(&site.lib, "libcudart*")
+        may_hold(&install.include, "cuda.h") || may_hold(&install.lib, "libcudart*")
     }
 }
 
 /// Why an include folder, or the `cuda.h` in one, cannot be opened.
-fn unusable_header(context: &Context, site: &Site) -> Option<Problem> {
-    site.include.iter().find_map(|folder| {
-        let listing = context.listings.of(&folder.path);
+fn unusable_header(context: &DetectContext, install: &Install) -> Option<Problem> {
+    install.include.iter().find_map(|folder| {
+        let listing = context.folders.list(&folder.path);
         if listing.has("cuda.h") { listing.usable("cuda.h").err() } else { listing.problem.clone() }
     })
 }
 
 /// Reads the runtime alone, to tell its problem from those of other libraries.
-fn foreign_runtime(context: &Context, site: &Site, wanted: &Wanted) -> Option<Problem> {
+fn foreign_runtime(context: &DetectContext, install: &Install, wanted: &Wanted) -> Option<Problem> {
     // Windows links through an import library, so a wrong DLL spoils no build.
     if context.platform.is_windows() {
         return None;
     }
     let mut problems = Vec::new();
-    libraries::read(context, &site.lib, &Wanted { takes: &|_, name| name == "cudart", ..*wanted }, &mut problems);
+    libraries::read(context, &install.lib, &Wanted { takes: &|_, name| name == "cudart", ..*wanted }, &mut problems);
     problems.iter().find(is_wrong_processor).cloned()
 }
 
@@ -122,17 +125,17 @@ fn is_wrong_processor(problem: &&Problem) -> bool {
 }
 
 /// A folder of the toolkit's own gives everything but add-ons, so that headers newer than the catalog are found too.
-fn headers(context: &Context, site: &Site, problems: &mut Vec<Problem>) -> Files {
+fn headers(context: &DetectContext, install: &Install, problems: &mut Vec<Problem>) -> Files {
     let known = || context.catalog.toolkit().flat_map(|spec| spec.header_patterns()).collect();
     let of_addons: Vec<&str> = context.catalog.addons().flat_map(|spec| spec.header_patterns()).collect();
     let wanted = |name: &str| !any_matches(of_addons.iter().copied(), name);
-    entries(context, &site.include, |folder| if folder.is_shared { known() } else { vec!["*"] }, wanted, problems)
+    entries(context, &install.include, |folder| if folder.is_shared { known() } else { vec!["*"] }, wanted, problems)
 }
 
-fn takes(context: &Context, folder: &Folder, name: &str) -> bool {
-    let lists = |spec: &Arc<Spec>| any_matches(spec.library_patterns(), name);
+fn takes(context: &DetectContext, folder: &Folder, name: &str) -> bool {
+    let lists = |spec: &Arc<ComponentSpec>| any_matches(spec.library_patterns(), name);
     // On Windows the driver is linked through an ordinary import library.
-    let is_drivers = |spec: &Arc<Spec>| spec.stub.is_some() && !context.platform.is_windows();
+    let is_drivers = |spec: &Arc<ComponentSpec>| spec.stub.is_some() && !context.platform.is_windows();
     if folder.is_shared {
         // Most of a shared folder is passed over, so the cheapest test comes first.
         context.catalog.may_be_toolkits(name) && context.catalog.toolkit().any(|spec| lists(spec) && !is_drivers(spec))
@@ -141,10 +144,10 @@ fn takes(context: &Context, folder: &Folder, name: &str) -> bool {
     }
 }
 
-fn tools(context: &Context, site: &Site, toolkit: &Toolkit, problems: &mut Vec<Problem>) -> Files {
+fn tools(context: &DetectContext, install: &Install, toolkit: &Toolkit, problems: &mut Vec<Problem>) -> Files {
     let names = || context.catalog.toolkit().flat_map(|spec| &spec.tools);
-    let mut tools = site.data.clone();
-    for folder in &site.bin {
+    let mut tools = install.data.clone();
+    for folder in &install.bin {
         let found = if folder.is_shared {
             // Looking a few names up is quicker than listing /usr/bin.
             let files = names().flat_map(|name| BTreeSet::from([name.clone(), context.platform.program(name)]));
@@ -163,23 +166,23 @@ fn tools(context: &Context, site: &Site, toolkit: &Toolkit, problems: &mut Vec<P
     tools
 }
 
-fn cmake_packages(context: &Context, site: &Site) -> Files {
+fn cmake_packages(context: &DetectContext, install: &Install) -> Files {
     // A shared folder's packages may be another CCCL than the toolkit's.
-    let folders = site
+    let folders = install
         .lib
         .iter()
         .filter(|folder| !folder.is_shared)
-        .map(|folder| context.listings.of(&folder.path.join("cmake")));
+        .map(|folder| context.folders.list(&folder.path.join("cmake")));
     let packages = folders.flat_map(|listing| CMAKE_PACKAGES.map(|name| listing.folders(name))).flatten();
     packages.rev().filter_map(|path| Some((path.file_name()?.to_owned(), path))).collect()
 }
 
 /// Takes the driver's stand-ins from `stubs`, and nothing else: its other files would shadow real libraries.
-fn add_stubs(context: &Context, site: &Site, toolkit: &mut Toolkit, problems: &mut Vec<Problem>) {
+fn add_stubs(context: &DetectContext, install: &Install, toolkit: &mut Toolkit, problems: &mut Vec<Problem>) {
     let drivers = context.catalog.toolkit().filter(|spec| spec.stub.is_some());
     for name in drivers.map(|spec| &spec.libraries[0].files[0]) {
-        for folder in &site.lib {
-            let listing = context.listings.of(&folder.path.join("stubs"));
+        for folder in &install.lib {
+            let listing = context.folders.list(&folder.path.join("stubs"));
             let (shared, archive) = (format!("lib{name}.so"), format!("lib{name}.a"));
             if listing.has(&shared) {
                 match libraries::open_shared(context, &listing, &shared) {
@@ -199,10 +202,10 @@ fn add_stubs(context: &Context, site: &Site, toolkit: &mut Toolkit, problems: &m
 }
 
 fn component(
-    context: &Context,
-    site: &Site,
+    context: &DetectContext,
+    install: &Install,
     toolkit: &Toolkit,
-    spec: &Arc<Spec>,
+    spec: &Arc<ComponentSpec>,
     stated: Option<Version>,
 ) -> Option<Component> {
     let path = match (&spec.header, &spec.file) {
@@ -219,8 +222,8 @@ fn component(
         return None;
     }
     Some(Component {
-        version: release::of_part(context, site, toolkit, spec, stated, library),
-        source: site.source.clone(),
+        version: release::of_component(context, install, toolkit, spec, stated, library),
+        source: install.source.clone(),
         complete: (path.is_some() || spec.header.is_none()) && (library.is_some() || main.is_none()),
         path: path.or_else(|| library.filter(|_| spec.header.is_none()).map(|library| library.path.clone())),
         cuda_major: None,

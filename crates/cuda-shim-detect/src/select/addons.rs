@@ -4,27 +4,29 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::requirements;
-use crate::catalog::Spec;
-use crate::context::Context;
+use crate::catalog::ComponentSpec;
+use crate::context::DetectContext;
 use crate::inspect::addon::{Addon, inspect};
-use crate::locate::{self, Site};
-use crate::search::Search;
-use crate::toolkit::distinct;
-use crate::{Advisor, Candidate, Choice, Origin, Problem, ProblemKind, Toolkit};
+use crate::locate::search::Search;
+use crate::locate::{self, Install};
+use crate::model::toolkit::distinct;
+use crate::remedy::Advisor;
+use crate::{Candidate, Choice, Origin, Problem, ProblemKind, Toolkit};
 
 /// Fails if a chosen or required add-on cannot be had.
 pub(crate) fn add(
-    context: &Context,
+    context: &DetectContext,
     search: &Search,
     toolkit: &mut Toolkit,
     candidates: &mut Vec<Candidate>,
     problems: &mut Vec<Problem>,
 ) -> Result<(), Problem> {
-    let sites = sites(search, toolkit);
+    let installs = installs(search, toolkit);
     let mut failures = Vec::new();
     for spec in context.catalog.addons() {
-        failures
-            .extend(add_one(context, &sites, spec, toolkit, candidates, problems).err().map(|problem| (spec, problem)));
+        failures.extend(
+            add_one(context, &installs, spec, toolkit, candidates, problems).err().map(|problem| (spec, problem)),
+        );
     }
     // Required add-ons that are all simply absent get one command between them.
     if failures.len() > 1 && failures.iter().all(|(_, problem)| problem.kind == ProblemKind::MissingPart) {
@@ -37,51 +39,56 @@ pub(crate) fn add(
 }
 
 /// Whether there is no copy at all of an add-on that is to be searched for.
-pub(super) fn is_absent(context: &Context, search: &Search, spec: &Arc<Spec>, toolkit: &Toolkit) -> bool {
-    context.request.addon(&spec.name).is_none() && copies(context, &sites(search, toolkit), spec, None).is_empty()
+pub(super) fn is_absent(
+    context: &DetectContext,
+    search: &Search,
+    spec: &Arc<ComponentSpec>,
+    toolkit: &Toolkit,
+) -> bool {
+    context.request.addon(&spec.name).is_none() && copies(context, &installs(search, toolkit), spec, None).is_empty()
 }
 
 /// The prefix first, then what variables name, then the toolkit's own folder, then the system's shared folders.
-fn sites<'s>(search: &'s Search, toolkit: &Toolkit) -> Vec<&'s Site> {
-    let is_toolkits = |site: &Site| site.source.path == toolkit.source.path;
+fn installs<'s>(search: &'s Search, toolkit: &Toolkit) -> Vec<&'s Install> {
+    let is_toolkits = |install: &Install| install.source.path == toolkit.source.path;
     // What was copied into another toolkit's folder belongs with that toolkit.
-    let is_another_toolkit = |site: &Site| {
-        site.may_hold_toolkit
-            && site.include.iter().any(|folder| !folder.is_shared && folder.path.join("cuda.h").exists())
+    let is_another_toolkit = |install: &Install| {
+        install.may_hold_toolkit
+            && install.include.iter().any(|folder| !folder.is_shared && folder.path.join("cuda.h").exists())
     };
     // A conda environment is listed twice: for its toolkit, and for its add-ons.
-    let has_own_site = |site: &Site| {
-        site.may_hold_toolkit
+    let has_addon_install = |install: &Install| {
+        install.may_hold_toolkit
             && search
-                .sites
+                .installs
                 .iter()
-                .any(|other| !other.may_hold_toolkit && other.cuda_major.is_none() && other.source == site.source)
+                .any(|other| !other.may_hold_toolkit && other.cuda_major.is_none() && other.source == install.source)
     };
-    let mut sites: Vec<&Site> = search
-        .sites
+    let mut installs: Vec<&Install> = search
+        .installs
         .iter()
-        .filter(|site| !has_own_site(site) && (is_toolkits(site) || !is_another_toolkit(site)))
+        .filter(|install| !has_addon_install(install) && (is_toolkits(install) || !is_another_toolkit(install)))
         .collect();
-    sites.sort_by_key(|site| match &site.source.origin {
+    installs.sort_by_key(|install| match &install.source.origin {
         Origin::Prefix => 0,
-        Origin::Variable(_) | Origin::Remembered if !site.may_hold_toolkit => 1,
+        Origin::Variable(_) | Origin::Remembered if !install.may_hold_toolkit => 1,
         Origin::Choice => 2,
-        _ if is_toolkits(site) => 2,
+        _ if is_toolkits(install) => 2,
         _ => 3,
     });
-    sites
+    installs
 }
 
 fn add_one(
-    context: &Context,
-    sites: &[&Site],
-    spec: &Arc<Spec>,
+    context: &DetectContext,
+    installs: &[&Install],
+    spec: &Arc<ComponentSpec>,
     toolkit: &mut Toolkit,
     candidates: &mut Vec<Candidate>,
     problems: &mut Vec<Problem>,
 ) -> Result<(), Problem> {
     let choice = context.request.addon(&spec.name);
-    let mut copies = copies(context, sites, spec, choice.as_ref());
+    let mut copies = copies(context, installs, spec, choice.as_ref());
     let objections: Vec<Option<Problem>> =
         copies.iter().map(|copy| objection(copy, choice.as_ref(), toolkit)).collect();
     let winner = objections.iter().position(Option::is_none);
@@ -111,10 +118,10 @@ fn add_one(
     if let Some(winner) = winner {
         adopt(copies.swap_remove(winner), toolkit, problems);
     }
-    let is_required = requirements::unmet(context, toolkit).iter().any(|unmet| unmet.part.name == spec.name);
+    let is_required = requirements::unmet(context, toolkit).iter().any(|unmet| unmet.component.name == spec.name);
     if is_required || choice.is_some() && winner.is_none() {
         let objections = passed_over.into_iter().map(|(_, problem)| problem).collect();
-        return Err(failure(&spec.title, choice.as_ref(), sites, objections, install(advisor, toolkit)));
+        return Err(failure(&spec.title, choice.as_ref(), installs, objections, install(advisor, toolkit)));
     }
     let matters = |(origin, problem): &(Origin, Problem)| {
         // What the system holds for another major is no fault of this environment.
@@ -127,16 +134,21 @@ fn add_one(
     Ok(())
 }
 
-/// Each distinct copy at the chosen path or, without one, at `sites`.
-fn copies(context: &Context, sites: &[&Site], spec: &Arc<Spec>, choice: Option<&Choice>) -> Vec<Addon> {
+/// Each distinct copy at the chosen path or, without one, at `installs`.
+fn copies(
+    context: &DetectContext,
+    installs: &[&Install],
+    spec: &Arc<ComponentSpec>,
+    choice: Option<&Choice>,
+) -> Vec<Addon> {
     let mut copies = Vec::new();
     if let Some(Choice::Path(path)) = choice {
-        for mut site in locate::sites_at(context, path) {
-            site.source.origin = Origin::Choice;
-            copies.extend(inspect(context, &site, spec));
+        for mut install in locate::installs_at(context, path) {
+            install.source.origin = Origin::Choice;
+            copies.extend(inspect(context, &install, spec));
         }
     } else {
-        copies.extend(sites.iter().filter_map(|site| inspect(context, site, spec)));
+        copies.extend(installs.iter().filter_map(|install| inspect(context, install, spec)));
     }
     let mut seen = BTreeSet::new();
     copies.retain(|copy| {
@@ -150,7 +162,7 @@ fn copies(context: &Context, sites: &[&Site], spec: &Arc<Spec>, choice: Option<&
 fn failure(
     title: &str,
     choice: Option<&Choice>,
-    sites: &[&Site],
+    installs: &[&Install],
     mut objections: Vec<Problem>,
     fix: String,
 ) -> Problem {
@@ -170,7 +182,7 @@ fn failure(
             Problem::new(ProblemKind::UnmetChoice, message).with_fix(fix)
         }
         None => {
-            let places = distinct(sites.iter().map(|site| site.source.path.as_path()));
+            let places = distinct(installs.iter().map(|install| install.source.path.as_path()));
             let places = places.iter().map(|place| place.as_str()).collect::<Vec<_>>().join(", ");
             let message = format!("{title} is required and was not found; looked in {places} and the system");
             Problem::new(ProblemKind::MissingPart, message).with_fix(fix)
@@ -218,6 +230,6 @@ fn adopt(addon: Addon, toolkit: &mut Toolkit, problems: &mut Vec<Problem>) {
         toolkit.headers.entry(name).or_insert(path);
     }
     toolkit.libraries.extend(addon.libraries);
-    toolkit.companions.extend(addon.plugins);
+    toolkit.bundled_deps.extend(addon.plugins);
     toolkit.components.push(component);
 }

@@ -2,20 +2,21 @@
 
 use camino::Utf8Path;
 
-use super::{Contest, addons, requirements};
+use super::{ToolkitSelector, addons, requirements};
 use crate::inspect::toolkit::Inspected;
-use crate::{Choice, Origin, Problem, ProblemKind, Version, nvcc};
+use crate::locate::nvcc;
+use crate::{Choice, Origin, Problem, ProblemKind, Version};
 
 /// What a new environment needs to build a CUDA program.
 const STARTER: [&str; 2] = ["nvcc", "cudart"];
 
-impl Contest<'_> {
-    /// Why `found` cannot be used: it is broken, or lacks a required part.
+impl ToolkitSelector<'_> {
+    /// Why `found` cannot be used: it is broken, or lacks a required component.
     pub(super) fn fault(&self, found: &Inspected) -> Option<Problem> {
-        let path = &found.site.source.path;
+        let path = &found.install.source.path;
         let name = found.version().map_or(path.to_string(), |version| format!("CUDA {} in {path}", version.release()));
-        let lacks = |message: String, parts: &[&str]| {
-            let fix = self.context.advisor.install(parts, found.version(), Some(&found.toolkit.source));
+        let lacks = |message: String, components: &[&str]| {
+            let fix = self.context.advisor.install(components, found.version(), Some(&found.toolkit.source));
             Some(Problem::new(ProblemKind::MissingPart, message).with_fix(fix))
         };
         if let Some(problem) = found.foreign_runtime.clone() {
@@ -37,26 +38,26 @@ impl Contest<'_> {
             return found.mixture.clone();
         }
         let mut missing = requirements::unmet(self.context, &found.toolkit);
-        if missing.iter().all(|unmet| unmet.part.addon.is_some()) {
+        if missing.iter().all(|unmet| unmet.component.addon.is_some()) {
             return None;
         }
         // An absent add-on is no fault of the toolkit, but the same command can bring it.
-        let is_absent = |part| addons::is_absent(self.context, self.search, part, &found.toolkit);
-        missing.retain(|unmet| unmet.part.addon.is_none() || is_absent(unmet.part));
-        let parts: Vec<&str> = missing.iter().map(|unmet| unmet.part.name.as_str()).collect();
+        let is_absent = |component| addons::is_absent(self.context, self.search, component, &found.toolkit);
+        missing.retain(|unmet| unmet.component.addon.is_none() || is_absent(unmet.component));
+        let components: Vec<&str> = missing.iter().map(|unmet| unmet.component.name.as_str()).collect();
         let asked = missing.iter().map(|unmet| unmet.asked).collect::<Vec<_>>().join(", ");
-        lacks(format!("{name} lacks {asked}, which is required"), &parts)
+        lacks(format!("{name} lacks {asked}, which is required"), &components)
     }
 
     /// conda's nvcc package puts its own headers in `CFLAGS`, so no other release can be used beside it.
     pub(super) fn conda_conflict(&self, other: &Inspected) -> Option<Problem> {
         let prefix = self.context.prefix.filter(|prefix| prefix.is_conda())?;
-        let own = self.found.iter().find(|own| own.site.source.path == prefix.path && own.toolkit.nvcc.is_some())?;
+        let own = self.found.iter().find(|own| own.install.source.path == prefix.path && own.toolkit.nvcc.is_some())?;
         let (ours, theirs) = (own.version()?.release(), other.version()?.release());
         let why = self.unmet_version(own).map(|why| format!("{why}, but ")).unwrap_or_default();
         let message = format!(
             "{why}{} has its own nvcc {ours}, and conda's CFLAGS would mix its headers with CUDA {theirs} in {}",
-            prefix.path, other.site.source.path
+            prefix.path, other.install.source.path
         );
         let change = self.context.advisor.install(&["nvcc"], Some(&theirs), Some(&own.toolkit.source));
         (ours != theirs).then(|| {
@@ -83,7 +84,7 @@ impl Contest<'_> {
             (Some(Choice::Version(wanted)), _) => (
                 ProblemKind::UnmetChoice,
                 format!("no CUDA toolkit is version {wanted}; {exist}; {looked}"),
-                crate::Advisor::release_for(wanted),
+                crate::remedy::Advisor::release_for(wanted),
             ),
             (_, Some(torch)) if !self.found.is_empty() => {
                 let message = format!(
@@ -103,7 +104,7 @@ impl Contest<'_> {
         let lacking = self.context.catalog.named(missing).and_then(|spec| spec.header.clone()).unwrap_or_default();
         let message = format!(
             "the prefix's CUDA {ours} cannot compile cuda_runtime.h ({lacking} is missing), and builds would mix it with CUDA {theirs} in {}",
-            other.site.source.path
+            other.install.source.path
         );
         let install = self.context.advisor.install(&[missing], Some(&ours), Some(&own.toolkit.source));
         Problem::new(ProblemKind::MissingPart, message)
@@ -114,15 +115,15 @@ impl Contest<'_> {
     pub(super) fn offering_another(&self, mut problem: Problem) -> Problem {
         let other = self.found.iter().find(|other| self.fault(other).is_none() && self.conda_conflict(other).is_none());
         if let Some((fix, other)) = problem.fix.as_mut().zip(other) {
-            *fix += &format!("  # or pass --cuda {}", crate::quoted(other.site.source.path.as_str()));
+            *fix += &format!("  # or pass --cuda {}", crate::remedy::quoted(other.install.source.path.as_str()));
         }
         problem
     }
 
     fn those_that_exist(&self) -> String {
-        let listed = self.found.iter().filter(|found| found.site.source.origin != Origin::Choice);
+        let listed = self.found.iter().filter(|found| found.install.source.origin != Origin::Choice);
         let described = listed.filter_map(|found| {
-            Some(format!("{} in {}", found.version().map(Version::release)?, found.site.source.path))
+            Some(format!("{} in {}", found.version().map(Version::release)?, found.install.source.path))
         });
         let described: Vec<String> = described.collect();
         if described.is_empty() { "none was found".into() } else { format!("found {}", described.join(", ")) }

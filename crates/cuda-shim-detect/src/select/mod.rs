@@ -3,40 +3,39 @@
 pub(crate) mod addons;
 mod failures;
 mod requirements;
-pub(crate) mod runtime;
 mod shortfalls;
 
 use std::cmp::Reverse;
 
-use crate::context::Context;
+use crate::context::DetectContext;
 use crate::inspect::toolkit::{Inspected, inspect};
-use crate::listing::real_path;
-use crate::search::Search;
+use crate::locate::search::Search;
+use crate::machine::real_path;
 use crate::{Candidate, Choice, Origin, Problem, Toolkit, Version};
 
 /// The toolkits that a search came upon, in the order of preference, and what is asked of them.
-pub(crate) struct Contest<'a> {
-    context: &'a Context<'a>,
+pub(crate) struct ToolkitSelector<'a> {
+    context: &'a DetectContext<'a>,
     found: Vec<Inspected>,
     search: &'a Search,
     /// The release that the prefix's PyTorch is built for.
     torch: Option<Version>,
 }
 
-impl<'a> Contest<'a> {
-    pub(crate) fn new(context: &'a Context<'a>, search: &'a Search) -> Self {
+impl<'a> ToolkitSelector<'a> {
+    pub(crate) fn new(context: &'a DetectContext<'a>, search: &'a Search) -> Self {
         let mut found: Vec<Inspected> = Vec::new();
-        for site in search.sites.iter().filter(|site| site.may_hold_toolkit) {
-            match found.iter_mut().find(|known| known.site.source.path == site.source.path) {
+        for install in search.installs.iter().filter(|install| install.may_hold_toolkit) {
+            match found.iter_mut().find(|known| known.install.source.path == install.source.path) {
                 // A chosen install that is the prefix's own is advised on as the prefix's.
                 Some(known) => known.toolkit.source.origin = Origin::Prefix,
-                None => found.extend(inspect(context, site)),
+                None => found.extend(inspect(context, install)),
             }
         }
         let link = real_path(&context.host.system_path("/usr/local/cuda")).ok();
-        let first_of_system = found.partition_point(|found| found.site.source.origin != Origin::System);
+        let first_of_system = found.partition_point(|found| found.install.source.origin != Origin::System);
         found[first_of_system..].sort_by_key(|found| {
-            Reverse((Some(&found.site.source.path) == link.as_ref(), found.toolkit.version.clone()))
+            Reverse((Some(&found.install.source.path) == link.as_ref(), found.toolkit.version.clone()))
         });
         Self { context, found, search, torch: context.prefix.and_then(|prefix| prefix.torch_cuda()) }
     }
@@ -51,7 +50,7 @@ impl<'a> Contest<'a> {
         candidates.extend(self.found.iter().map(|found| Candidate {
             name: "cuda".into(),
             version: found.version().cloned(),
-            source: found.site.source.clone(),
+            source: found.install.source.clone(),
             has_nvcc: found.toolkit.nvcc.is_some(),
             lost_because: match winner {
                 Ok(winner) if std::ptr::eq(winner, found) => None,
@@ -70,19 +69,19 @@ impl<'a> Contest<'a> {
 
     fn winner(&self) -> Result<&Inspected, Problem> {
         if let Some(Choice::Path(path)) = &self.context.request.cuda {
-            let chosen = self.found.iter().filter(|found| found.site.source.origin == Origin::Choice);
+            let chosen = self.found.iter().filter(|found| found.install.source.origin == Origin::Choice);
             return self.usable(most_promising(chosen).ok_or_else(|| self.nothing_at(path))?);
         }
-        let own = self.eligible().filter(|found| found.site.source.origin == Origin::Prefix);
+        let own = self.eligible().filter(|found| found.install.source.origin == Origin::Prefix);
         if let Some(own) = most_promising(own) {
             return self.own_or_stand_in(own);
         }
-        // What lacks only a required part is worth naming, where nothing has it all.
+        // What lacks only a required component is worth naming, where nothing has it all.
         let first =
             self.eligible().find(|found| self.usable(found).is_ok()).or_else(|| most_promising(self.eligible()));
         let first = first.ok_or_else(|| self.nothing_eligible())?;
         // Nobody named a system install, so one without nvcc yields as a prefix does.
-        let yields = first.site.source.origin == Origin::System && first.toolkit.nvcc.is_none();
+        let yields = first.install.source.origin == Origin::System && first.toolkit.nvcc.is_none();
         self.usable(self.stand_in_for(first).filter(|_| yields).unwrap_or(first))
     }
 
@@ -91,7 +90,7 @@ impl<'a> Contest<'a> {
         self.found.iter().filter(|found| self.unmet_version(found).is_none())
     }
 
-    /// The prefix's toolkit or, where that lacks nvcc or a required part, a complete one of its major.
+    /// The prefix's toolkit or, where that lacks nvcc or a required component, a complete one of its major.
     fn own_or_stand_in<'f>(&'f self, own: &'f Inspected) -> Result<&'f Inspected, Problem> {
         if own.toolkit.nvcc.is_some() && (own.mixture.is_some() || self.usable(own).is_ok()) {
             return self.usable(own);
@@ -115,7 +114,7 @@ impl<'a> Contest<'a> {
         complete.find(|other| self.conda_conflict(other).is_none() && self.usable(other).is_ok())
     }
 
-    /// `found`, unless it is broken or lacks a required part.
+    /// `found`, unless it is broken or lacks a required component.
     fn usable<'f>(&self, found: &'f Inspected) -> Result<&'f Inspected, Problem> {
         self.fault(found).map_or(Ok(found), Err)
     }
@@ -138,7 +137,7 @@ impl<'a> Contest<'a> {
     }
 
     fn why_lost(&self, found: &Inspected, winner: Option<&Inspected>) -> String {
-        let is_named = found.site.source.origin == Origin::Choice;
+        let is_named = found.install.source.origin == Origin::Choice;
         if matches!(self.context.request.cuda, Some(Choice::Path(_))) && !is_named {
             return "the request names another install".into();
         }
@@ -148,18 +147,19 @@ impl<'a> Contest<'a> {
 
     /// Why `found` lost although nothing is wrong with it.
     fn why_outranked(&self, found: &Inspected, winner: Option<&Inspected>) -> String {
-        let own = self.found.iter().find(|own| own.site.source.origin == Origin::Prefix && !std::ptr::eq(*own, found));
+        let own =
+            self.found.iter().find(|own| own.install.source.origin == Origin::Prefix && !std::ptr::eq(*own, found));
         let yields =
-            matches!(found.site.source.origin, Origin::Prefix | Origin::System) && found.toolkit.nvcc.is_none();
+            matches!(found.install.source.origin, Origin::Prefix | Origin::System) && found.toolkit.nvcc.is_none();
         match winner {
             Some(winner) if yields && found.major() == winner.major() && winner.toolkit.nvcc.is_some() => {
                 "it has no nvcc, and the chosen toolkit is complete".into()
             }
             _ if own.is_some_and(|own| own.major() != found.major()) => "the prefix has another major".into(),
-            Some(winner) if winner.site.source.origin == Origin::System => {
+            Some(winner) if winner.install.source.origin == Origin::System => {
                 "the `cuda` link or a newer release comes first".into()
             }
-            Some(winner) => format!("the one from {} comes first", winner.site.source.origin.in_words()),
+            Some(winner) => format!("the one from {} comes first", winner.install.source.origin.in_words()),
             None => "it cannot compile cuda_runtime.h".into(),
         }
     }
@@ -172,10 +172,10 @@ impl<'a> Contest<'a> {
             Some(tools) => {
                 toolkit.nvcc.clone_from(&tools.nvcc);
                 toolkit.tools.clone_from(&tools.tools);
-                toolkit.components.retain(|part| part.spec.file.is_none());
+                toolkit.components.retain(|component| component.spec.file.is_none());
                 toolkit
                     .components
-                    .splice(..0, tools.components.iter().filter(|part| part.spec.file.is_some()).cloned());
+                    .splice(..0, tools.components.iter().filter(|component| component.spec.file.is_some()).cloned());
             }
             None => {
                 let foreign = with_nvcc.find(|other| other.version.release() != toolkit.version.release());

@@ -1,20 +1,24 @@
 //! What a chosen toolkit lacks.
 
-use crate::context::Context;
+use crate::context::DetectContext;
 use crate::{Problem, ProblemKind, Toolkit};
 
 /// The gaps that do not stop a toolkit from being used, but will stop some builds.
-pub(super) fn of(context: &Context, toolkit: &Toolkit) -> Vec<Problem> {
+pub(super) fn of(context: &DetectContext, toolkit: &Toolkit) -> Vec<Problem> {
     let release = toolkit.version.release();
-    let lacks = |kind: ProblemKind, part: &str, message: String| {
-        Problem::new(kind, message).with_fix(context.advisor.install(&[part], Some(&release), Some(&toolkit.source)))
+    let lacks = |kind: ProblemKind, component: &str, message: String| {
+        Problem::new(kind, message).with_fix(context.advisor.install(
+            &[component],
+            Some(&release),
+            Some(&toolkit.source),
+        ))
     };
     let name = format!("CUDA {release} in {}", toolkit.source.path);
     let mut problems = Vec::new();
 
     let cicc = format!("nvvm/bin/{}", toolkit.platform.program("cicc"));
     let has_nvcc = toolkit.nvcc.is_some();
-    for (part, is_missing, effect) in [
+    for (component, is_missing, effect) in [
         ("cudart", toolkit.component("cudart").is_none(), "cudart, so only the driver API can be used"),
         ("crt", toolkit.component("crt").is_none(), "crt/host_config.h, so cuda_runtime.h does not compile"),
         // From CUDA 12 on, cuda_fp16.h includes CCCL's nv/target.
@@ -29,7 +33,8 @@ pub(super) fn of(context: &Context, toolkit: &Toolkit) -> Vec<Problem> {
             "libdevice or cicc, so nvcc compiles no kernel",
         ),
     ] {
-        problems.extend(is_missing.then(|| lacks(ProblemKind::MissingPart, part, format!("{name} lacks {effect}"))));
+        problems
+            .extend(is_missing.then(|| lacks(ProblemKind::MissingPart, component, format!("{name} lacks {effect}"))));
     }
     if let Some(foreign) = &toolkit.foreign_nvcc {
         let version =

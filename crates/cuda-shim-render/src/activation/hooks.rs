@@ -9,7 +9,7 @@ use super::Operation;
 use super::frame::{Change, Frame, Maker, kind};
 use super::language::Language;
 use crate::Result;
-use crate::plan::{Entry, Plan};
+use crate::apply::plan::{Entry, Plan};
 
 /// Where the scripts that hooks read, and the stamps, are kept.
 const FOLDER: &str = "lib/cuda-shim/shell";

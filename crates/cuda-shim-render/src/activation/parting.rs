@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use cuda_shim_detect::Host;
-use cuda_shim_detect::format::text;
+use cuda_shim_detect::formats::text;
 use serde_json::json;
 
 use super::frame::{self, Maker};
@@ -12,7 +12,7 @@ use super::hooks::{LANGUAGE_NOTE, deactivate_hook};
 use super::language::Language;
 use super::state::State;
 use crate::Result;
-use crate::plan::Plan;
+use crate::apply::plan::Plan;
 
 /// Follows the comment sign on a parting hook's first line. The folders that it will remove come after it.
 const MARKER: &str = "cuda-shim was uninstalled. This hook restores the shell and removes itself, then:";

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 
 use super::survey::{Found, Survey, Way, parent};
 use super::{Installation, block, disk, fingerprint};
-use crate::manifest::{Manifest, Owned};
+use crate::apply::manifest::{Manifest, Owned};
+use crate::apply::plan::{Entry, Plan};
 use crate::paths::{MANIFEST, STATE};
-use crate::plan::{Entry, Plan};
 use crate::{Error, Result};
 
 /// One step on one path. Steps are taken in this order.

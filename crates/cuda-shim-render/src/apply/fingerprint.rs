@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use camino::Utf8Path;
 use memchr::memmem;
 
-use crate::plan::Entry;
+use crate::apply::plan::Entry;
 
 /// The mark of a block in someone else's script.
 pub(super) const BLOCK: &str = "block";

@@ -7,6 +7,8 @@ mod block;
 mod changes;
 mod disk;
 mod fingerprint;
+pub mod manifest;
+pub mod plan;
 mod survey;
 
 use std::fs::File;
@@ -21,9 +23,9 @@ pub use fingerprint::hash;
 
 use crate::Result;
 use crate::activation::{parting_leftovers, parting_plan};
-use crate::manifest::{Manifest, Owned, Record};
+use crate::apply::manifest::{Manifest, Owned, Record};
+use crate::apply::plan::Plan;
 use crate::paths::{JOURNAL, MANIFEST, PACKAGE_HOOK, UNINSTALLED_MARKER};
-use crate::plan::Plan;
 
 /// The right to change one prefix. It leaves no file behind.
 pub struct Lock {

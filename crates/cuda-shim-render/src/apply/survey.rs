@@ -5,11 +5,11 @@ use std::io;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::format::text;
-use cuda_shim_detect::real_path;
+use cuda_shim_detect::formats::text;
+use cuda_shim_detect::machine::real_path;
 
 use super::{Installation, block, disk, fingerprint};
-use crate::plan::Entry;
+use crate::apply::plan::Entry;
 
 /// What is at a path.
 pub(super) enum Found {

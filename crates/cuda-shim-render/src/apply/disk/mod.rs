@@ -14,7 +14,7 @@ use system::{create, link, replace_link, unlink};
 pub(super) use system::{is_executable, lock, try_lock};
 
 use super::{Action, block};
-use crate::plan::Entry;
+use crate::apply::plan::Entry;
 
 pub(super) fn perform(path: &Utf8Path, action: Action, entry: Option<&Entry>) -> io::Result<()> {
     match (action, entry) {

@@ -1,0 +1,290 @@
+//! What each component of CUDA consists of, read from `catalog.toml`.
+//!
+//! The renderer reads these types. They are not component of the stable API, and neither is the file's format.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock};
+
+use serde::Deserialize;
+
+use crate::UserLibrary;
+pub use crate::compat::catalog::*;
+
+/// Stands in a library's `needs` for the system libraries of the static runtime.
+pub const SYSTEM_LIBRARIES: &str = "cudart_static_deps";
+
+/// One component of CUDA. A pattern is a name with at most one `*`.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ComponentSpec {
+    /// The name that `--require` takes.
+    pub name: String,
+    /// Other names that `--require` takes.
+    pub aliases: Vec<String>,
+    /// The name that messages use.
+    pub title: String,
+    /// The header that shows the component is there.
+    pub header: Option<String>,
+    /// Or the file that does, by its path in a classic toolkit.
+    pub file: Option<String>,
+    /// Whether the component is whole without its first library.
+    pub header_only: bool,
+    /// Patterns of its other headers, for folders that it shares with other software.
+    pub headers: Vec<String>,
+    /// Patterns of further libraries, without `lib` and the extension.
+    pub files: Vec<String>,
+    /// Its programs.
+    pub tools: Vec<String>,
+    /// The components that it does not work without.
+    pub needs: Vec<String>,
+    /// Where its headers state its version.
+    pub version: Option<VersionMacros>,
+    /// Set if its version is the toolkit's.
+    pub release: Option<Tie>,
+    /// The packages that install it.
+    pub packages: Packages,
+    /// Its libraries, the main one first.
+    pub libraries: Vec<LibrarySpec>,
+    /// Set if the driver supplies its library at run time.
+    pub stub: Option<StubSpec>,
+    /// Set if it is released apart from the toolkit.
+    pub addon: Option<AddonSpec>,
+}
+
+/// How closely a component's release must match the headers'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tie {
+    /// nvcc fails or miscompiles with another release of it.
+    Compiler,
+    /// Another release of it works until a newer call is used.
+    Runtime,
+    /// Any release of the same major works.
+    Loose,
+}
+
+/// The macros that hold a version.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct VersionMacros {
+    /// The first of these that defines the macros counts.
+    pub headers: Vec<String>,
+    /// One macro per number, or one that packs them all.
+    pub macros: Vec<String>,
+    /// For a packed macro, what 1 of each number is worth.
+    #[serde(default)]
+    pub units: Vec<u32>,
+}
+
+/// A component's package in each kind of install.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Packages {
+    /// On conda-forge.
+    pub conda: Option<String>,
+    /// On PyPI, without any `-cu12`.
+    pub wheel: Option<String>,
+    /// Before CUDA 13, if another wheel held it; empty if none did.
+    pub split_wheel: Option<String>,
+    /// In NVIDIA's repositories, without the release. An add-on's may have `{major}` for CUDA's and `{own}` for its own.
+    pub nvidia: Option<String>,
+    /// In Debian, if not `nvidia-cuda-dev`.
+    pub debian: Option<String>,
+}
+
+/// One library.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct LibrarySpec {
+    /// The name of its CMake target.
+    pub name: String,
+    /// Its file's names without `lib` and the extension, if not `name`.
+    pub files: Vec<String>,
+    /// The names of its .pc files, if not `name`.
+    pub pc: Option<Vec<String>>,
+    /// The libraries that follow it on a link line.
+    pub needs: Vec<String>,
+    /// If set, it has a `_static` twin that needs these.
+    #[serde(rename = "static")]
+    pub static_needs: Option<Vec<String>>,
+    /// Whether it opens other libraries of its folder by name.
+    pub opens_siblings: bool,
+    /// Whether it is an archive that, unlike most of NVIDIA's, needs neither C++'s library nor the CUDA runtime.
+    pub self_contained: bool,
+    /// Whether other vendors ship a library of this name too.
+    pub generic: bool,
+}
+
+/// Where the functions of a driver library are declared.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StubSpec {
+    /// The word before each function's name.
+    pub marker: String,
+    /// The error that each function of a stand-in returns.
+    pub returns: u8,
+    /// The headers to read, where they exist.
+    pub headers: Vec<String>,
+    /// Functions whose header comes in another package.
+    #[serde(default)]
+    pub always: Vec<String>,
+}
+
+/// What only a library released apart from the toolkit has.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AddonSpec {
+    /// Whether it comes from the user's config file.
+    #[serde(skip)]
+    pub is_described: bool,
+    /// What its CMake variables start with. The first is its targets' namespace too.
+    pub cmake: Vec<String>,
+    /// Whether it gets a find module even when it is absent, so that a project is told what to do.
+    pub always_a_module: bool,
+    /// Other names that projects use for its main target.
+    pub targets: Vec<String>,
+    /// The variables that name its root.
+    pub variables: Vec<String>,
+    /// Patterns of files beside its libraries that it opens at run time.
+    pub plugins: Vec<String>,
+    /// A function that returns the CUDA version it was built with.
+    pub cuda_function: Option<String>,
+    /// Or the text in its library just before that version.
+    pub cuda_text: Option<String>,
+}
+
+impl ComponentSpec {
+    /// Whether `--require name` means this component.
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name) || self.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(name))
+    }
+
+    /// Patterns of all that it puts in an include folder.
+    pub(crate) fn header_patterns(&self) -> impl Iterator<Item = &str> {
+        self.header.iter().chain(&self.headers).filter_map(|header| header.split('/').next())
+    }
+
+    /// Patterns of the libraries that can only be this component's.
+    pub(crate) fn library_patterns(&self) -> impl Iterator<Item = &str> {
+        let listed = self.libraries.iter().filter(|library| !library.generic).flat_map(|library| &library.files);
+        listed.chain(&self.files).map(String::as_str)
+    }
+
+    /// Spells out what the file leaves implied.
+    fn completed(mut self) -> Self {
+        let suffixed = |names: &[String]| names.iter().map(|name| format!("{name}_static")).collect::<Vec<_>>();
+        let mut twins = Vec::new();
+        for library in &mut self.libraries {
+            if library.files.is_empty() {
+                library.files.push(library.name.clone());
+            }
+            let pc = library.pc.get_or_insert_with(|| vec![library.name.clone()]);
+            twins.extend(library.static_needs.clone().map(|needs| LibrarySpec {
+                name: format!("{}_static", library.name),
+                files: suffixed(&library.files),
+                pc: Some(suffixed(pc)),
+                needs,
+                ..LibrarySpec::default()
+            }));
+        }
+        self.libraries.extend(twins);
+        self
+    }
+}
+
+impl From<&UserLibrary> for ComponentSpec {
+    fn from(library: &UserLibrary) -> Self {
+        let described = |(index, name): (usize, &String)| LibrarySpec {
+            name: name.clone(),
+            pc: Some(if index == 0 { vec![library.name.clone()] } else { Vec::new() }),
+            needs: if index == 0 { library.libraries[1..].to_vec() } else { Vec::new() },
+            ..LibrarySpec::default()
+        };
+        let addon = AddonSpec {
+            is_described: true,
+            cmake: vec![library.name.clone()],
+            targets: vec![format!("{0}::{0}", library.name)],
+            ..AddonSpec::default()
+        };
+        let spec = Self {
+            name: library.name.clone(),
+            title: library.name.clone(),
+            header: library.headers.first().cloned(),
+            headers: library.headers.clone(),
+            libraries: library.libraries.iter().enumerate().map(described).collect(),
+            addon: Some(addon),
+            ..Self::default()
+        };
+        spec.completed()
+    }
+}
+
+static BUILT_IN: LazyLock<Vec<Arc<ComponentSpec>>> = LazyLock::new(|| {
+    let json = include_str!(concat!(env!("OUT_DIR"), "/catalog.json"));
+    let specs: Vec<ComponentSpec> = serde_json::from_str(json).expect("the catalog is checked by a test");
+    specs.into_iter().map(|spec| Arc::new(spec.completed())).collect()
+});
+
+/// Every component that cuda-shim knows by itself.
+pub fn built_in() -> &'static [Arc<ComponentSpec>] {
+    &BUILT_IN
+}
+
+/// The built-in components and the user's own libraries.
+pub(crate) struct Catalog {
+    specs: Vec<Arc<ComponentSpec>>,
+    /// The first three letters of each of the toolkit's libraries.
+    name_prefixes: BTreeSet<&'static str>,
+}
+
+impl Catalog {
+    pub(crate) fn new(libraries: &[UserLibrary]) -> Self {
+        let of_toolkit = built_in().iter().filter(|spec| spec.addon.is_none()).flat_map(|spec| spec.library_patterns());
+        Self {
+            specs: built_in().iter().cloned().chain(libraries.iter().map(|library| Arc::new(library.into()))).collect(),
+            name_prefixes: of_toolkit.filter_map(|pattern| pattern.get(..3)).collect(),
+        }
+    }
+
+    /// False for nearly every library that is not the toolkit's.
+    pub(crate) fn may_be_toolkits(&self, name: &str) -> bool {
+        name.get(..3).is_some_and(|beginning| self.name_prefixes.contains(beginning))
+    }
+
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Arc<ComponentSpec>> {
+        self.specs.iter()
+    }
+
+    pub(crate) fn toolkit(&self) -> impl Iterator<Item = &Arc<ComponentSpec>> {
+        self.all().filter(|spec| spec.addon.is_none())
+    }
+
+    pub(crate) fn addons(&self) -> impl Iterator<Item = &Arc<ComponentSpec>> {
+        self.all().filter(|spec| spec.addon.is_some())
+    }
+
+    /// The component with this name, or the one that has a library of this name.
+    pub(crate) fn named(&self, name: &str) -> Option<&Arc<ComponentSpec>> {
+        let has_library =
+            |spec: &ComponentSpec| spec.libraries.iter().any(|library| library.name.eq_ignore_ascii_case(name));
+        self.all().find(|spec| spec.answers_to(name)).or_else(|| self.all().find(|spec| has_library(spec)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_need_names_something_in_the_catalog() {
+        let catalog = Catalog::new(&[]);
+        for spec in catalog.all() {
+            let libraries = spec.libraries.iter().flat_map(|library| &library.needs);
+            for need in
+                spec.needs.iter().chain(libraries).filter(|need| ![SYSTEM_LIBRARIES, "z"].contains(&need.as_str()))
+            {
+                assert!(catalog.named(need).is_some(), "{} needs {need}", spec.name);
+            }
+        }
+    }
+}

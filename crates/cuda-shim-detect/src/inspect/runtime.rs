@@ -1,0 +1,141 @@
+//! Works out what the loader will do with each chosen library.
+
+use std::collections::{BTreeSet, HashMap};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::context::DetectContext;
+use crate::formats::elf::{Dynamic, Elf};
+use crate::locate::search::Search;
+use crate::machine::{real_path, same_file};
+use crate::model::toolkit::{Library, LibraryKind, Toolkit};
+use crate::{Origin, locate};
+
+/// Fills in the run-time facts of each shared library, and the toolkit's bundled_deps.
+pub(crate) fn resolve(context: &DetectContext, search: &Search, toolkit: &mut Toolkit) {
+    let own_installs = search.installs.iter().filter(|install| install.source.origin == Origin::Prefix);
+    // Older PyTorch wheels carry their CUDA libraries inside.
+    let bundled = context.prefix.iter().flat_map(|prefix| &prefix.site_packages).map(|folder| folder.join("torch/lib"));
+    let prefix_folders: Vec<Utf8PathBuf> =
+        own_installs.flat_map(|install| &install.lib).map(|folder| folder.path.clone()).chain(bundled).collect();
+    let own = |library: &Library| {
+        library.shared().map(|shared| (shared.soname.clone(), (library.path.clone(), shared.dynamic.clone())))
+    };
+    let mut needs = Needs {
+        context,
+        own: toolkit.libraries.iter().filter_map(own).collect(),
+        bundled_deps: HashMap::new(),
+        folders: HashMap::new(),
+        on_system: HashMap::new(),
+    };
+
+    for library in &mut toolkit.libraries {
+        let LibraryKind::Shared(shared) = &mut library.kind else { continue };
+        let is_other = |path: Utf8PathBuf| !same_file(&path, &library.path);
+        shared.found_by_loader = context.loader.find(&shared.soname).is_some_and(|path| !is_other(path));
+        let holds_one = |folder: &&Utf8PathBuf| context.folders.list(folder).has(&shared.soname);
+        shared.soname_conflict =
+            prefix_folders.iter().filter(holds_one).any(|folder| is_other(folder.join(&shared.soname)));
+        let beside = needs.follow(&library.path, &shared.dynamic, &mut shared.unresolved_deps, &mut BTreeSet::new());
+        shared.loads_without_bundled_deps = beside.is_empty() || needs.system_suffices(&library.path, &beside);
+    }
+    toolkit.bundled_deps.extend(needs.bundled_deps.into_iter().filter_map(|(name, found)| Some((name, found?.0))));
+}
+
+/// Follows what libraries need.
+struct Needs<'a> {
+    context: &'a DetectContext<'a>,
+    /// The toolkit's and the add-ons' libraries, by SONAME.
+    own: HashMap<String, (Utf8PathBuf, Dynamic)>,
+    /// Every other name that was looked for, with the file if it is not the system's.
+    ///
+    /// `$ORIGIN` is the folder of a link, not of its file, so these must be linked into the root too.
+    bundled_deps: HashMap<String, Option<(Utf8PathBuf, Dynamic)>>,
+    /// Run-path entries with their links resolved.
+    folders: HashMap<String, Option<Utf8PathBuf>>,
+    /// The symbol versions that the system's copy of a companion defines.
+    on_system: HashMap<String, Option<BTreeSet<Vec<u8>>>>,
+}
+
+impl Needs<'_> {
+    /// Follows the needs of the file at `path`. It returns the names of those that are bundled_deps.
+    fn follow(
+        &mut self,
+        path: &Utf8Path,
+        dynamic: &Dynamic,
+        unresolved_deps: &mut Vec<Utf8PathBuf>,
+        seen: &mut BTreeSet<String>,
+    ) -> Vec<String> {
+        let origin = path.parent().unwrap_or(path);
+        let real = |folder: &String| {
+            let folder = folder.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", origin.as_str());
+            self.folders.entry(folder).or_insert_with_key(|folder| real_path(folder.as_ref()).ok()).clone()
+        };
+        // A relative entry depends on the working folder.
+        let folders: Vec<Utf8PathBuf> =
+            dynamic.search_path.iter().filter(|folder| folder.starts_with(['$', '/'])).filter_map(real).collect();
+
+        let mut bundled_deps = Vec::new();
+        // The driver's own libraries must come from the system, never from a stub.
+        for name in
+            dynamic.needed.iter().filter(|name| !name.starts_with("libcuda.so") && !name.starts_with("libnvidia-"))
+        {
+            let reached = folders
+                .iter()
+                .find(|folder| self.context.folders.list(folder).has(name))
+                .map(|folder| folder.join(name));
+            let own = self.own.get(name).cloned();
+            let is_own = own.is_some();
+            let Some((needed, theirs)) = own.or_else(|| self.bundled_dep(name, reached.as_deref(), path)) else {
+                continue;
+            };
+            bundled_deps.extend((!is_own).then(|| name.clone()));
+            if seen.insert(name.clone()) {
+                if reached.is_none() && !self.is_the_loaders(name, &needed) {
+                    unresolved_deps.push(needed.clone());
+                }
+                self.follow(&needed, &theirs, unresolved_deps, seen);
+            }
+        }
+        bundled_deps
+    }
+
+    /// The file that `needer` means by `name`, unless it is the system's. `reached` is what its run path gives.
+    fn bundled_dep(
+        &mut self,
+        name: &str,
+        reached: Option<&Utf8Path>,
+        needer: &Utf8Path,
+    ) -> Option<(Utf8PathBuf, Dynamic)> {
+        // What one library takes from the system, another may have beside it.
+        if self.bundled_deps.get(name).is_none_or(|known| known.is_none() && reached.is_some()) {
+            let in_wheel = || locate::neighbour(needer, name).filter(|_| self.context.loader.find(name).is_none());
+            let path =
+                reached.map(Utf8Path::to_owned).or_else(in_wheel).filter(|path| !self.is_the_loaders(name, path));
+            let read =
+                |path: Utf8PathBuf| Elf::open(&path).and_then(|elf| elf.dynamic()).ok().map(|dynamic| (path, dynamic));
+            self.bundled_deps.insert(name.to_owned(), path.and_then(read));
+        }
+        let (path, dynamic) = self.bundled_deps[name].as_ref()?;
+        (reached.is_some() || self.context.loader.find(name).is_none()).then(|| (path.clone(), dynamic.clone()))
+    }
+
+    fn is_the_loaders(&self, name: &str, path: &Utf8Path) -> bool {
+        self.context.loader.find(name).is_some_and(|system| same_file(&system, path))
+    }
+
+    /// Whether the system has a copy of each of these with every symbol version that `library` needs of it.
+    fn system_suffices(&mut self, library: &Utf8Path, names: &[String]) -> bool {
+        let Ok(library) = Elf::open(library) else { return false };
+        names.iter().all(|name| {
+            let read = || {
+                let system = Elf::open(&self.context.loader.find(name)?).ok()?;
+                Some(system.versions_defined()?.into_iter().map(<[u8]>::to_vec).collect())
+            };
+            let defined = self.on_system.entry(name.clone()).or_insert_with(read).as_ref();
+            defined
+                .zip(library.versions_needed(name))
+                .is_some_and(|(defined, needed)| needed.iter().all(|version| defined.contains(*version)))
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! The layouts that CUDA is installed in, one per file.
+
+mod classic;
+mod conda;
+pub(crate) mod conda_build;
+mod distribution;
+mod hpc_sdk;
+pub(super) mod per_component;
+pub(super) mod wheels;
+mod windows;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Install;
+use crate::context::DetectContext;
+
+/// One way of laying CUDA out.
+pub(crate) struct Layout {
+    pub(crate) name: &'static str,
+    pub(crate) packager: Packager,
+    /// The installs of this layout at a folder; none if the folder is not laid out this way.
+    pub(super) read: fn(&DetectContext, &Utf8Path) -> Vec<Install>,
+    /// Where a system keeps such installs.
+    usual_places: fn(&DetectContext) -> Vec<Utf8PathBuf>,
+}
+
+/// Whose packages make up an install.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Packager {
+    Conda,
+    Pip,
+    Nvidia,
+    Distribution,
+}
+
+/// The most particular first: a folder is read as the first layout that it fits.
+pub(super) static LAYOUTS: [&Layout; 7] = [
+    &conda::LAYOUT,
+    &wheels::LAYOUT,
+    &hpc_sdk::LAYOUT,
+    &distribution::LAYOUT,
+    &windows::LAYOUT,
+    &per_component::LAYOUT,
+    &classic::LAYOUT,
+];
+
+pub(crate) fn packager(layout: &str) -> Packager {
+    LAYOUTS.iter().find(|known| known.name == layout).map_or(Packager::Nvidia, |known| known.packager)
+}
+
+/// Where the system's installs may be.
+pub(crate) fn usual_places(context: &DetectContext) -> Vec<Utf8PathBuf> {
+    // Any user may make `C:\usr`, and a Linux system's toolkits have no Windows libraries.
+    let suits = |layout: &&&Layout| context.platform.is_windows() == std::ptr::eq(**layout, &windows::LAYOUT);
+    LAYOUTS.iter().rev().filter(suits).flat_map(|layout| (layout.usual_places)(context)).collect()
+}
+
+fn no_usual_place(_: &DetectContext) -> Vec<Utf8PathBuf> {
+    Vec::new()
+}

@@ -1,0 +1,125 @@
+//! What conda and pip recorded about the packages that they installed.
+
+use camino::Utf8PathBuf;
+use serde::Deserialize;
+
+use crate::Version;
+use crate::catalog::ComponentSpec;
+use crate::context::DetectContext;
+use crate::formats::text;
+
+/// The first CUDA major whose wheels share one tree and have no `-cu` suffix.
+pub(crate) const UNIFIED_WHEELS: u32 = 13;
+
+/// Where an install's package records are.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Records {
+    #[default]
+    None,
+    /// In this `conda-meta` folder.
+    Conda(Utf8PathBuf),
+    /// In this `site-packages` folder.
+    Wheels(Utf8PathBuf),
+}
+
+impl Records {
+    /// The version of the package that holds a component of a toolkit of this major.
+    pub(crate) fn version(&self, context: &DetectContext, spec: &ComponentSpec, major: u32) -> Option<Version> {
+        let (folder, name) = match self {
+            Self::None => return None,
+            Self::Conda(folder) => (folder, spec.packages.conda.clone()?),
+            Self::Wheels(folder) => (folder, wheel_name(spec, major)?.replace('-', "_")),
+        };
+        let listing = context.folders.list(folder);
+        listing
+            .matching(&format!("{name}-*"))
+            .into_iter()
+            .find_map(|record| Version::leading(&record[name.len() + 1..]))
+    }
+
+    /// The version of an add-on's package.
+    pub(crate) fn addon_version(&self, context: &DetectContext, spec: &ComponentSpec) -> Option<Version> {
+        self.addon_record(context, spec)?.1.split('-').skip(1).find_map(Version::leading)
+    }
+
+    /// The CUDA major that an add-on's package is built for.
+    pub(crate) fn cuda_major(&self, context: &DetectContext, spec: &ComponentSpec) -> Option<u32> {
+        let (folder, record) = self.addon_record(context, spec)?;
+        match self {
+            Self::Conda(_) => conda_cuda_major(&text::read_bytes(&folder.join(record)).ok()?),
+            _ => record.split('-').next()?.rsplit_once("_cu")?.1.parse().ok(),
+        }
+    }
+
+    /// The folder and the name of an add-on's record.
+    fn addon_record(&self, context: &DetectContext, spec: &ComponentSpec) -> Option<(&Utf8PathBuf, String)> {
+        let (folder, listed) = match self {
+            Self::None => return None,
+            Self::Conda(folder) => (folder, &spec.packages.conda),
+            Self::Wheels(folder) => (folder, &spec.packages.wheel),
+        };
+        let listing = context.folders.list(folder);
+        listed.clone().into_iter().chain([format!("lib{}", spec.name), spec.name.clone()]).find_map(|name| {
+            let start = if matches!(self, Self::Conda(_)) {
+                format!("{name}-")
+            } else {
+                format!("{}_cu", name.replace('-', "_"))
+            };
+            let mut records = listing.matching(&format!("{start}*"));
+            records.retain(|record| Version::leading(&record[start.len()..]).is_some() && record.contains('-'));
+            // Wheels for two majors write to the same folder, so with two records only the library tells.
+            (records.len() == 1).then(|| (folder, records[0].to_owned()))
+        })
+    }
+}
+
+/// The name of the wheel that holds a component for this CUDA major.
+pub(crate) fn wheel_name(spec: &ComponentSpec, major: u32) -> Option<String> {
+    let packages = &spec.packages;
+    if major >= UNIFIED_WHEELS && spec.addon.is_none() {
+        return packages.wheel.clone();
+    }
+    let name = packages.split_wheel.as_ref().or(packages.wheel.as_ref()).filter(|name| !name.is_empty())?;
+    Some(format!("{name}-cu{major}"))
+}
+
+/// Reads a dependency such as `cuda-version >=12,<13.0a0` or `cudatoolkit 11.*`.
+fn conda_cuda_major(record: &[u8]) -> Option<u32> {
+    #[derive(Deserialize)]
+    struct Record {
+        depends: Vec<String>,
+    }
+    serde_json::from_slice::<Record>(record).ok()?.depends.iter().find_map(|dependency| {
+        let range = dependency.strip_prefix("cuda-version ").or_else(|| dependency.strip_prefix("cudatoolkit "))?;
+        let bound = |text: &str| Version::leading(text.trim_start_matches(['>', '<', '='])).map(|bound| bound.major());
+        let lowest = bound(range).filter(|_| !range.starts_with('<'))?;
+        let fits_one_major = match range.split_once(",<") {
+            Some((_, upper)) => bound(upper)? <= lowest.saturating_add(1),
+            None => !range.starts_with('>'),
+        };
+        fits_one_major.then_some(lowest)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::conda_cuda_major;
+
+    #[test]
+    fn a_record_tells_the_major_only_if_it_allows_just_one() {
+        for (dependency, expected) in [
+            ("cuda-version >=12,<13.0a0", Some(12)),
+            ("cuda-version >=12.4,<12.5.0a0", Some(12)),
+            ("cudatoolkit 11.*", Some(11)),
+            ("cuda-version >=12", None),
+            ("cuda-version >=12,<14", None),
+            ("libgcc >=14", None),
+        ] {
+            assert_eq!(
+                conda_cuda_major(format!(r#"{{"depends": ["{dependency}"]}}"#).as_bytes()),
+                expected,
+                "{dependency}"
+            );
+        }
+    }
+}

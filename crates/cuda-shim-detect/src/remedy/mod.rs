@@ -1,0 +1,5 @@
+//! What ends a problem.
+
+mod advisor;
+
+pub use advisor::{Advisor, Packages, quoted};

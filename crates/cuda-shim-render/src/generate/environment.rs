@@ -1,0 +1,80 @@
+//! The one list of operations that feeds the hooks, `env` and `run`.
+
+use camino::Utf8PathBuf;
+use cuda_shim_detect::Platform;
+
+use crate::Inputs;
+use crate::activation::Operation;
+use crate::paths::{TOOLCHAIN_FILE, TOOLKIT_RUNTIME};
+
+/// The variables by which builds look for a toolkit.
+pub const ROOT_VARIABLES: [&str; 6] =
+    ["CUDA_HOME", "CUDA_PATH", "CUDAPATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"];
+
+/// The folder of the nvcc that `CUDACXX` names to stop a build.
+pub const MISSING_NVCC_DIR: &str = "/nonexistent";
+
+/// The operations for a toolkit, given the folders for the loader's path.
+pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec<Operation> {
+    let set = |name: &str, value: &dyn ToString| Operation::Set { name: name.into(), value: value.to_string() };
+    let set_if_unset =
+        |name: &str, value: &dyn ToString| Operation::SetIfUnset { name: name.into(), value: value.to_string() };
+    let prepend = |name: &str, value: &dyn ToString| Operation::Prepend { name: name.into(), value: value.to_string() };
+    let (toolkit, root) = (inputs.toolkit, inputs.root());
+
+    let of_addons = toolkit
+        .components
+        .iter()
+        .filter_map(|component| component.spec.addon.as_ref())
+        .flat_map(|addon| &addon.variables);
+    let mut names: Vec<&str> = ROOT_VARIABLES.into_iter().chain(of_addons.map(String::as_str)).collect();
+    // To Windows, `TensorRT_ROOT` is `TENSORRT_ROOT`, whose old value must be saved only once.
+    names.dedup_by(|a, b| cfg!(windows) && a.eq_ignore_ascii_case(b));
+    let mut operations: Vec<Operation> = names.into_iter().map(|name| set(name, &root)).collect();
+
+    if toolkit.nvcc.is_some() {
+        operations.push(set("CUDACXX", &root.join("bin").join(toolkit.platform.program("nvcc"))));
+    } else {
+        // CMake quotes a compiler that does not exist, where one that exists and fails gives a baffling error.
+        // The path is short, so that it stands right under CMake's message.
+        let absent =
+            format!("{MISSING_NVCC_DIR}/nvcc-{}-is-not-installed-run-cuda-shim-doctor", toolkit.version.release());
+        operations.extend(toolkit.foreign_nvcc.as_ref().map(|_| set("CUDACXX", &absent)));
+        let toolchain_file = set_if_unset("CMAKE_TOOLCHAIN_FILE", &inputs.home.join(TOOLCHAIN_FILE));
+        operations.extend(inputs.options.toolchain_file.then_some(toolchain_file));
+    }
+    operations.extend(inputs.host_compiler.map(|compiler| set_if_unset("CUDAHOSTCXX", &compiler.cxx)));
+    let is_cross = toolkit.platform != Platform::current();
+    // nvcc asks a compiler for its processor only if `-ccbin` names it. Otherwise the root's profile is enough.
+    if let Some(compiler) = inputs.host_compiler.filter(|_| is_cross) {
+        operations.push(set_if_unset("NVCC_PREPEND_FLAGS", &format!("-ccbin={}", compiler.cxx)));
+    }
+    // On Windows nvcc looks for its compiler before it reads its profile.
+    let msvc = inputs.host_compiler.filter(|_| toolkit.platform.is_windows());
+    operations.extend(msvc.map(|compiler| set_if_unset("NVCC_CCBIN", &compiler.cxx)));
+    if let Some(architectures) = inputs.architectures {
+        operations.extend([set("CUDAARCHS", &architectures.cmake), set("TORCH_CUDA_ARCH_LIST", &architectures.torch)]);
+    }
+
+    // Once PyTorch has loaded a wheel's library, run-time compilers such as KeOps link with that folder alone,
+    // and wheels have no unversioned names.
+    let links = inputs.home.join(TOOLKIT_RUNTIME);
+    if toolkit.torch.is_some() && loader_folders.contains(&links) {
+        operations.push(prepend("LIBRARY_PATH", &links));
+    }
+    let in_root = |path: &str| root.join(path).components().collect::<Utf8PathBuf>();
+    // `lib64` itself must stay off LIBRARY_PATH, or CMake would leave it off programs' run paths. Windows has none.
+    let to_link = in_root(if toolkit.platform.is_windows() { inputs.library_folder() } else { "lib64/stubs" });
+    operations.extend([
+        prepend("CMAKE_PREFIX_PATH", &root),
+        prepend("PKG_CONFIG_PATH", &in_root(inputs.package_folder()).join("pkgconfig")),
+        prepend("CMAKE_LIBRARY_PATH", &to_link),
+        prepend("PATH", &root.join("bin")),
+    ]);
+    // Cross compilers ignore this variable, and pkgconf would still drop the folder's `-L`.
+    operations.extend((!is_cross).then(|| prepend("LIBRARY_PATH", &to_link)));
+    // Microsoft's linker reads this in place of LIBRARY_PATH.
+    operations.extend(cfg!(windows).then(|| prepend("LIB", &to_link)));
+    operations.extend(loader_folders.iter().rev().map(|folder| prepend("LD_LIBRARY_PATH", folder)));
+    operations
+}

@@ -1,0 +1,71 @@
+//! The folders that go on `LD_LIBRARY_PATH`. None may hold anything but the libraries that it is there for.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::{Library, Platform, Shared};
+
+use super::{Inputs, link_names};
+use crate::LibraryPath;
+use crate::apply::plan::Plan;
+use crate::paths::{ADDON_RUNTIME, TOOLKIT_RUNTIME};
+
+/// The folders, in the loader's order.
+#[derive(Default)]
+pub(super) struct Folders {
+    pub(super) activated: Vec<Utf8PathBuf>,
+    pub(super) run: Vec<Utf8PathBuf>,
+}
+
+pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Folders {
+    let mode = inputs.options.library_path;
+    // Another processor's libraries are of no use to this machine's programs.
+    if mode == LibraryPath::Never || inputs.toolkit.platform != Platform::current() {
+        return Folders::default();
+    }
+    let is_always = mode == LibraryPath::Always;
+    let is_wanted = |shared: &Shared| is_always || !shared.found_by_loader && !shared.soname_conflict;
+    let of_toolkit = expose(plan, inputs, TOOLKIT_RUNTIME, |library| library.addon.is_none(), is_wanted);
+    let is_wanted = |shared: &Shared| is_always || !shared.found_by_loader;
+    let of_addons = expose(plan, inputs, ADDON_RUNTIME, |library| library.addon.is_some(), is_wanted);
+    // Add-ons keep their SONAME from one CUDA major to the next, so activated they would hijack other programs' copies.
+    let run = [of_toolkit.clone(), of_addons].concat();
+    Folders { activated: if is_always { run.clone() } else { of_toolkit }, run }
+}
+
+/// A real folder serves if all of it is wanted. Other libraries are linked into the folder `links`.
+fn expose(
+    plan: &mut Plan,
+    inputs: &Inputs,
+    links: &str,
+    in_group: impl Fn(&Library) -> bool,
+    is_wanted: impl Fn(&Shared) -> bool,
+) -> Vec<Utf8PathBuf> {
+    let mut by_folder: BTreeMap<&Utf8Path, Vec<(&Library, &Shared)>> = BTreeMap::new();
+    for library in inputs.toolkit.libraries.iter().filter(|library| in_group(library)) {
+        by_folder.entry(library.folder()).or_default().extend(library.shared().map(|shared| (library, shared)));
+    }
+    let mut folders = Vec::new();
+    let mut has_links = false;
+    for (folder, libraries) in by_folder.into_iter().filter(|(_, libraries)| !libraries.is_empty()) {
+        // Python's `find_library` and plain `dlopen` calls need the unversioned names, which wheels lack.
+        let serves = |(library, shared): &(&Library, &Shared)| {
+            is_wanted(shared) && shared.has_own_folder && (library.addon.is_some() || shared.has_unversioned_name)
+        };
+        if libraries.iter().all(serves) {
+            folders.push(folder.to_owned());
+            continue;
+        }
+        // A link would break a library that needs its own folder's libstdc++. Our run paths reach those.
+        for (library, _) in
+            libraries.iter().filter(|(_, shared)| is_wanted(shared) && shared.loads_without_bundled_deps)
+        {
+            has_links = true;
+            for name in link_names(library) {
+                inputs.link(plan, format!("{links}/{name}"), &library.path);
+            }
+        }
+    }
+    folders.extend(has_links.then(|| inputs.home.join(links)));
+    folders
+}

@@ -1,0 +1,155 @@
+//! Turns a toolkit into a plan. Each submodule adds one kind of output.
+
+mod cmake;
+pub(crate) mod environment;
+mod link_graph;
+mod loader_path;
+mod pkg_config;
+mod root;
+mod stub;
+mod windows;
+
+use std::time::SystemTime;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::probe::compiler::HostCompiler;
+use cuda_shim_detect::{Library, Toolkit};
+
+use crate::activation::{Hooks, Operation, add_hooks};
+use crate::apply::plan::{Entry, Plan};
+use crate::paths::ROOT;
+use crate::{Architectures, Options, Result, path_rules};
+
+/// Everything that the generated files depend on.
+pub struct Inputs<'a> {
+    pub toolkit: &'a Toolkit,
+    /// The prefix or the cache folder that holds the files, with links resolved.
+    pub home: &'a Utf8Path,
+    /// Where `<home>/lib` really is, which relative links start from.
+    pub real_lib: &'a Utf8Path,
+    pub options: &'a Options,
+    pub architectures: Option<&'a Architectures>,
+    /// The compiler for nvcc to use in place of its default.
+    pub host_compiler: Option<&'a HostCompiler>,
+    /// Set for a prefix. A cache folder gets neither hooks nor anything outside `lib/cuda-shim`.
+    pub prefix: Option<Activated<'a>>,
+}
+
+/// What the files of a prefix, as opposed to a cache folder, also depend on.
+#[derive(Clone, Copy)]
+pub struct Activated<'a> {
+    pub is_conda: bool,
+    /// Whether something other than our launcher is its `bin/nvcc`.
+    pub has_nvcc: bool,
+    /// The activate scripts of a venv, as paths from it.
+    pub venv_scripts: &'a [String],
+    /// The folders that change when packages do, each with its modification time.
+    pub watched: &'a [(Utf8PathBuf, SystemTime)],
+    /// The cuda-shim binary that hooks run.
+    pub program: &'a Utf8Path,
+}
+
+/// The files for a toolkit, and the variables that make them found.
+#[derive(Clone, Debug)]
+pub struct Rendered {
+    pub plan: Plan,
+    /// For hooks and `env`.
+    pub operations: Vec<Operation>,
+    /// For `run`, which also puts add-ons on the loader's path.
+    pub run_operations: Vec<Operation>,
+}
+
+/// Plans the files for a toolkit. The same inputs give the same plan.
+pub fn render(inputs: &Inputs) -> Result<Rendered> {
+    let is_for_windows = inputs.toolkit.platform.is_windows();
+    let presented = is_for_windows.then(|| windows::as_presented(inputs));
+    let toolkit = presented.as_ref().unwrap_or(inputs.toolkit);
+    let inputs = &Inputs { toolkit, ..*inputs };
+    path_rules::check(inputs.home)?;
+    toolkit.library_folders().iter().try_for_each(|folder| path_rules::check(folder))?;
+
+    let mut plan = Plan::default();
+    let graph = link_graph::Graph::new(toolkit);
+    if is_for_windows { windows::add_root(&mut plan, inputs) } else { root::add(&mut plan, inputs) }?;
+    pkg_config::add(&mut plan, inputs, &graph)?;
+    cmake::add(&mut plan, inputs, &graph)?;
+    let folders = loader_path::add(&mut plan, inputs);
+    let operations = environment::operations(inputs, &folders.activated);
+    if let Some(prefix) = &inputs.prefix {
+        let hooks = Hooks {
+            prefix: inputs.home,
+            conda: prefix.is_conda,
+            venv_scripts: prefix.venv_scripts,
+            operations: &operations,
+            watched: prefix.watched,
+            program: prefix.program,
+            windows: cfg!(windows),
+        };
+        add_hooks(&mut plan, &hooks)?;
+    }
+    if cfg!(windows) {
+        plan.fold_case();
+    }
+    Ok(Rendered { plan, operations, run_operations: environment::operations(inputs, &folders.run) })
+}
+
+impl Inputs<'_> {
+    pub(crate) fn root(&self) -> Utf8PathBuf {
+        self.home.join(ROOT).components().collect()
+    }
+
+    /// The folder of the root that programs link from.
+    pub(crate) fn library_folder(&self) -> &'static str {
+        if self.toolkit.platform.is_windows() { "lib/x64" } else { "lib64" }
+    }
+
+    /// The folder of the root that has `cmake` and `pkgconfig`.
+    pub(crate) fn package_folder(&self) -> &'static str {
+        if self.toolkit.platform.is_windows() { "lib" } else { "lib64" }
+    }
+
+    /// CUDA 13 keeps Thrust, CUB and libcu++ in a folder that only nvcc adds by itself.
+    fn has_cccl_folder(&self) -> bool {
+        self.toolkit.headers.contains_key("cccl")
+    }
+
+    /// Adds a link at `path`, which is under `lib`. Inside the home it is relative, so that it follows a move or a copy.
+    fn link<'p>(&'p self, plan: &mut Plan, path: String, target: &'p Utf8Path) {
+        // Plain text, since there are hundreds of links and both paths are already tidy.
+        let inside = |path: &'p Utf8Path| path.as_str().strip_prefix(self.home.as_str())?.strip_prefix('/');
+        let target = match inside(target).zip(inside(self.real_lib)) {
+            Some((target, lib)) => relative(&format!("{lib}{}", &path["lib".len()..]), target).into(),
+            None => target.to_owned(),
+        };
+        plan.add(path, Entry::Link(target));
+    }
+
+    /// Adds a file that build tools look for under a prefix's `lib`: in the root, and in the prefix itself.
+    fn publish(&self, plan: &mut Plan, path: &str, text: String) {
+        if let Some(prefix) = &self.prefix {
+            let lib = if prefix.is_conda && cfg!(windows) { "Library/lib" } else { "lib" };
+            plan.add_file(format!("{lib}/{path}"), text.clone());
+        }
+        plan.add_file(format!("{ROOT}/{}/{path}", self.package_folder()), text);
+    }
+}
+
+/// How a link at `link` spells `target`. Both are paths from one folder.
+fn relative(link: &str, target: &str) -> String {
+    let shared = link.split('/').zip(target.split('/')).take_while(|(ours, theirs)| ours == theirs).count();
+    let steps_up = link.matches('/').count().saturating_sub(shared);
+    "../".repeat(steps_up) + target.splitn(shared + 1, '/').last().unwrap_or_default()
+}
+
+/// A path as CMake and pkg-config spell it on every system.
+fn forward_slashes(path: impl AsRef<Utf8Path>) -> String {
+    path.as_ref().as_str().replace('\\', "/")
+}
+
+/// Every name that a shared library should be found under in a folder of links.
+fn link_names(library: &Library) -> Vec<String> {
+    match library.shared() {
+        Some(shared) => vec![format!("lib{}.so", library.name), shared.soname.clone()],
+        None => vec![format!("lib{}.a", library.name)],
+    }
+}

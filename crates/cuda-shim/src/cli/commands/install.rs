@@ -1,0 +1,125 @@
+//! `cuda-shim install`.
+
+use camino::Utf8Path;
+use cuda_shim_detect::locate::is_generated;
+use cuda_shim_detect::machine::same_file;
+use cuda_shim_detect::remedy::{Advisor, quoted};
+use cuda_shim_detect::{Nvcc, Prefix, Toolkit};
+use cuda_shim_render::activation::{self, Operation};
+use cuda_shim_render::apply::{Action, Changes, Installation, Lock};
+use cuda_shim_render::path_rules;
+use cuda_shim_render::paths::{MANIFEST, ROOT};
+
+use crate::cli::args::InstallArgs;
+use crate::cli::failure::Result;
+use crate::cli::report;
+use crate::resolve::context::CommandContext;
+use crate::resolve::host_compiler;
+use crate::resolve::resolution::Resolution;
+
+pub fn install(args: &InstallArgs) -> Result<()> {
+    let context = CommandContext::open(&args.prefix)?;
+    let prefix = context.needed_prefix("install")?;
+    path_rules::check(&prefix.path)?;
+    let resolution = Resolution::new(&context, &context.request_for_install(&args.selection, &args.presentation)?)?;
+    let rendered = resolution.for_prefix(&context, prefix)?;
+
+    let lock = (!args.dry_run).then(|| Lock::wait(&prefix.path)).transpose()?;
+    let installation = Installation::read(&prefix.path)?;
+    let changes = installation.changes(&rendered.plan, &resolution.record, args.force)?;
+    if let Some(lock) = lock {
+        installation.install(&rendered.plan, &changes, &lock)?;
+    }
+
+    report::data(&report::components(&resolution.toolkit))?;
+    warn(&context, prefix, &resolution, &rendered.operations);
+    changes.kept.iter().for_each(|kept| report::kept(&prefix.path, kept, true));
+    if args.dry_run {
+        report::data(&listed(prefix, &changes))?;
+        report::line("\nThis was a dry run: nothing was written.");
+    } else {
+        let outcome = if changes.is_empty() { "Nothing to change in" } else { "Installed into" };
+        report::line(&format!("\n{outcome} {}.", prefix.path));
+        report::line(&next_steps(&context, prefix, &resolution, &changes));
+    }
+    Ok(())
+}
+
+fn warn(context: &CommandContext, prefix: &Prefix, resolution: &Resolution, operations: &[Operation]) {
+    report::problems(&resolution.problems);
+    if let Some(problem) = resolution.verdict.problem() {
+        let advisor = Advisor::new(&context.host, Some(prefix));
+        let fix = host_compiler::fix(&resolution.verdict, resolution.toolkit.platform, &advisor);
+        report::message("warning", &problem, fix.as_deref());
+    }
+    if let Some(with) = host_compiler::replacement(&resolution.verdict) {
+        report::message("note", &format!("nvcc will use {with}, since it cannot use the default compiler"), None);
+    }
+    warn_of_other_nvccs(context, prefix, &resolution.toolkit);
+    resolution.arch_notes.iter().for_each(|note| report::message("note", note, None));
+    if let Some(warning) = path_rules::warning(&prefix.path) {
+        report::message("warning", &warning, None);
+    }
+    for operation in operations {
+        let Operation::Set { name, value } = operation else { continue };
+        if let Some(old) = context.host.variable(name).filter(|old| old != value && !is_generated(old.as_ref())) {
+            report::message("note", &format!("activation will override {name}, which is now {old}"), None);
+        }
+    }
+    let (earlier, now) = (context.recorded.as_ref().map(|record| &record.result), &resolution.record.result);
+    if earlier.is_some_and(|earlier| earlier.version != now.version || earlier.path != now.path) {
+        let text = "the toolkit has changed, and CMake and Meson remember the old one";
+        report::message("warning", text, Some("delete your build folders"));
+    }
+}
+
+/// Names the compilers that activation cannot keep out of a build.
+fn warn_of_other_nvccs(context: &CommandContext, prefix: &Prefix, toolkit: &Toolkit) {
+    let release = toolkit.version.release();
+    let other_in = |folder: &Utf8Path| {
+        Nvcc::at(&folder.join("bin/nvcc"))?.version.map(|version| version.release()).filter(|other| *other != release)
+    };
+    if let Some(other) = other_in(&prefix.path) {
+        let text = format!(
+            "{}/bin/nvcc is CUDA {other}, and without activation CMake finds it before CUDA {release}",
+            prefix.path
+        );
+        report::message("warning", &text, Some("activate before you build, or remove it and install again"));
+    }
+    let active = context.host.variable("CONDA_PREFIX").map(Utf8Path::new);
+    let conda = active.filter(|conda| !same_file(conda, &prefix.path) && conda.join("nvvm").is_dir());
+    if let Some((conda, other)) = conda.zip(conda.and_then(other_in)) {
+        let text = format!(
+            "the active conda environment, {conda}, has nvcc {other}, and its CFLAGS would mix those headers with CUDA {release}"
+        );
+        report::message("warning", &text, Some("conda deactivate"));
+    }
+}
+
+fn listed(prefix: &Prefix, changes: &Changes) -> String {
+    let verb = |action: Action| match action {
+        Action::Create | Action::MakeFolder => "create",
+        Action::Replace | Action::RemoveBlock | Action::Stamp => "update",
+        Action::Remove | Action::RemoveFolder => "remove",
+        Action::Save => "move aside",
+        Action::Restore => "put back",
+    };
+    let steps = changes.steps.iter().map(|(path, action)| (verb(*action), path.as_str()));
+    let lines = steps.chain((!changes.is_empty()).then_some(("update", MANIFEST)));
+    lines.map(|(verb, path)| format!("would {verb} {}\n", prefix.path.join(path))).collect()
+}
+
+fn next_steps(context: &CommandContext, prefix: &Prefix, resolution: &Resolution, changes: &Changes) -> String {
+    let path = quoted(prefix.path.as_str());
+    let activate = report::activation(&context.host, prefix);
+    let mut steps = if changes.files_are_current() && activation::is_active(&prefix.path, &context.host) {
+        "It is active in this shell, so build as usual.".to_owned()
+    } else {
+        format!("Next, activate it and build as usual:\n  {activate}")
+    };
+    if resolution.toolkit.nvcc.is_none() {
+        let root = quoted(prefix.path.join(ROOT).as_str());
+        steps += &format!("\nWithout activation, pass CMake -DCMAKE_PREFIX_PATH={path} -DCUDAToolkit_ROOT={root}");
+    }
+    steps
+}

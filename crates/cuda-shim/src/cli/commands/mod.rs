@@ -1,0 +1,40 @@
+//! One file per command.
+
+mod arch;
+mod ask_driver;
+mod doctor;
+mod env;
+mod install;
+mod list;
+mod refresh;
+mod run;
+mod uninstall;
+
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+use crate::cli::args::{Cli, Command};
+use crate::cli::failure::Result;
+use crate::cli::report;
+
+pub fn dispatch(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Install(args) => install::install(&args)?,
+        Command::Uninstall(prefix) => uninstall::uninstall(&prefix)?,
+        Command::List(args) => list::list(&args)?,
+        Command::Env(args) => env::env(&args)?,
+        Command::Run(args) => return run::run(&args),
+        Command::Doctor(args) => return doctor::doctor(&args),
+        Command::Arch(args) => arch::arch(&args)?,
+        Command::AskDriver(args) => ask_driver::ask_driver(&args)?,
+        Command::Refresh(prefix) => return Ok(refresh::refresh(&prefix)),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cuda-shim", &mut script);
+            // clap_complete's bash script spells the hyphen in our name in two ways, and then matches no subcommand.
+            report::data(&String::from_utf8_lossy(&script).replace("cuda__subcmd__shim", "cuda__shim"))?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,55 @@
+//! `cuda-shim run`.
+
+use std::io;
+use std::process::{Command, ExitCode};
+
+use cuda_shim_render::activation;
+
+use crate::cli::args::RunArgs;
+use crate::cli::failure::{Failure, Result};
+use crate::cli::report;
+use crate::resolve::context::CommandContext;
+use crate::resolve::output_dir::{self, Refresh};
+use crate::resolve::resolution::Resolution;
+
+pub fn run(args: &RunArgs) -> Result<ExitCode> {
+    let context = CommandContext::open(&args.prefix)?;
+    let effective = context.effective_request(&args.selection)?;
+    let resolution = Resolution::new(&context, &effective)?;
+    let rendered = output_dir::prepare(&context, &effective, &resolution, Refresh::Never)?;
+    report::problems(resolution.problems.iter().filter(|_| !effective.repeats_install));
+
+    let mut command = Command::new(&args.command[0]);
+    command.args(&args.command[1..]);
+    let variables = activation::variables(context.prefix_path(), &rendered.run_operations, &context.host);
+    for (name, value) in variables {
+        match value {
+            // An unset PATH means the system's folders, which the root's must not displace.
+            Some(value) if name == "PATH" && context.host.raw_variable("PATH").is_none() && cfg!(unix) => {
+                command.env(name, format!("{value}:/usr/bin:/bin"))
+            }
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    let error = end_as(command);
+    let status = if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 };
+    Err(Failure { status, ..Failure::machine(format!("cannot run {}: {error}", args.command[0].display())) })
+}
+
+/// The command takes this process's place, so signals and the exit status are its own. Only a failure to start returns.
+#[cfg(unix)]
+fn end_as(mut command: Command) -> io::Error {
+    std::os::unix::process::CommandExt::exec(&mut command)
+}
+
+/// No process can take another's place on Windows, so this one waits. Only a failure to start returns.
+#[cfg(windows)]
+fn end_as(mut command: Command) -> io::Error {
+    // Ctrl-C reaches every process of the console, and only the command may decide what it means.
+    match ctrlc::set_handler(|| ()).map_err(io::Error::other).and_then(|()| command.status()) {
+        // `ExitCode` has 8 bits, and Windows' statuses have 32.
+        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+        Err(error) => error,
+    }
+}

@@ -1,0 +1,33 @@
+//! `cuda-shim uninstall`.
+
+use cuda_shim_render::activation;
+use cuda_shim_render::apply::{Changes, Installation, Lock};
+
+use crate::cli::args::PrefixArg;
+use crate::cli::failure::Result;
+use crate::cli::report;
+use crate::resolve::context::CommandContext;
+
+pub fn uninstall(prefix: &PrefixArg) -> Result<()> {
+    // The config file matters only if it may be what names the prefix.
+    let context =
+        if prefix.prefix.is_some() { CommandContext::without_config(prefix)? } else { CommandContext::open(prefix)? };
+    let path = &context.needed_prefix("uninstall")?.path;
+    let changes = if path.exists() {
+        let lock = Lock::wait(path)?;
+        Installation::read(path)?.uninstall(&context.host, &lock)?
+    } else {
+        Changes::default()
+    };
+
+    changes.kept.iter().for_each(|kept| report::kept(path, kept, false));
+    if changes.steps.is_empty() {
+        report::line(&format!("Nothing of cuda-shim's is in {path}."));
+    } else {
+        report::line(&format!("Uninstalled from {path}."));
+    }
+    if activation::is_active(path, &context.host) {
+        report::line("This shell keeps its variables until you deactivate, or evaluate `cuda-shim env --undo`.");
+    }
+    Ok(())
+}

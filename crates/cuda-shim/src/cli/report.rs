@@ -1,0 +1,117 @@
+//! Data goes to stdout, and messages to stderr.
+
+use std::io::{self, Write};
+
+use cuda_shim_detect::remedy::{Advisor, quoted};
+use cuda_shim_detect::{Host, Prefix, PrefixKind, Problem, ProblemKind, Source, Toolkit};
+use cuda_shim_render::apply::{Kept, Reason};
+
+/// The version of every JSON output.
+pub const JSON_FORMAT: u32 = 1;
+
+/// Prints data. A reader that has seen enough, such as `head`, is no error.
+pub fn data(text: &str) -> io::Result<()> {
+    match io::stdout().lock().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+pub fn json(value: &impl serde::Serialize) -> io::Result<()> {
+    data(&(serde_json::to_string_pretty(value)? + "\n"))
+}
+
+/// Prints a line for people. There is nobody to tell if that fails.
+pub fn line(text: &str) {
+    drop(io::stderr().write_all(format!("{text}\n").as_bytes()));
+}
+
+/// Prints an error, a warning or a note, and its fix.
+pub fn message(level: &str, text: &str, fix: Option<&str>) {
+    line(&format!("{level}: {text}{}", fix.map(|fix| format!("\n  fix: {fix}")).unwrap_or_default()));
+}
+
+pub fn problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
+    for problem in problems {
+        let level = if problem.kind == ProblemKind::UnknownMajor { "note" } else { "warning" };
+        message(level, &problem.message, problem.fix.as_deref());
+    }
+}
+
+/// Says why a path was left as it is. `can_force` is whether `--force` would replace it.
+pub fn kept(prefix: &camino::Utf8Path, kept: &Kept, can_force: bool) {
+    let force = if can_force { "; --force replaces it" } else { "" };
+    let (level, why) = match kept.reason {
+        Reason::Foreign => ("note", format!("cuda-shim did not write it{force}")),
+        Reason::Edited => ("warning", format!("it was edited or replaced after cuda-shim wrote it{force}")),
+        Reason::Unreachable => ("warning", "a file, or a link out of the prefix, is on the way to it".into()),
+        Reason::Displaced => ("warning", "--force moved it there, and another file has its old place now".into()),
+    };
+    message(level, &format!("left {} as it is: {why}", prefix.join(&kept.path)), None);
+}
+
+/// Rows as aligned columns.
+pub fn table<const COLUMNS: usize>(rows: &[[String; COLUMNS]]) -> String {
+    let widths: [usize; COLUMNS] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
+    let line = |row: &[String; COLUMNS]| {
+        let cells: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        cells.join("  ").trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}
+
+pub fn source(source: &Source) -> String {
+    format!("{} ({})", source.path, source.layout)
+}
+
+/// What a toolkit has, with versions and sources.
+pub fn components(toolkit: &Toolkit) -> String {
+    let mut rows = vec![["CUDA".into(), toolkit.version.to_string(), source(&toolkit.source)]];
+    // Every build needs these, so only their absence is news.
+    let shown = toolkit.components.iter().filter(|component| !["crt", "nvvm"].contains(&component.name()));
+    for component in shown {
+        let version = component.version.as_ref().map(ToString::to_string).unwrap_or_default();
+        let remark = match (component.complete, &component.path) {
+            (true, _) if component.is_addon() || component.source != toolkit.source => source(&component.source),
+            (true, _) => String::new(),
+            (false, Some(_)) => "headers only".into(),
+            (false, None) => "no headers".into(),
+        };
+        rows.push([format!("{}{}", if component.is_addon() { "" } else { "  " }, component.title()), version, remark]);
+    }
+    table(&rows)
+}
+
+/// The command that activates a prefix.
+pub fn activation(host: &Host, prefix: &Prefix) -> String {
+    let path = quoted(prefix.path.as_str());
+    let advisor = Advisor::new(host, Some(prefix));
+    match prefix.kind {
+        PrefixKind::Conda => format!("{} activate {path}", advisor.conda_program()),
+        PrefixKind::Pixi => "pixi shell".into(),
+        PrefixKind::Venv | PrefixKind::Uv if prefix.path.join("bin/activate").is_file() => {
+            format!(". {}", quoted(prefix.path.join("bin/activate").as_str()))
+        }
+        // cmd and PowerShell each add their own extension.
+        PrefixKind::Venv | PrefixKind::Uv if cfg!(windows) && prefix.path.join("Scripts/activate.bat").is_file() => {
+            quoted(prefix.path.join(r"Scripts\activate").as_str())
+        }
+        _ => evaluation(Some(prefix)),
+    }
+}
+
+/// The command that applies what `env` prints. On Windows it is PowerShell's.
+pub fn evaluation(prefix: Option<&Prefix>) -> String {
+    let flag = prefix_flag(prefix);
+    if cfg!(windows) {
+        format!("cuda-shim env{flag} --format powershell | Invoke-Expression")
+    } else {
+        format!("eval \"$(cuda-shim env{flag})\"")
+    }
+}
+
+/// What names the prefix in a command to paste, with a space before it.
+pub fn prefix_flag(prefix: Option<&Prefix>) -> String {
+    prefix.map(|prefix| format!(" --prefix {}", quoted(prefix.path.as_str()))).unwrap_or_default()
+}

@@ -1,0 +1,153 @@
+//! The driver and its GPUs, against the toolkit.
+
+use cuda_shim_detect::model::arch::{Fit, releases_for};
+use cuda_shim_detect::probe::driver::{Driver, Failure, Gpu};
+use cuda_shim_detect::probe::nvcc::supported_architectures;
+use cuda_shim_detect::{Toolkit, Version};
+
+use super::driver_path::{self, NO_DEVICE, cuda_status};
+use crate::diagnose::context::chosen;
+use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
+use crate::probe::gpus::TIMEOUT_VARIABLE;
+
+/// `NVML_ERROR_LIB_RM_VERSION_MISMATCH`.
+const NVML_MISMATCH: i32 = 18;
+// Values of `CUresult`.
+const SYSTEM_NOT_READY: i32 = 802;
+const SYSTEM_DRIVER_MISMATCH: i32 = 803;
+const COMPAT_NOT_SUPPORTED_ON_DEVICE: i32 = 804;
+const UNKNOWN: i32 = 999;
+
+pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
+    let mut findings = driver_path::stubs(doctor);
+    // What a stub says of itself means nothing.
+    if driver_path::loads_a_stub(doctor) {
+        return findings;
+    }
+    let impostor = driver_path::wsl(doctor).or_else(|| driver_path::compat(doctor));
+    let explains_failure = impostor.as_ref().is_some_and(|finding| finding.severity == Severity::Error);
+    findings.extend(impostor);
+    findings.extend(health(doctor).filter(|_| !explains_failure));
+    if let (Some(toolkit), Ok(driver)) = (doctor.native_toolkit(), &doctor.driver) {
+        findings.extend(age(doctor, toolkit, driver));
+        findings.extend(gpus(doctor, toolkit, &driver.gpus));
+    }
+    findings
+}
+
+fn health(doctor: &DoctorContext) -> Option<Finding> {
+    let libraries = &doctor.driver_libraries;
+    let paths = || libraries.cuda.iter().chain(&libraries.nvml);
+    let driver = match &doctor.driver {
+        Ok(driver) => driver,
+        Err(cause) => {
+            let fix =
+                format!("see `sudo dmesg | grep NVRM`, then reboot; {TIMEOUT_VARIABLE}=60 waits longer for a slow one");
+            return Some(
+                Finding::new(FindingCode::DriverUnresponsive, Severity::Error, cause).evidence(paths()).fix(fix),
+            );
+        }
+    };
+    let failures = || driver.cuda_failure.iter().chain(&driver.nvml_failure);
+    let is_mismatched = matches!(driver.nvml_failure, Some(Failure::Call { status: NVML_MISMATCH, .. }));
+    if libraries.cuda.is_none() {
+        let message = "no NVIDIA driver is in the loader's reach: building works, and running on a GPU does not";
+        return Some(Finding::new(FindingCode::NoDriver, Severity::Note, message).evidence(paths()));
+    }
+    if driver.cuda_failure.is_none() && !driver.gpus.is_empty() {
+        return None;
+    }
+    if driver.cuda_failure.is_none() || cuda_status(driver) == Some(NO_DEVICE) && !is_mismatched {
+        return Some(no_gpu(doctor).evidence(failures()));
+    }
+    let (message, fix) = match cuda_status(driver) {
+        status if is_mismatched || matches!(status, Some(SYSTEM_DRIVER_MISMATCH | COMPAT_NOT_SUPPORTED_ON_DEVICE)) => (
+            "the driver's libraries and its kernel module are of different versions, as after an upgrade",
+            "sudo reboot",
+        ),
+        Some(SYSTEM_NOT_READY) => {
+            ("the GPUs wait for NVSwitch's fabric manager", "sudo systemctl start nvidia-fabricmanager")
+        }
+        Some(UNKNOWN) => (
+            "the driver fails to start, as it may after a suspend",
+            "sudo rmmod nvidia_uvm && sudo modprobe nvidia_uvm",
+        ),
+        _ => ("the driver fails to start", "reinstall the NVIDIA driver, then reboot"),
+    };
+    Some(
+        Finding::new(FindingCode::DriverFailed, Severity::Error, message)
+            .evidence(paths())
+            .evidence(failures())
+            .fix(fix),
+    )
+}
+
+fn no_gpu(doctor: &DoctorContext) -> Finding {
+    const NAME: &str = "CUDA_VISIBLE_DEVICES";
+    let finding =
+        Finding::new(FindingCode::NoGpu, Severity::Note, "the driver shows programs no GPU: building still works");
+    match doctor.host.raw_variable(NAME) {
+        Some(value) => finding.evidence([format!("{NAME}={value}")]).fix(doctor.advisor.unset(&[NAME])),
+        None => finding,
+    }
+}
+
+fn age(doctor: &DoctorContext, toolkit: &Toolkit, driver: &Driver) -> Option<Finding> {
+    let release = toolkit.version.release();
+    let supported = driver.cuda.as_ref().filter(|supported| **supported < release)?;
+    // Within a major, from CUDA 11 on, a driver runs a newer toolkit's machine code but cannot compile its PTX.
+    let finding = if supported.major() < release.major() || release.major() < 11 {
+        let message = format!(
+            "the driver is too old for CUDA {}: programs build, and fail at their first CUDA call",
+            release.major()
+        );
+        Finding::new(FindingCode::DriverTooOld, Severity::Error, message)
+    } else {
+        let message = format!(
+            "the driver is too old for CUDA {release}'s PTX: machine code for the GPU runs (see `cuda-shim arch`), and PTX does not"
+        );
+        Finding::new(FindingCode::DriverTooOldForPtx, Severity::Warning, message)
+    };
+    let name = driver.version.as_ref().map_or("the driver".into(), |version| format!("driver {version}"));
+    let evidence = [format!("{name} supports CUDA up to {supported}"), chosen(toolkit)];
+    Some(finding.evidence(evidence).fix(format!("{}  # or upgrade the driver", doctor.switch_to(supported))))
+}
+
+fn gpus(doctor: &DoctorContext, toolkit: &Toolkit, gpus: &[Gpu]) -> Vec<Finding> {
+    let Some(first) = gpus.first() else { return Vec::new() };
+    let support = supported_architectures(&toolkit.version, toolkit.nvcc.as_ref().map(|nvcc| nvcc.path.as_path()));
+    let release = toolkit.version.release();
+    let mut findings = Vec::new();
+    for gpu in gpus {
+        let releases = releases_for(gpu.capability);
+        let (finding, suitable) = match support.fit(gpu.capability) {
+            Fit::Exact => continue,
+            Fit::TooOld => {
+                let message = format!("CUDA {release} has dropped {gpu}, so no kernel runs on it");
+                let last = releases.and_then(|(_, last)| last).map(|major| Version::new([major]));
+                // Programs use the first GPU unless told otherwise.
+                (Finding::new(FindingCode::GpuTooOld, Severity::error_if(gpu == first), message), last)
+            }
+            fit => {
+                let effect = match fit {
+                    Fit::Relative(nearest) => format!("build for {nearest}, whose machine code runs there"),
+                    _ => "only PTX runs there, which the driver compiles at start-up".into(),
+                };
+                let message = format!("{gpu} is newer than CUDA {release}, so nvcc rejects its architecture; {effect}");
+                // The driver knows its GPU, so the release that it supports does too.
+                let newer =
+                    releases.map(|(first, _)| first).or(doctor.driver.as_ref().ok().and_then(|it| it.cuda.clone()));
+                (
+                    Finding::new(FindingCode::GpuTooNew, Severity::Warning, message),
+                    newer.filter(|newer| *newer > release),
+                )
+            }
+        };
+        let fix = suitable.map_or("install a CUDA release that supports this GPU".into(), |it| doctor.switch_to(&it));
+        let finding = finding.evidence([chosen(toolkit)]).fix(fix);
+        if !findings.contains(&finding) {
+            findings.push(finding);
+        }
+    }
+    findings
+}

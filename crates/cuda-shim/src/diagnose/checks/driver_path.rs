@@ -1,0 +1,115 @@
+//! Files that the loader takes for the driver, and that are not this machine's driver.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::machine::{real_path, same_file};
+use cuda_shim_detect::probe::driver::{Driver, Failure};
+use cuda_shim_detect::remedy::quoted;
+
+use super::libraries::is_same_library;
+use crate::diagnose::fixes::without_folder;
+use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
+use crate::probe::gpus::DriverLibraries;
+
+/// Programs link to the first name, and some open the second.
+const CUDA_NAMES: [&str; 2] = ["libcuda.so.1", "libcuda.so"];
+const NVML_NAMES: [&str; 2] = ["libnvidia-ml.so.1", "libnvidia-ml.so"];
+/// Where forward-compatibility packages keep their driver.
+const COMPAT_FOLDERS: [&str; 2] = ["compat", "cuda-compat"];
+
+/// `CUDA_ERROR_STUB_LIBRARY` and `CUDA_ERROR_NO_DEVICE`.
+const STUB_LIBRARY: i32 = 34;
+pub(super) const NO_DEVICE: i32 = 100;
+
+/// The status that the driver library failed with.
+pub(super) fn cuda_status(driver: &Driver) -> Option<i32> {
+    if let Some(Failure::Call { status, .. }) = driver.cuda_failure { Some(status) } else { None }
+}
+
+/// One finding for each folder with stubs that the loader searches.
+pub(super) fn stubs(doctor: &DoctorContext) -> Vec<Finding> {
+    let names = || CUDA_NAMES.into_iter().chain(NVML_NAMES);
+    let folders = doctor.host.folders("LD_LIBRARY_PATH");
+    let on_path = folders.iter().flat_map(|folder| names().map(|name| folder.join(name)));
+    let mut stubs: Vec<Utf8PathBuf> = on_path.chain(names().filter_map(|name| doctor.loader.find(name))).collect();
+    stubs.retain(|path| path.is_file() && is_stub(doctor, path));
+    stubs.sort();
+    stubs.dedup();
+    let finding = |stubs: &[Utf8PathBuf]| {
+        let message =
+            "a stub of the driver is on the run-time path; a program that loads it sees no GPU (CUDA error 34)";
+        Finding::new(FindingCode::StubOnLoaderPath, Severity::Error, message).evidence(stubs).fix(unload(doctor, stubs))
+    };
+    stubs.chunk_by(|a, b| a.parent() == b.parent()).map(finding).collect()
+}
+
+/// Whether the `libcuda.so.1` that programs get is a stub.
+pub(super) fn loads_a_stub(doctor: &DoctorContext) -> bool {
+    doctor.driver_libraries.cuda.as_ref().is_some_and(|path| is_stub(doctor, path))
+}
+
+/// A stub gives itself away by its folder or, if it was copied elsewhere, by its answer.
+fn is_stub(doctor: &DoctorContext, path: &Utf8Path) -> bool {
+    let real = real_path(path).unwrap_or(path.to_owned());
+    if [path, &real].iter().any(|path| path.parent().is_some_and(|folder| folder.ends_with("stubs"))) {
+        return true;
+    }
+    let says_so = |answer: &Result<Driver, String>| answer.as_ref().ok().and_then(cuda_status) == Some(STUB_LIBRARY);
+    if doctor.driver_libraries.cuda.as_ref().is_some_and(|loaded| same_file(loaded, path)) {
+        return says_so(&doctor.driver);
+    }
+    // A real driver is tens of megabytes, and too slow to start twice.
+    let may_be_one =
+        CUDA_NAMES.iter().any(|name| path.ends_with(name)) && path.metadata().is_ok_and(|file| file.len() < 1 << 20);
+    may_be_one && says_so(&DriverLibraries { nvml: None, cuda: Some(path.to_owned()) }.ask(doctor.host, true))
+}
+
+/// A forward-compatibility package works only with a data-center GPU and an older kernel module.
+pub(super) fn compat(doctor: &DoctorContext) -> Option<Finding> {
+    let loaded = doctor.driver_libraries.cuda.as_ref()?;
+    let real = real_path(loaded).ok()?;
+    let is_compat = |path: &Utf8Path| path.iter().rev().take(3).any(|part| COMPAT_FOLDERS.contains(&part));
+    if !is_compat(loaded) && !is_compat(&real) {
+        return None;
+    }
+    let failure = match &doctor.driver {
+        Ok(driver) if cuda_status(driver) == Some(NO_DEVICE) => None,
+        Ok(driver) => driver.cuda_failure.as_ref().map(ToString::to_string),
+        Err(cause) => Some(cause.clone()),
+    };
+    let message = "programs load a forward-compatibility driver, which works only with a data-center GPU \
+                   and a kernel module older than itself";
+    let finding = Finding::new(FindingCode::CompatDriver, Severity::error_if(failure.is_some()), message);
+    Some(finding.evidence([real]).evidence(failure).fix(unload(doctor, std::slice::from_ref(loaded))))
+}
+
+pub(super) fn wsl(doctor: &DoctorContext) -> Option<Finding> {
+    let windows = Some(doctor.host.system_path("/usr/lib/wsl/lib/libcuda.so.1")).filter(|path| path.is_file())?;
+    let loaded = doctor.driver_libraries.cuda.as_ref().filter(|loaded| !is_same_library(loaded, &windows))?;
+    let fix = match off_library_path(doctor, loaded) {
+        Some(fix) => fix,
+        None => "sudo apt purge 'libnvidia-compute-*' 'nvidia-driver-*' && sudo ldconfig".into(),
+    };
+    let message = "a Linux driver shadows the one that Windows gives WSL, so programs see no GPU";
+    let evidence = [format!("{loaded} wins over {windows}")];
+    Some(Finding::new(FindingCode::WslDriverShadowed, Severity::Error, message).evidence(evidence).fix(fix))
+}
+
+/// The command that takes the folder of `path` off `LD_LIBRARY_PATH`, if it is there.
+fn off_library_path(doctor: &DoctorContext, path: &Utf8Path) -> Option<String> {
+    let folder = doctor.host.folders("LD_LIBRARY_PATH").into_iter().find(|folder| Some(&**folder) == path.parent())?;
+    Some(without_folder(doctor.host, "LD_LIBRARY_PATH", &folder))
+}
+
+/// The command that hides these files of one folder from the loader.
+fn unload(doctor: &DoctorContext, files: &[Utf8PathBuf]) -> String {
+    let folder = files[0].parent().unwrap_or(&files[0]);
+    off_library_path(doctor, &files[0]).unwrap_or_else(|| match folder.file_name() {
+        Some(name) if name == "stubs" || COMPAT_FOLDERS.contains(&name) => {
+            format!("take {folder} out of /etc/ld.so.conf.d, then: sudo ldconfig")
+        }
+        _ => {
+            let words: Vec<_> = files.iter().map(|path| quoted(path.as_str())).collect();
+            format!("sudo rm {} && sudo ldconfig", words.join(" "))
+        }
+    })
+}

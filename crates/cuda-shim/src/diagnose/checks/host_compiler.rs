@@ -1,0 +1,140 @@
+//! The compiler that nvcc will really use in this shell, and that compiler's C library.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::formats::{c_header, text};
+use cuda_shim_detect::machine::real_path;
+use cuda_shim_detect::probe::compiler::{self, Limits, Verdict};
+use cuda_shim_detect::{Cpu, Host, Toolkit, Version};
+
+use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity, flags};
+use crate::resolve::host_compiler;
+use crate::resolve::resolution::Resolution;
+
+/// A glibc minor, a function that it began to declare `noexcept`, and the CUDA release that followed suit.
+const GLIBC_CLASHES: [(u32, &str, [u32; 2]); 2] = [(42, "rsqrt", [13, 2]), (41, "cospi", [13, 0])];
+
+/// The first release whose nvcc is known to read `NVCC_CCBIN`.
+const READS_NVCC_CCBIN: [u32; 2] = [12, 9];
+
+/// A compiler that a variable names.
+struct Named {
+    variable: &'static str,
+    path: Utf8PathBuf,
+    /// The command that takes the choice back.
+    undo: String,
+}
+
+pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
+    let Some(resolution) = doctor.resolution().filter(|resolution| resolution.toolkit.nvcc.is_some()) else {
+        return Vec::new();
+    };
+    let toolkit = &resolution.toolkit;
+    let Some(limits) = toolkit.header("crt/host_config.h") else { return Vec::new() };
+    if toolkit.platform.is_windows() {
+        return Vec::from_iter(judge_default(doctor, resolution, &limits));
+    }
+    let (for_nvcc, for_cmake) = (named_for_nvcc(doctor.host, toolkit), named(doctor.host, "CUDAHOSTCXX"));
+    let mut findings: Vec<_> =
+        for_nvcc.iter().chain(&for_cmake).filter_map(|named| judge_named(doctor, resolution, &limits, named)).collect();
+    if for_nvcc.is_none() {
+        findings.extend(judge_default(doctor, resolution, &limits));
+    }
+    let replacement = || host_compiler::replacement(&resolution.verdict).map(|with| with.cxx.clone());
+    let used = for_nvcc.map(|named| named.path).or_else(replacement).or_else(|| doctor.host.programs("gcc").next());
+    findings.extend(used.and_then(|compiler| glibc(doctor, toolkit, &limits, &compiler)));
+    findings
+}
+
+/// nvcc takes the last `-ccbin`, and only without any does it read `NVCC_CCBIN`.
+fn named_for_nvcc(host: &Host, toolkit: &Toolkit) -> Option<Named> {
+    let in_flags = |variable: &'static str| {
+        let ccbin = flags::find(host, variable, |word| {
+            let (option, value) = word.split_once('=').unwrap_or((word, ""));
+            matches!(option, "-ccbin" | "--compiler-bindir").then_some(value)
+        });
+        let last = ccbin.into_iter().next_back()?;
+        Some(Named { variable, path: program(host, last.value.trim_matches('"')), undo: last.removal })
+    };
+    let of_its_own = || named(host, "NVCC_CCBIN").filter(|_| toolkit.version >= Version::new(READS_NVCC_CCBIN));
+    in_flags("NVCC_APPEND_FLAGS").or_else(|| in_flags("NVCC_PREPEND_FLAGS")).or_else(of_its_own)
+}
+
+fn named(host: &Host, variable: &'static str) -> Option<Named> {
+    Some(Named { variable, path: program(host, host.variable(variable)?), undo: format!("unset {variable}") })
+}
+
+/// `-ccbin` takes a name on `PATH`, a path, or the folder that gcc is in.
+fn program(host: &Host, value: &str) -> Utf8PathBuf {
+    let path = host.programs(value).next().filter(|_| !value.contains('/')).unwrap_or_else(|| host.absolute(value));
+    if path.is_dir() { path.join("gcc") } else { path }
+}
+
+fn judge_named(doctor: &DoctorContext, resolution: &Resolution, limits: &Utf8Path, named: &Named) -> Option<Finding> {
+    let Named { variable, path, undo } = named;
+    let verdict = compiler::judge(limits, path, &resolution.record.result.compilers);
+    let finding = match verdict {
+        Verdict::Missing => Finding::new(
+            FindingCode::HostCompilerMissing,
+            Severity::Error,
+            format!("{variable} names no working C++ compiler"),
+        ),
+        _ => Finding::new(FindingCode::HostCompilerRejected, Severity::Error, verdict.problem()?),
+    };
+    // conda's hook would name its compiler again at the next activation.
+    let is_condas = doctor.prefix.is_some_and(|prefix| prefix.is_conda() && path.starts_with(&prefix.path));
+    let fix = host_compiler::fix(&verdict, resolution.toolkit.platform, &doctor.advisor)
+        .filter(|_| is_condas)
+        .unwrap_or(undo.clone());
+    Some(finding.evidence([format!("{variable} names {path}")]).fix(fix))
+}
+
+/// An install chose from the `PATH` of its own shell, and nvcc takes its default from this one's.
+fn judge_default(doctor: &DoctorContext, resolution: &Resolution, limits: &Utf8Path) -> Option<Finding> {
+    if let Verdict::Replace { rejected, with } = &resolution.verdict {
+        let message = format!("nvcc cannot use the default compiler, so cuda-shim gives it {with}");
+        let finding = Finding::new(FindingCode::HostCompilerReplaced, Severity::Note, message);
+        return Some(finding.evidence(rejected.iter().map(|default| format!("default: {default}"))));
+    }
+    let own = doctor.prefix.map(|prefix| prefix.path.join("bin"));
+    let search: Vec<_> = own.into_iter().chain(doctor.host.folders("PATH")).collect();
+    let mut cache = resolution.record.result.compilers.clone();
+    let verdict = host_compiler::verdict(doctor.host, limits, &search, resolution.toolkit.platform, &mut cache);
+    let finding = match &verdict {
+        Verdict::Replace { rejected, with } => {
+            let message = "nvcc cannot use this shell's default compiler, which is not the one that `install` saw";
+            let finding = Finding::new(FindingCode::HostCompilerRejected, Severity::Error, message);
+            let lines =
+                rejected.iter().map(|default| format!("default: {default}")).chain([format!("accepted: {with}")]);
+            return Some(finding.evidence(lines).fix(doctor.install_again()));
+        }
+        Verdict::Missing => Finding::new(FindingCode::HostCompilerMissing, Severity::Error, verdict.problem()?),
+        _ => Finding::new(FindingCode::HostCompilerRejected, Severity::Error, verdict.problem()?),
+    };
+    let fix = host_compiler::fix(&verdict, resolution.toolkit.platform, &doctor.advisor);
+    Some(Finding { fix, ..finding.evidence([format!("{limits} states what nvcc accepts")]) })
+}
+
+fn glibc(doctor: &DoctorContext, toolkit: &Toolkit, limits: &Utf8Path, compiler: &Utf8Path) -> Option<Finding> {
+    // conda's compilers bring a C library of their own.
+    let own = format!("{}-conda-linux-gnu/sysroot/usr/include/features.h", toolkit.platform.cpu);
+    let own = real_path(compiler).ok()?.ancestors().nth(2).map(|top| top.join(own)).filter(|path| path.is_file());
+    let features = own.or(doctor.native_toolkit().map(|_| doctor.host.system_path("/usr/include/features.h")))?;
+    let minor = c_header::number(&text::read_bytes(&features).ok()?, "__GLIBC_MINOR__")?;
+
+    // The header is asked, not the release, since distributions and users patch it.
+    let header = toolkit.header("crt/math_functions.h")?;
+    let clashes = |(since, function, _): &(u32, &str, _)| {
+        minor >= *since && text::read(&header).is_ok_and(|source| source.contains(&format!(" {function}(double x);")))
+    };
+    let (_, function, mended) = GLIBC_CLASHES.into_iter().find(clashes)?;
+    let pin = Limits::read(limits).gcc.map(|major| format!("={major}")).unwrap_or_default();
+    let older_glibc = doctor.advisor.conda_command(&format!("gxx_linux-64{pin} sysroot_linux-64=2.28"));
+    let message = format!(
+        "glibc 2.{minor} is too new for CUDA {}'s headers: under any gcc, every .cu file fails with \"exception specification is incompatible\"",
+        toolkit.version.release()
+    );
+    let evidence = [format!("{features} is glibc 2.{minor}"), format!("{header} declares {function} without noexcept")];
+    let fix = older_glibc.filter(|_| toolkit.platform.cpu == Cpu::X86_64);
+    let fix = fix.unwrap_or_else(|| doctor.switch_to(&Version::new(mended)));
+    Some(Finding::new(FindingCode::GlibcTooNew, Severity::Error, message).evidence(evidence).fix(fix))
+}

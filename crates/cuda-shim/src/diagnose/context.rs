@@ -1,0 +1,76 @@
+//! The facts that several checks share, each gathered once.
+
+use cuda_shim_detect::machine::{Loader, same_file};
+use cuda_shim_detect::probe::driver::{Driver, Gpu};
+use cuda_shim_detect::remedy::Advisor;
+use cuda_shim_detect::{Detection, Host, Prefix, Toolkit};
+use cuda_shim_render::activation;
+
+use crate::cli::args::Selection;
+use crate::cli::failure::{Failure, Result};
+use crate::probe::gpus::DriverLibraries;
+use crate::resolve::context::{CommandContext, EffectiveRequest};
+use crate::resolve::resolution::Resolution;
+
+pub struct DoctorContext<'a> {
+    pub command: &'a CommandContext,
+    pub host: &'a Host,
+    pub prefix: Option<&'a Prefix>,
+    pub effective: EffectiveRequest,
+    pub detection: Detection,
+    /// `None` where there is no toolkit, and an error where the recorded architectures no longer suit it.
+    pub resolution: Option<std::result::Result<Resolution, Failure>>,
+    pub advisor: Advisor,
+    pub loader: Loader,
+    pub driver_libraries: DriverLibraries,
+    /// The driver's answer, or how the asking went wrong.
+    pub driver: std::result::Result<Driver, String>,
+}
+
+impl<'a> DoctorContext<'a> {
+    pub fn examine(command: &'a CommandContext) -> Result<Self> {
+        let (host, prefix) = (&command.host, command.prefix.as_ref());
+        let effective = command.effective_request(&Selection::default())?;
+        let detection = command.detect(&effective);
+        let resolution =
+            detection.toolkit.clone().ok().map(|toolkit| Resolution::of(command, &effective, toolkit, Vec::new()));
+        let loader = Loader::new(host, host.platform());
+        let driver_libraries = DriverLibraries::find(host, &loader);
+        let driver = driver_libraries.ask(host, true);
+        let advisor = Advisor::new(host, prefix);
+        Ok(Self { command, host, prefix, effective, detection, resolution, advisor, loader, driver_libraries, driver })
+    }
+
+    pub fn toolkit(&self) -> Option<&Toolkit> {
+        self.detection.toolkit.as_ref().ok()
+    }
+
+    /// The toolkit, if what it builds is meant to run on this machine.
+    pub fn native_toolkit(&self) -> Option<&Toolkit> {
+        self.toolkit().filter(|toolkit| toolkit.platform == self.host.platform())
+    }
+
+    pub fn resolution(&self) -> Option<&Resolution> {
+        self.resolution.as_ref()?.as_ref().ok()
+    }
+
+    pub fn gpus(&self) -> &[Gpu] {
+        self.driver.as_ref().map_or(&[], |driver| &driver.gpus)
+    }
+
+    /// Whether the prefix's variables were put into this shell, by a hook, `env` or `run`.
+    pub fn is_activated(&self) -> bool {
+        self.prefix.is_some_and(|prefix| activation::is_active(&prefix.path, self.host))
+    }
+
+    /// Whether this is a shell that builds are run in, and not one that only looks at a prefix from outside.
+    pub fn builds_here(&self) -> bool {
+        let is_active = |prefix: &Prefix| Prefix::active(self.host).is_some_and(|it| same_file(&it, &prefix.path));
+        self.prefix.is_none_or(is_active) || self.is_activated()
+    }
+}
+
+/// The line of evidence that names the chosen toolkit.
+pub fn chosen(toolkit: &Toolkit) -> String {
+    format!("chosen: CUDA {} in {}", toolkit.version, toolkit.source.path)
+}

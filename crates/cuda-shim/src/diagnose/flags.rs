@@ -1,0 +1,27 @@
+//! Options in a variable of compiler flags, such as `CFLAGS`.
+
+use cuda_shim_detect::Host;
+use cuda_shim_detect::remedy::quoted;
+
+/// One use of an option that takes a value.
+pub struct Flag<'a> {
+    pub value: &'a str,
+    /// The command that takes it out of the variable.
+    pub removal: String,
+}
+
+/// Each use of an option in `variable`, in order.
+///
+/// For a word that is the option, `joined` gives the value in that word; an empty one means the next word.
+pub fn find<'a>(host: &'a Host, variable: &str, joined: impl Fn(&'a str) -> Option<&'a str>) -> Vec<Flag<'a>> {
+    let words: Vec<&str> = host.variable(variable).unwrap_or_default().split_whitespace().collect();
+    let flag_at = |index: usize| {
+        let (value, end) = match joined(words[index])? {
+            "" => (*words.get(index + 1)?, index + 2),
+            value => (value, index + 1),
+        };
+        let others = [&words[..index], &words[end..]].concat().join(" ");
+        Some(Flag { value, removal: format!("export {variable}={}", quoted(&others)) })
+    };
+    (0..words.len()).filter_map(flag_at).collect()
+}

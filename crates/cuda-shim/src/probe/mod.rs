@@ -1,0 +1,4 @@
+//! Starts other programs, each with a time limit.
+
+pub mod builds;
+pub mod gpus;

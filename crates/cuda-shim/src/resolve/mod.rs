@@ -1,0 +1,7 @@
+//! Decides, for every command alike, which toolkit is used and where its files are.
+
+pub mod context;
+pub mod files;
+pub mod host_compiler;
+pub mod output_dir;
+pub mod resolution;

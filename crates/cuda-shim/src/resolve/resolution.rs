@@ -1,0 +1,75 @@
+//! From a detected toolkit to the files that present it.
+
+use camino::Utf8PathBuf;
+use cuda_shim_detect::probe::compiler::Verdict;
+use cuda_shim_detect::{Component, Problem, Toolkit};
+use cuda_shim_render::Architectures;
+use cuda_shim_render::apply::manifest::{Outcome, Record};
+
+use crate::cli::failure::Result;
+use crate::probe::gpus;
+use crate::resolve::context::{CommandContext, EffectiveRequest};
+use crate::resolve::host_compiler;
+
+/// A toolkit, with all that had to be asked of the machine to present it.
+pub struct Resolution {
+    pub toolkit: Toolkit,
+    pub problems: Vec<Problem>,
+    /// What nvcc makes of the host compiler.
+    pub verdict: Verdict,
+    /// What is worth saying about `--arch`.
+    pub arch_notes: Vec<String>,
+    pub record: Record,
+}
+
+impl Resolution {
+    /// Detects a toolkit. It starts a process only for a compiler that the manifest does not know, and for `--arch`.
+    pub fn new(context: &CommandContext, effective: &EffectiveRequest) -> Result<Self> {
+        let detection = context.detect(effective);
+        Self::of(context, effective, detection.toolkit?, detection.problems)
+    }
+
+    pub fn of(
+        context: &CommandContext,
+        effective: &EffectiveRequest,
+        toolkit: Toolkit,
+        problems: Vec<Problem>,
+    ) -> Result<Self> {
+        let earlier = context.recorded.as_ref().map(|record| record.result.clone()).unwrap_or_default();
+        let prefix = context.prefix.as_ref().map(|prefix| prefix.path.as_path());
+        let version =
+            |component: &Component| Some((component.name().to_owned(), component.version.as_ref()?.to_string()));
+        let mut result = Outcome {
+            version: Some(toolkit.version.clone()),
+            path: toolkit.source.path.clone(),
+            outside: toolkit.outside_installs(prefix),
+            program: match earlier.program.clone() {
+                recorded if effective.repeats_install && recorded.is_file() => recorded,
+                _ => Utf8PathBuf::try_from(std::env::current_exe()?).map_err(|error| error.into_io_error())?,
+            },
+            components: toolkit.components.iter().filter_map(version).collect(),
+            compilers: earlier.compilers.clone(),
+            ..Outcome::default()
+        };
+
+        let path =
+            if effective.repeats_install { earlier.compiler_folders.clone() } else { context.host.folders("PATH") };
+        let verdict = host_compiler::choose(&context.host, &toolkit, prefix, &path, &mut result);
+        let mut arch_notes = Vec::new();
+        result.architectures = match &effective.options.arch {
+            // A refresh may run where the GPUs are not, such as on a cluster's login node.
+            Some(_) if effective.repeats_install && earlier.version == result.version => earlier.architectures,
+            Some(spec) => {
+                let resolved = gpus::architectures(spec, &toolkit, &context.host)?;
+                arch_notes = resolved.notes().to_vec();
+                Some(Architectures { cmake: resolved.cmake(), torch: resolved.torch() })
+            }
+            None => None,
+        };
+
+        let mut request = effective.request.clone();
+        request.remembered.clear();
+        let record = Record { request, options: effective.options.clone(), result };
+        Ok(Self { toolkit, problems, verdict, arch_notes, record })
+    }
+}

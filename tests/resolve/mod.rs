@@ -1,0 +1,1 @@
+//! Every command gives one answer about one state of the machine.

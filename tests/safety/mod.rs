@@ -1,0 +1,1 @@
+//! Input and file-system states that must do no harm.
