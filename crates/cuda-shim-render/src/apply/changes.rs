@@ -56,6 +56,8 @@ pub struct Changes {
     pub kept: Vec<Kept>,
     /// The paths that an interrupted change may have left a draft beside.
     pub(super) drafts: Vec<String>,
+    /// The programs that are only exchanged for another build. No build tool reads them.
+    replaced_programs: Vec<String>,
     /// What is owned afterwards.
     pub(super) owned: Owned,
     /// The manifest to write, if it differs.
@@ -68,9 +70,9 @@ impl Changes {
         self.steps.is_empty() && self.manifest.is_none()
     }
 
-    /// Whether every file that build tools read is already right. Stamps and the manifest may still lag.
+    /// Whether every file that build tools read is already right. Stamps, the program and the manifest may still lag.
     pub fn files_are_current(&self) -> bool {
-        self.steps.iter().all(|(_, action)| *action == Action::Stamp)
+        self.steps.iter().all(|(path, action)| *action == Action::Stamp || self.replaced_programs.contains(path))
     }
 
     pub(super) fn between(installation: &Installation, plan: &Plan, force: bool, keeps_manifest: bool) -> Result<Self> {
@@ -203,6 +205,11 @@ impl Comparison<'_> {
             (Found::Nothing, _) => self.step(path, write(Action::Create)),
             (Found::Folder, _) if self.installation.owned.folders.contains(path) => {
                 self.step(path, write(Action::Create))
+            }
+            // Its folder is ours alone, so this is an earlier copy even if no manifest lists it.
+            (Found::Unread { .. }, Entry::Program { .. }) => {
+                self.step(path, Action::Replace);
+                self.changes.replaced_programs.push(path.to_owned());
             }
             _ if self.survey.is_ours(path, &found) => self.step(path, write(Action::Replace)),
             // Saving what a lost manifest left behind would have `uninstall` put it back.

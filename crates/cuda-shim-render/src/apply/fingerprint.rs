@@ -13,6 +13,8 @@ pub(super) const BLOCK: &str = "block";
 pub(super) const STAMP: &str = "stamp";
 /// The mark of a file that says itself that it is ours.
 pub(super) const ANY: &str = "any";
+/// The mark of the copy of a program. Any file counts, since copying a prefix changes the file's time.
+pub(super) const PROGRAM: &str = "program";
 
 /// How the mark of a hard link starts. Such a file is large or one of thousands, so it is never read.
 pub(super) const SIZED: &str = "size:";
@@ -39,6 +41,11 @@ pub(super) fn of_file(contents: &[u8], prefix: &Utf8Path) -> String {
     hash(pieces)
 }
 
+/// Whether a file must be read to be compared with this mark.
+pub(super) fn needs_contents(fingerprint: &str) -> bool {
+    fingerprint != PROGRAM && !fingerprint.starts_with(SIZED)
+}
+
 pub(super) fn of_link(target: &Utf8Path) -> String {
     hash(["link", target.as_str()])
 }
@@ -53,6 +60,7 @@ pub(super) fn of_entry(entry: &Entry, prefix: &Utf8Path) -> Option<String> {
         Entry::File { contents, .. } => Some(of_file(contents, prefix)),
         Entry::Link(target) => Some(of_link(target)),
         Entry::HardLink { size, modified, .. } => Some(of_hard_link(*size, *modified)),
+        Entry::Program { .. } => Some(PROGRAM.into()),
         Entry::Block(_) => Some(BLOCK.into()),
         Entry::Stamp(_) => Some(STAMP.into()),
         Entry::Folder => None,

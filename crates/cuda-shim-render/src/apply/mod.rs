@@ -13,6 +13,7 @@ mod survey;
 
 use std::fs::File;
 use std::io;
+use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 pub use changes::{Action, Changes, Kept, Reason};
@@ -37,6 +38,19 @@ impl Lock {
     pub fn wait(prefix: &Utf8Path) -> Result<Self> {
         fs_err::create_dir_all(prefix)?;
         Ok(Self { _held: disk::lock(prefix)? })
+    }
+
+    /// Waits for a prefix that exists, and gives `None` if another process still has it after `limit`.
+    pub fn wait_within(prefix: &Utf8Path, limit: Duration) -> Result<Option<Self>> {
+        // No system has a file lock with a time limit.
+        const RETRY_INTERVAL: Duration = Duration::from_millis(10);
+        let start = Instant::now();
+        loop {
+            match Self::try_take(prefix)? {
+                None if start.elapsed() < limit => std::thread::sleep(RETRY_INTERVAL),
+                outcome => return Ok(outcome),
+            }
+        }
     }
 
     /// Takes the prefix unless another process has it.

@@ -27,6 +27,15 @@ pub enum Entry {
         /// The original's modification time.
         modified: SystemTime,
     },
+    /// A copy of an executable, inside cuda-shim's own folder. It is never read, so size and time tell whether it is current.
+    Program {
+        /// The original, which may be the copy itself.
+        source: Utf8PathBuf,
+        /// The original's size.
+        size: u64,
+        /// The original's modification time, which the copy gets.
+        modified: SystemTime,
+    },
     /// These lines, between marker lines at the end of a script that someone else owns.
     Block(String),
     /// An empty file with this modification time, for a shell to compare a folder's with.

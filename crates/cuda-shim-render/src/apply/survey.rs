@@ -19,8 +19,12 @@ pub(super) enum Found {
         executable: bool,
         modified: SystemTime,
     },
-    /// A file that was not read, with its fingerprint as a hard link.
-    Unread(String),
+    /// A file that was not read.
+    Unread {
+        /// Its size and time.
+        fingerprint: String,
+        executable: bool,
+    },
     Link(Utf8PathBuf),
     Folder,
     /// Something that cannot be ours, such as a FIFO or a huge file.
@@ -37,8 +41,11 @@ impl Found {
                 contents == there && (*runs || !executable)
             }
             (Entry::Link(target), Self::Link(there)) => target == there,
-            (Entry::HardLink { size, modified, .. }, Self::Unread(there)) => {
+            (Entry::HardLink { size, modified, .. }, Self::Unread { fingerprint: there, .. }) => {
                 fingerprint::of_hard_link(*size, *modified) == *there
+            }
+            (Entry::Program { size, modified, .. }, Self::Unread { fingerprint: there, executable }) => {
+                *executable && fingerprint::of_hard_link(*size, *modified) == *there
             }
             (Entry::Stamp(time), Self::File { contents, modified, .. }) => contents.is_empty() && time == modified,
             (Entry::Block(lines), Self::File { contents, .. }) => {
@@ -70,8 +77,7 @@ impl<'a> Survey<'a> {
 
     pub(super) fn at(&mut self, path: &str) -> io::Result<Found> {
         let prints = self.installation.owned.files.get(path);
-        let is_hard_link = |prints: &String| prints.split(' ').all(|print| print.starts_with(fingerprint::SIZED));
-        self.look(path, !prints.is_some_and(is_hard_link), false)
+        self.look(path, prints.is_none_or(|prints| prints.split(' ').any(fingerprint::needs_contents)), false)
     }
 
     fn look(&mut self, path: &str, reads_files: bool, expects_link: bool) -> io::Result<Found> {
@@ -84,7 +90,11 @@ impl<'a> Survey<'a> {
 
     /// What is at the place of a planned entry.
     pub(super) fn at_place_of(&mut self, path: &str, entry: &Entry) -> io::Result<Found> {
-        self.look(path, !matches!(entry, Entry::HardLink { .. }), matches!(entry, Entry::Link(_)))
+        self.look(
+            path,
+            !matches!(entry, Entry::HardLink { .. } | Entry::Program { .. }),
+            matches!(entry, Entry::Link(_)),
+        )
     }
 
     pub(super) fn way(&mut self, folder: &str) -> io::Result<Way> {
@@ -116,8 +126,9 @@ impl<'a> Survey<'a> {
         match found {
             Found::Link(target) => has(&fingerprint::of_link(target)),
             // A generated import library gives way to a package's own, which is a hard link.
-            Found::Unread(print) => {
+            Found::Unread { fingerprint: print, .. } => {
                 has(print)
+                    || has(fingerprint::PROGRAM)
                     || text::read_bytes(&self.installation.prefix.join(path))
                         .is_ok_and(|contents| has_contents(&contents))
             }
@@ -152,7 +163,8 @@ fn read(path: &Utf8Path, reads_files: bool, expects_link: bool) -> io::Result<Fo
         return Ok(Found::Folder);
     }
     if metadata.is_file() && !reads_files {
-        return Ok(Found::Unread(fingerprint::of_hard_link(metadata.len(), metadata.modified()?)));
+        let fingerprint = fingerprint::of_hard_link(metadata.len(), metadata.modified()?);
+        return Ok(Found::Unread { fingerprint, executable: disk::is_executable(&metadata) });
     }
     Ok(match text::read_bytes(path) {
         Ok(contents) => {

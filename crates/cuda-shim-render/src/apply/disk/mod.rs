@@ -5,6 +5,7 @@
 mod system;
 
 use std::io::{self, Write};
+use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -28,6 +29,7 @@ pub(super) fn perform(path: &Utf8Path, action: Action, entry: Option<&Entry>) ->
         (Action::Create, Some(Entry::Link(target))) => link(target, path),
         (_, Some(Entry::Link(target))) => replace_link(target, path),
         (_, Some(Entry::HardLink { target, .. })) => through_draft(path, |draft| link_or_copy(target, draft)),
+        (_, Some(Entry::Program { source, modified, .. })) => copy_program(source, *modified, path),
         (_, Some(Entry::Block(lines))) => write_block(path, Some(lines)),
         (_, Some(Entry::Stamp(time))) => through_draft(path, |draft| create(draft, false)?.file().set_modified(*time)),
         (_, Some(Entry::Folder) | None) => Ok(()),
@@ -64,6 +66,15 @@ fn link_or_copy(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => fs_err::copy(target, path).map(drop),
         linked => linked,
     }
+}
+
+fn copy_program(source: &Utf8Path, modified: SystemTime, path: &Utf8Path) -> io::Result<()> {
+    through_draft(path, |draft| {
+        let mut copy = create(draft, true)?;
+        io::copy(fs_err::File::open(source)?.file_mut(), copy.file_mut())
+            .map_err(|error| io::Error::new(error.kind(), format!("cannot copy {source} to {path}: {error}")))?;
+        copy.file().set_modified(modified)
+    })
 }
 
 fn write_block(path: &Utf8Path, lines: Option<&str>) -> io::Result<()> {
