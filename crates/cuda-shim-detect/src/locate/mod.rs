@@ -1,5 +1,6 @@
 //! Finds the installs that may hold CUDA. Knowledge of layouts stops here.
 
+mod foreign_nvcc;
 mod install;
 pub(crate) mod layouts;
 pub(crate) mod nvcc;
@@ -7,6 +8,7 @@ pub(crate) mod records;
 pub(crate) mod search;
 
 use camino::{Utf8Path, Utf8PathBuf};
+pub use foreign_nvcc::{foreign_nvcc, of_generated_root};
 pub(crate) use install::{Folder, Install};
 pub use layouts::conda_build::package_prefix;
 pub(crate) use layouts::wheels::neighbour;

@@ -9,7 +9,7 @@ use crate::locate::{self, Install};
 use crate::{Choice, Origin, Problem, ProblemKind, Source};
 
 /// The variables that name a toolkit or its compiler.
-const TOOLKIT_VARIABLES: [&str; 12] = [
+pub(super) const TOOLKIT_VARIABLES: [&str; 12] = [
     "CUDA_HOME",
     "CUDA_PATH",
     "CUDAToolkit_ROOT",
