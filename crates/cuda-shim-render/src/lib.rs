@@ -14,6 +14,7 @@ mod generate;
 mod options;
 pub mod path_rules;
 pub mod paths;
+pub mod watch;
 
 pub use compat::root::*;
 pub use error::{Error, Result};

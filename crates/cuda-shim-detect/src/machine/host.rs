@@ -1,6 +1,8 @@
 //! The machine as detection sees it. Nothing else reads the process environment.
 
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -28,23 +30,57 @@ const DESCRIPTIVE: [&str; 11] = [
 #[derive(Clone, Debug)]
 pub struct Host {
     variables: BTreeMap<String, String>,
+    /// The exact values of those variables that are not UTF-8.
+    non_utf8_variables: BTreeMap<String, OsString>,
     working_folder: Utf8PathBuf,
+    non_utf8_working_folder: Option<PathBuf>,
     platform: Platform,
 }
 
 impl Host {
-    /// This process's machine. Bytes that are not UTF-8 are replaced, which spoils only their element of a list.
+    /// This process's machine. In a variable's text, bytes that are not UTF-8 are replaced, which spoils only their
+    /// element of a list. [`Self::os_variable`] has them.
     pub fn current() -> Self {
-        let variables = std::env::vars_os()
-            .map(|(name, value)| (name.to_string_lossy().into_owned(), value.to_string_lossy().into_owned()));
-        let working_folder = std::env::current_dir().ok().and_then(|path| Utf8PathBuf::try_from(path).ok());
-        Self::new(variables, working_folder.unwrap_or_default())
+        let mut host = Self::new([], "");
+        for (name, value) in std::env::vars_os() {
+            host.set_variable(&name.to_string_lossy(), Some(value));
+        }
+        match std::env::current_dir().map(Utf8PathBuf::from_path_buf) {
+            Ok(Ok(folder)) => host.working_folder = folder,
+            Ok(Err(folder)) => host.non_utf8_working_folder = Some(folder),
+            Err(_) => {}
+        }
+        host
     }
 
     /// A machine with just these variables. `CUDA_SHIM_SYSROOT` among them moves the file-system root.
     pub fn new(variables: impl IntoIterator<Item = (String, String)>, working_folder: impl Into<Utf8PathBuf>) -> Self {
-        let variables = variables.into_iter().map(|(name, value)| (key(&name), value)).collect();
-        Self { variables, working_folder: working_folder.into(), platform: Platform::current() }
+        Self {
+            variables: variables.into_iter().map(|(name, value)| (key(&name), value)).collect(),
+            non_utf8_variables: BTreeMap::new(),
+            working_folder: working_folder.into(),
+            non_utf8_working_folder: None,
+            platform: Platform::current(),
+        }
+    }
+
+    /// Changes a variable of this description, and not of the process. `None` unsets it.
+    #[doc(hidden)]
+    pub fn set_variable(&mut self, name: &str, value: Option<OsString>) {
+        let name = key(name);
+        self.non_utf8_variables.remove(&name);
+        match value.map(OsString::into_string) {
+            Some(Ok(text)) => {
+                self.variables.insert(name, text);
+            }
+            Some(Err(exact)) => {
+                self.variables.insert(name.clone(), exact.to_string_lossy().into_owned());
+                self.non_utf8_variables.insert(name, exact);
+            }
+            None => {
+                self.variables.remove(&name);
+            }
+        }
     }
 
     /// The same machine without the caller's working folder, or any variable that could choose an install.
@@ -62,6 +98,22 @@ impl Host {
     /// The folder that relative paths start from.
     pub fn working_folder(&self) -> &Utf8Path {
         &self.working_folder
+    }
+
+    /// The working folder if its path is not UTF-8. [`Self::working_folder`] is then empty.
+    pub fn non_utf8_working_folder(&self) -> Option<&Path> {
+        self.non_utf8_working_folder.as_deref()
+    }
+
+    /// A variable's exact value, for passing on to another program.
+    pub fn os_variable(&self, name: &str) -> Option<&OsStr> {
+        let exact = self.non_utf8_variables.get(&key(name)).map(OsString::as_os_str);
+        exact.or_else(|| self.raw_variable(name).map(OsStr::new))
+    }
+
+    /// Every variable with its exact value, for passing on to another program.
+    pub fn os_variables(&self) -> impl Iterator<Item = (&str, &OsStr)> {
+        self.variables.keys().filter_map(|name| Some((name.as_str(), self.os_variable(name)?)))
     }
 
     /// A variable's value, even if it is empty.
