@@ -21,7 +21,7 @@ faults *arguments:
 
 # Build for Windows and test under wine; needs wine and mingw
 windows *arguments:
-    tests/windows/run {{ arguments }}
+    tests/wine/run {{ arguments }}
 
 # Check formatting, Rust lints and shell code
 lint:

@@ -1,19 +1,17 @@
-//! The binary, driven as a user drives it.
+//! The quick tier: the binary on made-up installs, driven as a user drives it.
+//!
+//! These tests need no network and no lab, and see none of the machine's CUDA. See `docs/testing.md`.
 
 mod arch;
 mod bad_input;
-mod builds;
 mod choosing;
 mod compiler;
 mod config;
 mod doctor;
+mod hooks;
 mod install;
-mod layouts;
-mod libraries;
 mod properties;
 mod released;
 mod resolve;
 mod safety;
-mod searches;
 mod support;
-mod windows;

@@ -1,6 +1,5 @@
 //! `arch` and `install --arch`.
 
-mod consumers;
 mod native;
 mod specs;
 

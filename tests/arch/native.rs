@@ -1,7 +1,7 @@
 //! `native`, with mock drivers.
 
 use super::{arch, made_up, printed};
-use crate::doctor::MockDriver;
+use crate::support::made_up::MockDriver;
 use crate::support::{Scratch, files};
 
 #[test]

@@ -73,7 +73,7 @@ fn the_advised_way_out_leads_back_to_a_working_install() {
     scratch.install(&prefix).exits(1).says("--force");
     files::remove(prefix.manifest());
     scratch.install(&prefix).arg("--force").succeeds();
-    scratch.activated(&prefix, "pkg-config --modversion cudnn").succeeds().prints("9.1.7");
+    assert_eq!(scratch.activated_pc_field(&prefix, "cudnn", "Version"), "9.1.7");
     scratch.shim_in(&prefix, "uninstall").succeeds();
     let left: Vec<_> = files::descendants(&prefix).into_iter().filter(|path| path.as_str().ends_with(".pc")).collect();
     assert_eq!(left, [""; 0]);

@@ -2,3 +2,4 @@
 
 mod installs;
 mod manifest;
+mod paths;

@@ -17,7 +17,7 @@ fn every_cudnn_generation_is_read() {
         let (scratch, prefix) = conda_with_cuda_12();
         AddOn::cudnn(version).for_cuda(12).conda(&prefix);
         scratch.install(&prefix).succeeds().tells(version);
-        scratch.activated(&prefix, "pkg-config --modversion cudnn").succeeds().prints(version);
+        assert_eq!(scratch.activated_pc_field(&prefix, "cudnn", "Version"), version);
     }
 }
 

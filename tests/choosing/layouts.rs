@@ -1,7 +1,7 @@
 //! Every layout gives the same root, for past and future releases.
 
 use super::has;
-use crate::support::made_up::{MULTIARCH, TARGET, Toolkit};
+use crate::support::made_up::{MULTIARCH, TARGET, Toolkit, binaries};
 use crate::support::{Prefix, Scratch, files};
 
 #[track_caller]
@@ -116,4 +116,28 @@ fn links_within_the_prefix_are_relative() {
     for link in files::descendants(&prefix).iter().filter(|path| path.is_symlink()) {
         assert!(link.read_link_utf8().unwrap().is_relative(), "{link} would lead back from a copy");
     }
+}
+
+#[test]
+fn power() {
+    let scratch = Scratch::new();
+    let prefix = scratch.plain_prefix("prefix");
+    let top = Toolkit::new("12.2").system(&scratch.sysroot());
+    let target = top.join("targets/ppc64le-linux");
+    scratch.command("cp").arg("-RL").arg(top.join("include")).arg(files::folder(&target)).succeeds();
+    let mut library = binaries::library("libcudart.so.12", &[]);
+    // e_machine is EM_PPC64.
+    library[18] = 21;
+    files::write(target.join("lib/libcudart.so.12"), library);
+
+    scratch.install(&prefix).args(["--target", "powerpc64le-unknown-linux-gnu"]).succeeds();
+    let lib = prefix.root().join("targets/ppc64le-linux/lib");
+    assert!(files::real(lib.join("libcudart.so")).starts_with(&target));
+    scratch
+        .command("readelf")
+        .args(["-h", "--dyn-syms"])
+        .arg(lib.join("stubs/libcuda.so"))
+        .succeeds()
+        .prints("PowerPC64")
+        .prints("cuInit");
 }

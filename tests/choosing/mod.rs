@@ -1,7 +1,6 @@
 //! Which install is chosen, judged by the files that the root leads to.
 
 mod add_ons;
-mod cost;
 mod layouts;
 mod list;
 mod order;

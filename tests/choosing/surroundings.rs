@@ -101,12 +101,10 @@ fn files_that_outlived_their_manifest_are_owned_again() {
     scratch.install(&prefix).succeeds().omits("left ");
     scratch.shim_in(&prefix, "uninstall").succeeds();
     // Nothing says any more who made the folders.
-    scratch
-        .command("find")
-        .arg(prefix.join("lib/cmake"))
-        .arg(prefix.join("lib/pkgconfig"))
-        .args(["-type", "d", "-delete"])
-        .succeeds();
+    for top in ["lib/cmake", "lib/pkgconfig"].map(|top| prefix.join(top)) {
+        assert!(files::descendants(&top).iter().all(|path| path.is_dir()), "a file is left in {top}");
+        files::remove(top);
+    }
     before.assert_restored();
 }
 
@@ -127,8 +125,9 @@ fn the_fix_for_a_damaged_manifest_leaves_no_file_after_uninstall() {
     scratch.install(&prefix).env("CUDA_HOME", old).succeeds();
     files::write(prefix.manifest(), &files::read(prefix.manifest())[..300]);
 
-    let script = "eval \"$(cuda-shim install --prefix \"$1\" 2>&1 | sed -n 's/^  fix: //p')\"";
-    scratch.bash(script).arg(prefix.as_str()).env("CUDA_HOME", &new).succeeds();
+    let refusal = scratch.install(&prefix).env("CUDA_HOME", &new).exits(1);
+    let fix = refusal.stderr.lines().find_map(|line| line.strip_prefix("  fix: ")).unwrap();
+    scratch.bash(fix).env("CUDA_HOME", &new).succeeds();
     assert_toolkit_is(&prefix, new);
     scratch.shim_in(&prefix, "uninstall").succeeds();
     let left: Vec<_> = files::descendants(&*prefix).into_iter().filter(|path| !path.is_dir()).collect();
@@ -175,4 +174,18 @@ fn several_absent_parts_get_one_fix() {
     AddOn::nccl("2.21.5").for_cuda(12).conda(&prefix);
     let outcome = scratch.install(&prefix).args(["--require", "cufft,cudnn,nccl"]).exits(1);
     outcome.says("lacks cufft, cudnn,").says("libcufft-dev cudnn cuda-version=12.4");
+}
+
+#[test]
+fn a_linux_toolkit_is_never_chosen_for_windows() {
+    let scratch = Scratch::new();
+    let prefix = scratch.venv("linux");
+    Toolkit::new("13.0").wheels(&prefix);
+    let tree = prefix.site_packages().join("nvidia/cu13");
+    files::link(scratch.sysroot().join("usr/local/cuda"), &tree);
+    scratch.shim(["list"]).succeeds();
+    let list = || scratch.shim(["list", "--json", "--target", "x86_64-pc-windows-msvc"]);
+    list().exits(1).prints("Program Files");
+    list().env("CUDA_HOME", &tree).exits(1);
+    list().env("VIRTUAL_ENV", prefix.as_str()).exits(1);
 }

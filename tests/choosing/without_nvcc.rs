@@ -79,7 +79,10 @@ fn without_usable_headers_and_alone_it_installs_what_works() {
     let scratch = Scratch::new();
     let prefix = without_crt(&scratch);
     scratch.install(&prefix).succeeds().says("nvidia-cuda-nvcc-cu12");
-    scratch.activated(&prefix, "pkg-config --libs cuda nvrtc").succeeds().prints("-lcuda").prints("-lnvrtc");
+    for name in ["cuda", "nvrtc"] {
+        let flags = scratch.activated_pc_field(&prefix, name, "Libs");
+        assert!(flags.split(' ').any(|flag| flag == format!("-l{name}")), "{flags}");
+    }
 }
 
 #[test]

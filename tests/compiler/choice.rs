@@ -1,11 +1,10 @@
 //! Which compiler is picked from a set of folders, and how often one is run.
 
-use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::Platform;
-use cuda_shim_detect::probe::compiler::{CompilerCache, Limits, Verdict, choose};
+use cuda_shim_detect::probe::compiler::{CompilerCache, Verdict, choose};
 
-use super::{made_up_compiler, write_limits};
-use crate::support::{Scratch, files, lab};
+use crate::support::made_up::{made_up_compiler, write_limits};
+use crate::support::{Scratch, files};
 
 /// Compilers by path and major version, under a toolkit that accepts gcc 12 and clang 16.
 struct Machine(Scratch);
@@ -100,21 +99,4 @@ fn a_compiler_runs_once_until_its_file_changes() {
     made_up_compiler(&machine.0, &machine.0.path("usr/bin/g++"), 9);
     assert_eq!(machine.verdict(Platform::current(), &mut memory), Verdict::Accepted);
     assert!(!toml::to_string(&memory).unwrap().contains("gcc-12"), "{memory:?}");
-}
-
-#[test]
-fn the_limits_of_real_releases_are_read() {
-    let header = |piece: &str| -> Utf8PathBuf {
-        let is_it = |path: &Utf8Path| path.ends_with("crt/host_config.h");
-        files::descendants(lab::piece(piece)).into_iter().find(|path| is_it(path)).unwrap()
-    };
-    for (piece, gcc, clang, msvc) in [
-        ("wheels11", 11, 14, (1910, 1939)),
-        ("conda124", 13, 17, (1910, 1949)),
-        ("wheels12", 14, 19, (1910, 1949)),
-        ("wheels13", 15, 20, (1920, 1949)),
-    ] {
-        let limits = Limits::read(&header(piece));
-        assert_eq!((limits.gcc, limits.clang, limits.msvc), (Some(gcc), Some(clang), Some(msvc)), "{piece}");
-    }
 }

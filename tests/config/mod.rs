@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use crate::support::made_up::{AddOn, Toolkit};
-use crate::support::{Prefix, Run, Scratch, files, lab};
+use crate::support::{Prefix, Run, Scratch, files, source};
 
 /// A machine with CUDA 12.1, 12.4, 12.10 and 13.0.
 struct Machine {
@@ -132,10 +132,12 @@ fn something_that_is_not_a_small_text_file_is_named() {
 #[test]
 fn the_first_releases_file_still_opens() {
     let machine = Machine::new();
-    machine.config("home", files::read(lab::source("fixtures/format-1/cuda-shim.toml")));
+    machine.config("home", files::read(source("fixtures/format-1/cuda-shim.toml")));
     AddOn::cudnn("9.1.7").tarball(machine.scratch.path("home/vendor/cudnn"));
     AddOn::nccl("2.21.5").system(&machine.scratch.sysroot());
     machine.assert_chooses("12.4", machine.install_from("home"));
-    let script = r#"pkg-config --modversion cudnn nccl; echo "[$CUDAARCHS] [${LD_LIBRARY_PATH-}]""#;
-    machine.scratch.activated(&machine.prefix, script).succeeds().prints("9.1.7\n2.21.5\n[80").prints("[]");
+    let versions = ["cudnn", "nccl"].map(|name| machine.scratch.activated_pc_field(&machine.prefix, name, "Version"));
+    assert_eq!(versions, ["9.1.7", "2.21.5"]);
+    let script = r#"echo "[$CUDAARCHS] [${LD_LIBRARY_PATH-}]""#;
+    machine.scratch.activated(&machine.prefix, script).succeeds().prints("[80").prints("[]");
 }

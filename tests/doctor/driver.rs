@@ -27,30 +27,12 @@ fn a_driver_without_a_gpu_gets_a_note() {
 }
 
 #[test]
-fn a_driver_of_an_earlier_major_is_an_error_and_of_an_earlier_minor_a_warning() {
-    let fixture = DoctorFixture::real("conda129");
-    MockDriver::new(11080, &[80]).system(&fixture.scratch);
-    fixture.report().finds("error", "driver-too-old").names("up to 11.8").suggests("upgrade the driver");
-    MockDriver::new(12020, &[80]).system(&fixture.scratch);
-    fixture.report().lacks("driver-too-old").finds("warning", "driver-too-old-for-ptx").suggests("cuda-version=12.2");
-}
-
-#[test]
 fn a_gpu_newer_than_nvcc_gets_a_warning_and_the_release_that_knows_it() {
     let fixture = with_driver("12.4", MockDriver::new(13000, &[120, 120]));
     assert_eq!(fixture.report_after("").codes("warning"), ["gpu-too-new"]);
     fixture.report().finds("warning", "gpu-too-new").names("only PTX").suggests("cuda-version=12.8");
     MockDriver::new(15020, &[150]).system(&fixture.scratch);
     fixture.report().finds("warning", "gpu-too-new").suggests("cuda-version=15.2");
-}
-
-#[test]
-fn a_gpu_that_nvcc_has_dropped_is_an_error_if_programs_would_use_it() {
-    let fixture = DoctorFixture::real("wheels13");
-    MockDriver::new(13000, &[70, 90]).system(&fixture.scratch);
-    fixture.report().finds("error", "gpu-too-old").names("Mock GPU 70").suggests("12");
-    MockDriver::new(13000, &[90, 70]).system(&fixture.scratch);
-    fixture.report().finds("warning", "gpu-too-old");
 }
 
 #[test]

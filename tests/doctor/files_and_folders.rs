@@ -1,36 +1,7 @@
 //! Generated files, activation and CMake's build folders.
 
-use super::{DoctorFixture, Report};
-use crate::support::made_up::AddOn;
-use crate::support::{Scratch, files, lab};
-
-impl DoctorFixture {
-    /// Like [`DoctorFixture::assert_mended`], but never activates, since that would refresh the files by itself.
-    #[track_caller]
-    fn assert_mended_from_outside(&self, severity: &str, code: &str) -> super::Finding {
-        let finding = self.report().finds(severity, code);
-        self.scratch.bash(&finding.fix).succeeds();
-        self.report().lacks(code);
-        finding
-    }
-}
-
-#[test]
-fn a_prefix_without_an_install_gets_a_note() {
-    let scratch = Scratch::new();
-    let fixture = DoctorFixture { prefix: scratch.clone_of("wheels13", "an env"), scratch };
-    fixture.assert_mended_from_outside("note", "not-installed");
-}
-
-#[test]
-fn stale_files_are_mended_with_the_recorded_choices() {
-    let fixture = DoctorFixture::real("conda124");
-    let choices = ["--cuda", ">=12,<13", "--arch", "8.0;9.0+PTX", "--library-path", "never", "--no-toolchain-file"];
-    fixture.scratch.install(&fixture.prefix).args(choices).succeeds();
-    AddOn::nccl("2.21.5").for_cuda(12).conda(&fixture.prefix);
-    let finding = fixture.assert_mended_from_outside("warning", "stale-files").names("nccl");
-    finding.suggests("--cuda '>=12,<13' --arch '80-real;90' --library-path never --no-toolchain-file");
-}
+use super::DoctorFixture;
+use crate::support::files;
 
 #[test]
 fn a_changed_config_file_makes_the_install_stale() {
@@ -40,42 +11,10 @@ fn a_changed_config_file_makes_the_install_stale() {
 }
 
 #[test]
-fn an_edited_file_is_named() {
-    let fixture = DoctorFixture::real("wheels13");
-    let edited = files::write(fixture.prefix.join("lib/pkgconfig/cudart.pc"), "# mine\n");
-    fixture.assert_mended_from_outside("warning", "edited-files").names(edited);
-}
-
-#[test]
 fn a_damaged_manifest_is_a_finding() {
     let fixture = DoctorFixture::made_up("12.4");
     files::write(fixture.prefix.manifest(), "format = ");
     fixture.report().finds("error", "unusable-prefix").names("manifest.toml");
-}
-
-#[test]
-fn a_shell_that_is_not_activated_is_told_how() {
-    let fixture = DoctorFixture::real("wheels13");
-    let fix = fixture.report().finds("warning", "not-activated").fix;
-    Report::of(fixture.scratch.bash(&format!("{fix}\ncuda-shim doctor --json"))).lacks("not-activated");
-
-    // The environment was activated first, and cuda-shim installed afterwards.
-    fixture.assert_mended(
-        "cuda-shim uninstall; deactivate; . $PREFIX/bin/activate; cuda-shim install",
-        "warning",
-        "not-activated",
-    );
-    fixture.assert_mended("unset CUDNN_ROOT", "warning", "not-activated").names("CUDNN_ROOT is not set");
-}
-
-#[test]
-fn a_real_cmake_cache_of_another_toolkit_is_an_error() {
-    let fixture = DoctorFixture::real("wheels13");
-    let project = "cmake_minimum_required(VERSION 3.18)\nproject(p C)\nfind_package(CUDAToolkit REQUIRED)\n";
-    files::write(fixture.scratch.work().join("CMakeLists.txt"), project);
-    fixture.scratch.shim_in(&lab::piece("conda129"), "run").args(["--", "cmake", "-B", "build"]).succeeds();
-    fixture.assert_mended("", "error", "stale-cmake-cache").names("is CUDA 12.9").names("CUDA_CUDART");
-    fixture.report_after("cmake -B build").lacks("stale-cmake-cache");
 }
 
 #[test]

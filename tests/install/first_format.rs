@@ -1,11 +1,11 @@
 //! A prefix as the first release left it, cut down to one entry of each kind. The fixture never changes.
 
 use crate::support::made_up::{AddOn, Toolkit};
-use crate::support::{Prefix, Scratch, files, lab};
+use crate::support::{Prefix, Scratch, files, source};
 
 fn old_prefix(scratch: &Scratch) -> Prefix {
     let prefix = Prefix::at(scratch.path("env"));
-    scratch.command("cp").args(["-a", lab::source("fixtures/format-1/prefix").as_str(), prefix.as_str()]).succeeds();
+    scratch.command("cp").args(["-a", source("fixtures/format-1/prefix").as_str(), prefix.as_str()]).succeeds();
     prefix
 }
 
@@ -29,6 +29,8 @@ fn the_command_in_its_hooks_repeats_its_request() {
     AddOn::cudnn("9.1.7").system(&scratch.sysroot());
     files::write(prefix.join("vendor/mine/include/mine.h"), "");
     scratch.shim_in(&prefix, "refresh").succeeds();
-    let script = r#"pkg-config --exists mine cudnn; nvcc; echo "[$CUDAARCHS] [${LD_LIBRARY_PATH-}]""#;
+    assert_eq!(scratch.activated_pc_field(&prefix, "cudnn", "Version"), "9.1.7");
+    assert!(prefix.root().join("include/mine.h").exists() && prefix.join("lib/pkgconfig/mine.pc").exists());
+    let script = r#"nvcc; echo "[$CUDAARCHS] [${LD_LIBRARY_PATH-}]""#;
     scratch.activated(&prefix, script).succeeds().prints("release 13.1").prints("[80;90a] []");
 }

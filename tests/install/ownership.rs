@@ -23,7 +23,7 @@ fn a_packages_file_stays_and_is_reported() {
     let original = Snapshot::of(&prefix);
     scratch.install(&prefix).succeeds().says("nccl.pc").says("--force");
     assert_eq!(files::read(&file), THEIRS);
-    scratch.activated(&prefix, "pkg-config --modversion nccl").succeeds().prints("2.21.5");
+    assert_eq!(scratch.activated_pc_field(&prefix, "nccl", "Version"), "2.21.5");
     scratch.shim_in(&prefix, "uninstall").succeeds();
     original.assert_untouched();
 }

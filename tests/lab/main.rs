@@ -1,6 +1,17 @@
 //! The tests that need the lab's real CUDA installs, build tools or shells. `tests/run` runs them.
 
 mod activation;
+mod arch;
+mod builds;
+mod compiler;
+mod cost;
+mod doctor;
+mod install;
+mod layouts;
+mod libraries;
 mod packages;
+mod properties;
+mod searches;
 #[path = "../support/mod.rs"]
 mod support;
+mod windows;

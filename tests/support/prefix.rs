@@ -5,7 +5,8 @@ use std::ops::Deref;
 use camino::{Utf8Path, Utf8PathBuf};
 use fs_err as fs;
 
-use super::{Scratch, files, lab};
+use super::made_up::environment;
+use super::{IS_QUICK_TIER, Scratch, files, lab};
 
 /// A conda environment, a venv or a plain folder. It dereferences to its path.
 #[derive(Clone, Debug)]
@@ -34,7 +35,10 @@ impl Prefix {
 
     /// The bash that activates `$PREFIX`.
     pub(super) fn activation(&self) -> &'static str {
-        if self.join("conda-meta").is_dir() {
+        let is_conda = self.join("conda-meta").is_dir();
+        if is_conda && IS_QUICK_TIER {
+            concat!(include_str!("made_up/conda.sh"), r#"conda activate "$PREFIX""#)
+        } else if is_conda {
             r#"eval "$(micromamba shell hook --shell bash)"; micromamba activate "$PREFIX""#
         } else if self.join("pyvenv.cfg").is_file() {
             r#". "$PREFIX/bin/activate""#
@@ -76,8 +80,11 @@ impl Scratch {
         Prefix(self.path(name))
     }
 
-    /// A real venv with no package.
+    /// A venv with no package. In the quick tier it is made up, and has no Python.
     pub fn venv(&self, name: &str) -> Prefix {
+        if IS_QUICK_TIER {
+            return environment::venv(self.path(name));
+        }
         self.venv_by(&lab::piece("tools").join("bin/python3"), name)
     }
 

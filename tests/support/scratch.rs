@@ -5,7 +5,7 @@ use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Prefix, Run, files, lab};
+use super::{IS_QUICK_TIER, Prefix, Run, files, lab, programs};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_cuda-shim");
 
@@ -15,8 +15,11 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// On the lab's file system, so that clones can be hard links.
+    /// Outside the quick tier it is on the lab's file system, so that clones can be hard links.
     pub fn new() -> Self {
+        if IS_QUICK_TIER {
+            return Self::under(Utf8PathBuf::try_from(std::env::temp_dir()).unwrap());
+        }
         Self::under(files::folder(lab::folder().join(".scratch")))
     }
 
@@ -45,13 +48,13 @@ impl Scratch {
         self.home().join("work")
     }
 
-    /// Any program. `PATH` holds the binary, the lab's tools and the system's.
+    /// Any program. `PATH` holds the binary and [`programs::search_path`].
     pub fn command(&self, program: impl AsRef<OsStr>) -> Run {
         let binaries = Utf8Path::new(BINARY).parent().unwrap();
         let mut command = Command::new(program);
         command.env_clear().current_dir(self.work());
         Run(command)
-            .env("PATH", format!("{binaries}:{}/bin:/usr/bin:/bin", lab::piece("tools")))
+            .env("PATH", format!("{binaries}:{}", programs::search_path()))
             .env("HOME", self.home())
             .env("XDG_CACHE_HOME", self.home().join(".cache"))
             .env("MAMBA_ROOT_PREFIX", self.home().join("mamba"))
@@ -83,6 +86,17 @@ impl Scratch {
     /// The same, after activating the prefix as its user would. `$PREFIX` names it.
     pub fn activated(&self, prefix: &Prefix, script: &str) -> Run {
         self.bash(&format!("{}\n{script}", prefix.activation())).env("PREFIX", prefix.as_str())
+    }
+
+    /// A field such as `Version` of the first `<package>.pc` on the activated prefix's `PKG_CONFIG_PATH`.
+    #[track_caller]
+    pub fn activated_pc_field(&self, prefix: &Prefix, package: &str, field: &str) -> String {
+        let folders = self.activated(prefix, r#"printf %s "$PKG_CONFIG_PATH""#).succeeds().stdout;
+        let mut candidates = folders.split(':').map(|folder| Utf8Path::new(folder).join(format!("{package}.pc")));
+        let file = candidates.find(|file| file.exists()).unwrap_or_else(|| panic!("no {package}.pc in {folders}"));
+        let text = files::read(&file);
+        let value = text.lines().find_map(|line| line.strip_prefix(field)?.strip_prefix(':'));
+        value.unwrap_or_else(|| panic!("{file} has no {field}")).trim().to_owned()
     }
 }
 

@@ -2,10 +2,16 @@
 
 mod add_on;
 pub mod binaries;
+mod compiler;
+mod driver;
+pub(super) mod environment;
 mod package;
 mod toolkit;
 
 pub use add_on::{AddOn, torch};
+pub use compiler::{made_up_compiler, write_limits};
+pub use driver::MockDriver;
+pub use environment::CONDA_FUNCTION;
 pub use toolkit::{Part, Toolkit};
 
 use super::{Prefix, Scratch};

@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use super::{all, place, runfile};
-use crate::support::made_up::{Toolkit, binaries};
+use crate::support::made_up::Toolkit;
 use crate::support::{Scratch, cmake, files, lab};
 
 const ARM: &str = "aarch64-unknown-linux-gnu";
@@ -100,30 +100,6 @@ fn libraries_of_the_wrong_processor_are_never_handed_out() {
     for name in ["libnvrtc.so", "libcudart_static.a"] {
         assert!(!prefix.root().join("lib64").join(name).exists(), "{name}");
     }
-}
-
-#[test]
-fn power() {
-    let scratch = Scratch::new();
-    let prefix = scratch.plain_prefix("prefix");
-    let top = Toolkit::new("12.2").system(&scratch.sysroot());
-    let target = top.join("targets/ppc64le-linux");
-    place(&top.join("include/"), &target.join("include"), all);
-    let mut library = binaries::library("libcudart.so.12", &[]);
-    // e_machine is EM_PPC64.
-    library[18] = 21;
-    files::write(target.join("lib/libcudart.so.12"), library);
-
-    scratch.install(&prefix).args(["--target", "powerpc64le-unknown-linux-gnu"]).succeeds();
-    let lib = prefix.root().join("targets/ppc64le-linux/lib");
-    assert!(files::real(lib.join("libcudart.so")).starts_with(&target));
-    scratch
-        .command("readelf")
-        .args(["-h", "--dyn-syms"])
-        .arg(lib.join("stubs/libcuda.so"))
-        .succeeds()
-        .prints("PowerPC64")
-        .prints("cuInit");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Windows installs as Linux sees them. What needs the Windows binary is in `wine`, which `just windows` runs.
+//! Windows installs as Linux sees them. What needs the Windows binary is in `tests/wine`, which `just windows` runs.
 
 mod cross_build;
 mod dlls;

@@ -1,8 +1,7 @@
-//! Characters in a prefix's path: carried as text by every consumer, or refused by name.
+//! Characters in a prefix's path: every consumer carries them as text.
 
 use super::WHEELS_13;
-use crate::support::made_up::Toolkit;
-use crate::support::{Outcome, Scratch, Snapshot, cmake, files, lab};
+use crate::support::{Outcome, Scratch, cmake, files, lab};
 
 /// Installs into a real prefix of this name and builds with CMake's module, our packages, pkg-config and nvcc.
 fn install_and_build(name: &str) -> Outcome {
@@ -62,29 +61,4 @@ fn meson_takes_a_path_with_a_space() {
     let project = "project('consumer', 'c')\nexecutable('nvrtc', 'nvrtc.c', dependencies: dependency('nvrtc'))";
     files::write(scratch.work().join("meson.build"), project);
     scratch.activated(&prefix, "meson setup build; ninja -C build; build/nvrtc").succeeds().prints("NVRTC_SUCCESS");
-}
-
-#[test]
-fn a_character_that_the_tools_cannot_carry_is_refused_by_name() {
-    let scratch = Scratch::new();
-    for character in ['\n', ':', ';', ',', '\\', '$', '\'', '"', '[', '`'] {
-        let prefix = scratch.conda_prefix(&format!("a{character}b"));
-        Toolkit::new("12.4").conda(&prefix);
-        let before = Snapshot::of(&prefix);
-        let outcome = scratch.install(&prefix).exits(1);
-        let apart_from_the_path = outcome.stderr.replace(prefix.as_str(), "");
-        let names =
-            [format!("`{character}`"), format!("{character:?}"), format!("({character})"), "newline".to_owned()];
-        assert!(names.iter().any(|name| apart_from_the_path.contains(name)), "{outcome}");
-        before.assert_untouched();
-    }
-}
-
-#[test]
-fn the_toolkits_own_path_is_checked_too() {
-    let scratch = Scratch::new();
-    let prefix = scratch.plain_prefix("env");
-    let toolkit = Toolkit::new("12.4").nvidia(scratch.path("cuda;12"));
-    scratch.install(&prefix).args(["--cuda", toolkit.as_str()]).exits(1).says("cuda;12");
-    assert_eq!(files::children(&prefix), [""; 0]);
 }

@@ -3,12 +3,12 @@
 mod builds;
 mod commands;
 #[allow(dead_code, reason = "the other test binary uses the rest")]
-#[path = "../installs.rs"]
+#[path = "../lab/windows/installs.rs"]
 mod installs;
 mod links;
 mod shells;
 #[allow(dead_code, unused_imports, reason = "the other test binary uses the rest")]
-#[path = "../../support/mod.rs"]
+#[path = "../support/mod.rs"]
 mod support;
 
 use camino::Utf8Path;
@@ -51,7 +51,7 @@ impl Scratch {
         files::write(self.work().join("cl.rc"), format!("1 VERSIONINFO\nFILEVERSION 19,{minor},35207,1\nBEGIN\nEND\n"));
         let folder = files::folder(self.path(format!("VC/Tools/MSVC/14.{minor}/bin/Hostx64/x64")));
         let build = r#"x86_64-w64-mingw32-windres cl.rc cl.o && x86_64-w64-mingw32-gcc cl.o "$1" -o "$2/cl.exe""#;
-        self.bash(build).arg(lab::source("windows/wine/cl.c")).arg(&folder).succeeds();
+        self.bash(build).arg(lab::source("wine/cl.c")).arg(&folder).succeeds();
         windows(folder)
     }
 

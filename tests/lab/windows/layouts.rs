@@ -1,7 +1,7 @@
 //! `list --target` finds each Windows layout.
 
 use super::{chosen, installs, list};
-use crate::support::{Scratch, files, made_up};
+use crate::support::{Scratch, files};
 
 #[test]
 fn wheels_13_in_a_venv() {
@@ -89,17 +89,4 @@ fn condas_library_folder() {
         assert!(toolkit["libraries"]["zlib"].is_null(), "another package's DLL was taken");
         assert_eq!(toolkit["components"]["cccl"]["complete"] == true, major == 13);
     }
-}
-
-#[test]
-fn a_linux_toolkit_is_never_chosen_for_windows() {
-    let scratch = Scratch::new();
-    let prefix = scratch.venv("linux");
-    made_up::Toolkit::new("13.0").wheels(&prefix);
-    let tree = prefix.site_packages().join("nvidia/cu13");
-    files::link(scratch.sysroot().join("usr/local/cuda"), &tree);
-    scratch.shim(["list"]).succeeds();
-    list(&scratch).exits(1).prints("Program Files");
-    list(&scratch).env("CUDA_HOME", &tree).exits(1);
-    list(&scratch).env("VIRTUAL_ENV", prefix.as_str()).exits(1);
 }

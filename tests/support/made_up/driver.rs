@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::support::made_up::MULTIARCH;
+use super::MULTIARCH;
 use crate::support::{Scratch, files};
 
 pub struct MockDriver {
@@ -35,7 +35,7 @@ impl MockDriver {
     }
 
     pub fn write(&self, scratch: &Scratch, folder: &Utf8Path) -> Utf8PathBuf {
-        let source = files::write(scratch.path("mock_driver.c"), include_str!("mock_driver.c"));
+        let source = files::write(scratch.path("mock_driver.c"), include_str!("driver.c"));
         let capabilities: String = self.capabilities.iter().map(|number| format!("{number},")).collect();
         for (soname, kind) in [("libcuda.so.1", "-DCUDA"), ("libnvidia-ml.so.1", "-DNVML")] {
             let library = files::folder(folder).join(soname);
