@@ -18,7 +18,7 @@ use crate::{Platform, Requirement};
 pub struct Request {
     /// Which toolkit.
     pub cuda: Option<Choice>,
-    /// Parts that must be there, such as `nvcc` or `cudnn`.
+    /// Components that must be there, such as `nvcc` or `cudnn`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub require: Vec<String>,
     /// What programs are built for, if not this machine.

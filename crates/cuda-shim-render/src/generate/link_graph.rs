@@ -1,5 +1,7 @@
 //! The libraries that can be linked, under the names that build tools know them by, and what each needs.
 
+use std::collections::HashSet;
+
 use cuda_shim_detect::catalog::{self, ComponentSpec, LibrarySpec, StubSpec};
 use cuda_shim_detect::{Component, Library, Toolkit};
 
@@ -8,9 +10,9 @@ pub(super) struct Node<'a> {
     /// Its name in CMake, without the namespace.
     pub(super) name: &'a str,
     pub(super) artifact: Artifact<'a>,
-    /// The part that it belongs to, if that part's headers are there too.
+    /// The component that it belongs to, if that component's headers are there too.
     pub(super) component: Option<&'a Component>,
-    /// What the catalog says of it. An add-on's parts are found by pattern, and have no entry.
+    /// What the catalog says of it. An add-on's sub-libraries are found by pattern, and have no entry.
     pub(super) spec: Option<&'a LibrarySpec>,
 }
 
@@ -20,7 +22,7 @@ pub(super) enum Artifact<'a> {
     Library(&'a Library),
     /// The stub of this name.
     Driver(&'a str),
-    /// Archives that only work as a whole, as cuDNN's parts do.
+    /// Archives that only work as a whole, as cuDNN's do.
     Archives(Vec<&'a Library>),
 }
 
@@ -46,14 +48,15 @@ impl<'a> Graph<'a> {
         }
         for component in toolkit.components.iter().filter(|component| component.is_addon()) {
             graph.add_listed(&component.spec);
-            graph.add_parts(component);
+            graph.add_sub_libraries(component);
         }
         graph
     }
 
     fn add_listed(&mut self, spec: &'a ComponentSpec) {
         let toolkit = self.toolkit;
-        for library in &spec.libraries {
+        let mut seen = HashSet::new();
+        for library in spec.libraries.iter().filter(|library| seen.insert(&library.name)) {
             let found = library.files.iter().find_map(|file| toolkit.library(file)).map(Artifact::Library);
             let stub = || driver_libraries(toolkit).map(|(name, _)| name).find(|name| *name == library.files[0]);
             if let Some(artifact) = found.or_else(|| stub().map(Artifact::Driver)) {
@@ -64,19 +67,19 @@ impl<'a> Graph<'a> {
     }
 
     /// Adds the libraries of an add-on that the catalog knows only by pattern.
-    fn add_parts(&mut self, component: &'a Component) {
+    fn add_sub_libraries(&mut self, component: &'a Component) {
         let libraries =
             self.toolkit.libraries.iter().filter(|library| library.addon.as_deref() == Some(component.name()));
-        let parts: Vec<&Library> = libraries.filter(|library| self.named(&library.name).is_none()).collect();
-        let archives: Vec<&Library> = parts.iter().copied().filter(|library| library.is_static()).collect();
+        let unlisted: Vec<&Library> = libraries.filter(|library| self.named(&library.name).is_none()).collect();
+        let archives: Vec<&Library> = unlisted.iter().copied().filter(|library| library.is_static()).collect();
         let node = |name: &'a str, artifact, spec| Node { name, artifact, component: Some(component), spec };
-        // Where there is no one archive under the static name, the parts' archives answer to it.
+        // If no single archive has the static name, that name links all the sub-libraries' archives.
         let is_absent_archive =
             |library: &&LibrarySpec| library.name.ends_with("_static") && self.named(&library.name).is_none();
         if let Some(whole) = component.spec.libraries.iter().find(is_absent_archive).filter(|_| !archives.is_empty()) {
             self.nodes.push(node(&whole.name, Artifact::Archives(archives), Some(whole)));
         }
-        self.nodes.extend(parts.into_iter().map(|library| node(&library.name, Artifact::Library(library), None)));
+        self.nodes.extend(unlisted.into_iter().map(|library| node(&library.name, Artifact::Library(library), None)));
     }
 
     pub(super) fn named(&self, name: &str) -> Option<&Node<'a>> {
@@ -84,17 +87,41 @@ impl<'a> Graph<'a> {
     }
 
     /// `node` and all that it needs, each before what it needs. Names with no node, such as `z`, are given apart.
+    ///
+    /// A library comes once, unless the user's own list repeats it, as in the circular order `a b a`.
     pub(super) fn link_order<'g>(&'g self, node: &'g Node<'a>) -> (Vec<&'g Node<'a>>, Vec<&'g str>) {
-        let (mut nodes, mut others) = (vec![node], Vec::new());
-        for need in node.needs() {
-            let (more_nodes, more_others) =
-                self.named(need).map_or((Vec::new(), vec![need]), |need| self.link_order(need));
-            nodes.retain(|known| more_nodes.iter().all(|more| more.name != known.name));
-            nodes.extend(more_nodes);
-            others.retain(|known| !more_others.contains(known));
-            others.extend(more_others);
+        let listed: Vec<&str> = std::iter::once(node.name).chain(node.needs()).collect();
+        let (mut seen, mut names) = (HashSet::from([node.name]), Vec::new());
+        for need in listed[1..].iter().rev() {
+            let is_repeated = listed.iter().filter(|name| *name == need).count() > 1;
+            if is_repeated && seen.contains(need) {
+                names.push(*need);
+            } else {
+                self.add_in_reverse(need, &mut seen, &mut names);
+            }
+        }
+        names.push(node.name);
+        names.dedup();
+
+        let (mut nodes, mut others) = (Vec::new(), Vec::new());
+        for name in names.into_iter().rev() {
+            match if name == node.name { Some(node) } else { self.named(name) } {
+                Some(found) => nodes.push(found),
+                None => others.push(name),
+            }
         }
         (nodes, others)
+    }
+
+    /// Adds what `name` needs and then `name`, depth first. `seen` ends any cycle.
+    fn add_in_reverse(&self, name: &'a str, seen: &mut HashSet<&'a str>, names: &mut Vec<&'a str>) {
+        if !seen.insert(name) {
+            return;
+        }
+        for need in self.named(name).into_iter().flat_map(Node::needs).rev() {
+            self.add_in_reverse(need, seen, names);
+        }
+        names.push(name);
     }
 }
 
@@ -103,7 +130,7 @@ impl<'a> Node<'a> {
         if let Artifact::Library(library) = self.artifact { Some(library) } else { None }
     }
 
-    pub(super) fn needs(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+    pub(super) fn needs(&self) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
         self.spec.into_iter().flat_map(|spec| &spec.needs).map(String::as_str)
     }
 
