@@ -1,6 +1,5 @@
 //! `all`, `all-major` and lists.
 
-
 use super::{arch, made_up, printed};
 use crate::support::made_up::{Part, Toolkit};
 use crate::support::{Scratch, files};

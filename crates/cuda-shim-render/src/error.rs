@@ -1,6 +1,7 @@
 //! Why planning or changing a prefix can fail.
 
 use camino::Utf8PathBuf;
+use cuda_shim_detect::formats::text::SIZE_LIMIT;
 use cuda_shim_detect::remedy::quoted;
 
 use crate::paths::{JOURNAL, MANIFEST, STATE};
@@ -27,7 +28,10 @@ pub enum Error {
     /// Something that is not ours stands where the manifest's folder must be.
     #[error("{0} is in the way: it is not a folder inside the prefix")]
     Obstructed(Utf8PathBuf),
-    /// A stand-in for a driver library could not be laid out.
+    /// A file would be too large for a later command to read back.
+    #[error("{0} would be larger than the limit of {limit} MiB, so nothing was written", limit = SIZE_LIMIT >> 20)]
+    TooLarge(Utf8PathBuf),
+    /// A stub of a driver library could not be built.
     #[error("cannot generate a stub: {0}")]
     Stub(#[from] object::build::Error),
     /// A template could not be filled.
@@ -59,6 +63,14 @@ impl Error {
             }
             Self::NewerFormat { .. } => "upgrade cuda-shim, or uninstall with the release that wrote it".into(),
             Self::Obstructed(_) => "move it away, or use `cuda-shim run` or `cuda-shim env`".into(),
+            Self::TooLarge(path) if path.ends_with(MANIFEST) => {
+                "it lists every linked file, so move unrelated files out of the toolkit's and the libraries' folders"
+                    .into()
+            }
+            Self::TooLarge(path) if path.ends_with(JOURNAL) => {
+                let prefix = quoted(path.parent()?.as_str());
+                format!("cuda-shim uninstall --prefix {prefix}  # then install again; it lists old and new files")
+            }
             _ => return None,
         })
     }

@@ -1,6 +1,5 @@
 //! Drivers and GPUs that do not suit the toolkit, or do not work.
 
-
 use super::{DoctorFixture, MockDriver};
 
 #[test]

@@ -24,7 +24,8 @@ fn stale_files_are_mended_with_the_recorded_choices() {
 #[test]
 fn an_edited_file_is_named() {
     let fixture = DoctorFixture::real("wheels13");
-    let edited = files::write(fixture.prefix.join("lib/pkgconfig/cudart.pc"), "# mine\n");
+    let file = fixture.prefix.join("lib/pkgconfig/cudart.pc");
+    let edited = files::write(&file, files::read(&file) + "# mine\n");
     fixture.assert_mended_from_outside("warning", "edited-files").names(edited);
 }
 

@@ -9,13 +9,16 @@ const BEGIN: &str = ">>> cuda-shim >>>";
 const END: &str = "<<< cuda-shim <<<";
 /// PowerShell refuses a script that has code after its signature.
 const SIGNATURE: &str = "\n# SIG # Begin signature block";
+/// `conda-unpack` does its work in this last statement.
+const PYTHON_MAIN: &str = "\nif __name__ == '__main__':";
 
 /// `script` with `lines` as its block, or with no block. Adding a block and taking it out restores every byte.
 pub(super) fn replaced(path: &Utf8Path, script: &[u8], lines: Option<&str>) -> Vec<u8> {
     let comment = if path.extension() == Some("bat") { "@REM" } else { "#" };
     let block = lines.map(|lines| format!("\n{comment} {BEGIN}\n{lines}{comment} {END}\n")).unwrap_or_default();
     let place = find(script, comment).unwrap_or_else(|| {
-        let end = memmem::find(script, SIGNATURE.as_bytes()).unwrap_or(script.len());
+        let follower = if path.file_name() == Some("conda-unpack") { PYTHON_MAIN } else { SIGNATURE };
+        let end = memmem::find(script, follower.as_bytes()).unwrap_or(script.len());
         end..end
     });
     [&script[..place.start], block.as_bytes(), &script[place.end..]].concat()
@@ -46,6 +49,14 @@ mod tests {
             assert_eq!(String::from_utf8_lossy(&second), String::from_utf8_lossy(&first).replace("one\n", "two\n"));
             assert_eq!(replaced("activate".into(), &second, None), script.as_bytes());
         }
+    }
+
+    #[test]
+    fn a_block_in_conda_unpack_comes_before_its_work() {
+        let script = b"import os\n\nif __name__ == '__main__':\n    work()\n";
+        let with_block = replaced("bin/conda-unpack".into(), script, Some("ours\n"));
+        assert!(with_block.ends_with(b"ours\n# <<< cuda-shim <<<\n\nif __name__ == '__main__':\n    work()\n"));
+        assert_eq!(replaced("bin/conda-unpack".into(), &with_block, None), script);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Short marks that tell a file that cuda-shim wrote from one that someone has changed.
+//! Fingerprints, which tell whether a file is still as cuda-shim wrote it.
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -7,16 +7,16 @@ use memchr::memmem;
 
 use crate::apply::plan::Entry;
 
-/// The mark of a block in someone else's script.
+/// The fingerprint of a block in someone else's script.
 pub(super) const BLOCK: &str = "block";
-/// The mark of a stamp, which is any empty file.
+/// The fingerprint of a stamp, which is any empty file.
 pub(super) const STAMP: &str = "stamp";
-/// The mark of a file that says itself that it is ours.
+/// The fingerprint of a file that is ours whatever it holds.
 pub(super) const ANY: &str = "any";
-/// The mark of the copy of a program. Any file counts, since copying a prefix changes the file's time.
+/// The fingerprint of the copy of a program. Any file counts, since copying a prefix changes the file's time.
 pub(super) const PROGRAM: &str = "program";
 
-/// How the mark of a hard link starts. Such a file is large or one of thousands, so it is never read.
+/// How the fingerprint of a hard link starts. Such a file is large or one of thousands, so it is never read.
 pub(super) const SIZED: &str = "size:";
 
 /// 64-bit FNV-1a. Manifests and cache paths depend on it staying the same in every release.
@@ -41,7 +41,7 @@ pub(super) fn of_file(contents: &[u8], prefix: &Utf8Path) -> String {
     hash(pieces)
 }
 
-/// Whether a file must be read to be compared with this mark.
+/// Whether a file must be read to be compared with this fingerprint.
 pub(super) fn needs_contents(fingerprint: &str) -> bool {
     fingerprint != PROGRAM && !fingerprint.starts_with(SIZED)
 }
@@ -50,7 +50,7 @@ pub(super) fn of_link(target: &Utf8Path) -> String {
     hash(["link", target.as_str()])
 }
 
-pub(super) fn of_hard_link(size: u64, modified: SystemTime) -> String {
+pub(super) fn of_size_and_time(size: u64, modified: SystemTime) -> String {
     let age = modified.duration_since(UNIX_EPOCH).unwrap_or_default();
     format!("{SIZED}{size}@{}", age.as_nanos())
 }
@@ -59,10 +59,11 @@ pub(super) fn of_entry(entry: &Entry, prefix: &Utf8Path) -> Option<String> {
     match entry {
         Entry::File { contents, .. } => Some(of_file(contents, prefix)),
         Entry::Link(target) => Some(of_link(target)),
-        Entry::HardLink { size, modified, .. } => Some(of_hard_link(*size, *modified)),
+        Entry::HardLink { size, modified, .. } => Some(of_size_and_time(*size, *modified)),
         Entry::Program { .. } => Some(PROGRAM.into()),
         Entry::Block(_) => Some(BLOCK.into()),
         Entry::Stamp(_) => Some(STAMP.into()),
+        Entry::Watch(_) => Some(ANY.into()),
         Entry::Folder => None,
     }
 }

@@ -52,23 +52,28 @@ pub(crate) struct Owned {
     pub(crate) folders: BTreeSet<String>,
     /// The paths whose earlier file was moved aside by `--force`.
     pub(crate) saved: BTreeSet<String>,
+    /// For each of those files that was a package's, that package's record.
+    #[serde(default, rename = "saved-from", skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) saved_from: BTreeMap<String, Utf8PathBuf>,
     /// Each file's fingerprint. While a change is under way there are several, with spaces between.
     pub(crate) files: BTreeMap<String, String>,
 }
 
 impl Owned {
-    /// Adds what `other` owns. A file that both list keeps the fingerprints of both.
+    /// Adds what `other`, the later of the two, owns. A file that both list keeps the fingerprints of both.
     pub(crate) fn merge(&mut self, other: &Self) {
         self.folders.extend(other.folders.iter().cloned());
         self.saved.extend(other.saved.iter().cloned());
+        self.saved_from.retain(|path, _| !other.saved.contains(path));
+        self.saved_from.extend(other.saved_from.clone());
         if self.files.is_empty() {
             return self.files.clone_from(&other.files);
         }
-        for (path, prints) in &other.files {
-            let known = self.files.entry(path.clone()).or_insert_with(|| prints.clone());
-            for print in prints.split(' ') {
-                if !known.split(' ').any(|other| other == print) {
-                    *known = format!("{known} {print}");
+        for (path, fingerprints) in &other.files {
+            let known = self.files.entry(path.clone()).or_insert_with(|| fingerprints.clone());
+            for fingerprint in fingerprints.split(' ') {
+                if !known.split(' ').any(|other| other == fingerprint) {
+                    *known = format!("{known} {fingerprint}");
                 }
             }
         }
@@ -142,9 +147,9 @@ impl Manifest {
             return Err(Error::NewerFormat { path: path.to_owned(), format });
         }
         let manifest = manifest.map_err(damaged)?;
-        let Owned { folders, saved, files } = &manifest.owned;
+        let Owned { folders, saved, files, .. } = &manifest.owned;
         let is_inside = |path: &&String| {
-            path.split(['/', '\\']).all(|part| !["", ".", ".."].contains(&part))
+            path.split(['/', '\\']).all(|name| !["", ".", ".."].contains(&name))
                 && !(cfg!(windows) && path.contains(':'))
         };
         if let Some(outside) = folders.iter().chain(saved).chain(files.keys()).find(|path| !is_inside(path)) {

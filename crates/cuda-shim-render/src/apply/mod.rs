@@ -5,11 +5,13 @@
 
 mod block;
 mod changes;
+mod comparison;
 mod disk;
 mod fingerprint;
 pub mod manifest;
+mod packages;
 pub mod plan;
-mod survey;
+mod scanner;
 
 use std::fs::File;
 use std::io;
@@ -18,15 +20,17 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 pub use changes::{Action, Changes, Kept, Reason};
 use cuda_shim_detect::Host;
+use cuda_shim_detect::formats::text::SIZE_LIMIT;
+use disk::Writer;
 pub(crate) use disk::can_link_folders;
-pub use disk::is_this_users;
+pub use disk::{can_keep_owner, is_this_users};
 pub use fingerprint::hash;
 
-use crate::Result;
 use crate::activation::{parting_leftovers, parting_plan};
 use crate::apply::manifest::{Manifest, Owned, Record};
-use crate::apply::plan::Plan;
+use crate::apply::plan::{Entry, Plan};
 use crate::paths::{JOURNAL, MANIFEST, PACKAGE_HOOK, UNINSTALLED_MARKER};
+use crate::{Error, Result};
 
 /// The right to change one prefix. It leaves no file behind.
 pub struct Lock {
@@ -66,7 +70,7 @@ pub struct Installation {
     was_interrupted: bool,
     owned: Owned,
     /// The prefixes that the owned files may spell.
-    made_for: Vec<Utf8PathBuf>,
+    known_prefixes: Vec<Utf8PathBuf>,
 }
 
 impl Installation {
@@ -74,19 +78,19 @@ impl Installation {
     pub fn read(prefix: &Utf8Path) -> Result<Self> {
         let (manifest, journal) = (Manifest::read(&prefix.join(MANIFEST))?, Manifest::read(&prefix.join(JOURNAL))?);
         let mut owned = Owned::default();
-        let mut made_for = Vec::new();
+        let mut known_prefixes = Vec::new();
         for listed in manifest.iter().chain(&journal) {
             owned.merge(&listed.owned);
-            made_for.push(listed.prefix.clone());
+            known_prefixes.push(listed.prefix.clone());
         }
-        made_for.push(prefix.to_owned());
-        made_for.dedup();
+        known_prefixes.push(prefix.to_owned());
+        known_prefixes.dedup();
         if manifest.is_none() {
             let (files, folders) = parting_leftovers(prefix);
             owned.folders.extend(folders);
             owned.files.extend(files.into_iter().map(|path| (path, fingerprint::ANY.to_owned())));
         }
-        Ok(Self { prefix: prefix.to_owned(), manifest, was_interrupted: journal.is_some(), owned, made_for })
+        Ok(Self { prefix: prefix.to_owned(), manifest, was_interrupted: journal.is_some(), owned, known_prefixes })
     }
 
     /// The manifest of the last install that finished.
@@ -98,22 +102,38 @@ impl Installation {
     pub fn changes(&self, plan: &Plan, record: &Record, force: bool) -> Result<Changes> {
         let mut changes = Changes::between(self, plan, force, true)?;
         let manifest = Manifest::new(&self.prefix, record.clone(), changes.owned.clone());
-        changes.manifest = (self.was_interrupted || self.manifest.as_ref() != Some(&manifest)).then_some(manifest);
+        if self.was_interrupted || self.manifest.as_ref() != Some(&manifest) {
+            changes.manifest = Some(self.checked_text(MANIFEST, &manifest)?);
+        }
+        if !changes.is_empty() {
+            let mut both = self.owned.clone();
+            both.merge(&changes.owned);
+            // The old files may spell an old prefix, and the new ones spell the present one, which is always tried.
+            let journal = Manifest::new(&self.known_prefixes[0], Record::default(), both);
+            changes.journal = Some(self.checked_text(JOURNAL, &journal)?);
+        }
         Ok(changes)
+    }
+
+    fn checked_text(&self, path: &str, manifest: &Manifest) -> Result<String> {
+        let text = manifest.to_text();
+        self.check_size(path, text.as_bytes()).map(|()| text)
+    }
+
+    /// Refuses contents that the next command could not read back.
+    fn check_size(&self, path: &str, contents: &[u8]) -> Result<()> {
+        if contents.len() as u64 > SIZE_LIMIT {
+            return Err(Error::TooLarge(self.prefix.join(path)));
+        }
+        Ok(())
     }
 
     /// Carries out what [`Self::changes`] gave for `plan`.
     pub fn install(&self, plan: &Plan, changes: &Changes, _: &Lock) -> Result<()> {
-        self.forget_uninstall()?;
-        if changes.is_empty() {
-            return Ok(());
-        }
-        let mut both = self.owned.clone();
-        both.merge(&changes.owned);
-        // The old files may spell an old prefix, and the new ones spell the present one, which is always tried.
-        let journal = Manifest::new(&self.made_for[0], Record::default(), both);
-        disk::write(&self.prefix.join(JOURNAL), journal.to_text().as_bytes(), false)?;
-        self.carry_out(plan, changes)?;
+        self.remove_uninstalled_marker()?;
+        let Some(journal) = &changes.journal else { return Ok(()) };
+        self.writer().write(&self.prefix.join(JOURNAL), journal.as_bytes())?;
+        self.apply(plan, changes)?;
         Ok(disk::remove_file(&self.prefix.join(JOURNAL))?)
     }
 
@@ -130,18 +150,18 @@ impl Installation {
             (Some(_), true) => disk::remove_file(&manifest)?,
             (None, _) => {}
         }
-        self.carry_out(&parting, &changes)?;
+        self.apply(&parting, &changes)?;
         disk::remove_file(&disk::draft_of(&journal))?;
         disk::remove_file(&journal)?;
         if self.prefix.join(PACKAGE_HOOK).exists() {
             let marker = self.prefix.join(UNINSTALLED_MARKER);
-            marker.parent().map(fs_err::create_dir_all).transpose()?;
-            fs_err::write(marker, "")?;
+            marker.parent().map(|folder| self.writer().make_folder(folder)).transpose()?;
+            self.writer().write(&marker, b"")?;
         }
         Ok(changes)
     }
 
-    fn forget_uninstall(&self) -> io::Result<()> {
+    fn remove_uninstalled_marker(&self) -> io::Result<()> {
         let marker = self.prefix.join(UNINSTALLED_MARKER);
         if marker.exists() {
             disk::remove_file(&marker)?;
@@ -150,19 +170,48 @@ impl Installation {
         Ok(())
     }
 
-    fn carry_out(&self, plan: &Plan, changes: &Changes) -> io::Result<()> {
+    fn apply(&self, plan: &Plan, changes: &Changes) -> io::Result<()> {
         for path in &changes.drafts {
             disk::remove_file(&disk::draft_of(&self.prefix.join(path)))?;
         }
+        let writer = self.writer();
         let (stamps, steps): (Vec<_>, Vec<_>) = changes.steps.iter().partition(|(_, action)| *action == Action::Stamp);
         // While a stamp is missing, the next activation finishes the change.
-        stamps.iter().try_for_each(|(path, _)| disk::remove_file(&self.prefix.join(path)))?;
+        let mut pending = Vec::new();
+        for (path, _) in stamps {
+            let (entry, path) = (plan.get(path), self.prefix.join(path));
+            // The steps themselves change watched folders.
+            let affected = match entry {
+                Some(Entry::Watch(list)) => {
+                    list.affected_by(changes.steps.iter().map(|(path, _)| self.prefix.join(path)))
+                }
+                _ => Vec::new(),
+            };
+            let access = disk::Access::of_file(&path);
+            disk::remove_file(&path)?;
+            pending.push((path, entry, access, affected));
+        }
         for (path, action) in steps {
-            disk::perform(&self.prefix.join(path), *action, plan.get(path))?;
+            writer.perform(&self.prefix.join(path), *action, plan.get(path))?;
         }
         if let Some(manifest) = &changes.manifest {
-            disk::write(&self.prefix.join(MANIFEST), manifest.to_text().as_bytes(), false)?;
+            writer.write(&self.prefix.join(MANIFEST), manifest.as_bytes())?;
         }
-        stamps.iter().try_for_each(|(path, action)| disk::perform(&self.prefix.join(path), *action, plan.get(path)))
+        for (path, entry, access, affected) in pending {
+            match entry {
+                Some(Entry::Stamp(time)) => writer.write_stamp(&path, *time, access)?,
+                Some(Entry::Watch(list)) => {
+                    writer.write_watch_list(&path, &list.renewed(&affected).to_text(), access)?
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Only the owner's first install chooses modes. Whoever writes later, under any umask, must not lock anyone out.
+    fn writer(&self) -> Writer {
+        let is_owners_first_install = self.manifest.is_none() && is_this_users(&self.prefix);
+        Writer { follows_umask: is_owners_first_install }
     }
 }

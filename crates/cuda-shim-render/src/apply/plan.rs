@@ -5,6 +5,8 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::watch::WatchList;
+
 /// One thing to put in a prefix.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,8 +42,17 @@ pub enum Entry {
     Block(String),
     /// An empty file with this modification time, for a shell to compare a folder's with.
     Stamp(SystemTime),
+    /// The paths that the other files depend on. Like a stamp, it is absent while a change is under way.
+    Watch(WatchList),
     /// A folder that must exist even if it stays empty.
     Folder,
+}
+
+impl Entry {
+    /// Whether it says that the other files are current, and so must be written last.
+    pub(super) fn is_stamp(&self) -> bool {
+        matches!(self, Self::Stamp(_) | Self::Watch(_))
+    }
 }
 
 /// Entries by their path from the prefix.
@@ -51,7 +62,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Every entry with its path from the prefix, which has `/` between its parts on every system.
+    /// Every entry with its path from the prefix, which has `/` between its names on every system.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
         self.entries.iter().map(|(path, entry)| (path.as_str(), entry))
     }

@@ -4,6 +4,7 @@ pub mod args;
 mod commands;
 pub mod config;
 pub mod failure;
+mod kept;
 pub(crate) mod report;
 
 use std::process::ExitCode;

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use cuda_shim_detect::remedy::{Advisor, quoted};
 use cuda_shim_detect::{Host, Prefix, PrefixKind, Problem, ProblemKind, Source, Toolkit};
-use cuda_shim_render::apply::{Kept, Reason};
+
+pub use crate::cli::kept::kept;
 
 /// The version of every JSON output.
 pub const JSON_FORMAT: u32 = 1;
@@ -36,18 +37,6 @@ pub fn problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
         let level = if problem.kind == ProblemKind::UnknownMajor { "note" } else { "warning" };
         message(level, &problem.message, problem.fix.as_deref());
     }
-}
-
-/// Says why a path was left as it is. `can_force` is whether `--force` would replace it.
-pub fn kept(prefix: &camino::Utf8Path, kept: &Kept, can_force: bool) {
-    let force = if can_force { "; --force replaces it" } else { "" };
-    let (level, why) = match kept.reason {
-        Reason::Foreign => ("note", format!("cuda-shim did not write it{force}")),
-        Reason::Edited => ("warning", format!("it was edited or replaced after cuda-shim wrote it{force}")),
-        Reason::Unreachable => ("warning", "a file, or a link out of the prefix, is on the way to it".into()),
-        Reason::Displaced => ("warning", "--force moved it there, and another file has its old place now".into()),
-    };
-    message(level, &format!("left {} as it is: {why}", prefix.join(&kept.path)), None);
 }
 
 /// Rows as aligned columns.

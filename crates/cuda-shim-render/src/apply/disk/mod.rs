@@ -10,29 +10,92 @@ use std::time::SystemTime;
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub(crate) use system::can_link_folders;
-pub use system::is_this_users;
-use system::{create, link, replace_link, unlink};
-pub(super) use system::{is_executable, lock, try_lock};
+pub(super) use system::{Access, is_executable, lock, try_lock};
+pub use system::{can_keep_owner, is_this_users};
+use system::{create, create_folder, link, replace_link, unlink};
 
 use super::{Action, block};
 use crate::apply::plan::Entry;
 
-pub(super) fn perform(path: &Utf8Path, action: Action, entry: Option<&Entry>) -> io::Result<()> {
-    match (action, entry) {
-        (Action::Remove, _) => remove_file(path),
-        (Action::RemoveBlock, _) => write_block(path, None),
-        (Action::Restore, _) => fs_err::rename(saved_name(path.as_str()), path),
-        (Action::RemoveFolder, _) => remove_empty_folder(path),
-        (Action::MakeFolder, _) => fs_err::create_dir_all(path),
-        (Action::Save, _) => save(path),
-        (_, Some(Entry::File { contents, executable })) => write(path, contents, *executable),
-        (Action::Create, Some(Entry::Link(target))) => link(target, path),
-        (_, Some(Entry::Link(target))) => replace_link(target, path),
-        (_, Some(Entry::HardLink { target, .. })) => through_draft(path, |draft| link_or_copy(target, draft)),
-        (_, Some(Entry::Program { source, modified, .. })) => copy_program(source, *modified, path),
-        (_, Some(Entry::Block(lines))) => write_block(path, Some(lines)),
-        (_, Some(Entry::Stamp(time))) => through_draft(path, |draft| create(draft, false)?.file().set_modified(*time)),
-        (_, Some(Entry::Folder) | None) => Ok(()),
+/// Writes files, links and folders. A file that replaces another keeps that one's owner and mode.
+pub(super) struct Writer {
+    /// Whether new paths are this process's, with the umask's modes. If not, they take after the folder that they are in.
+    pub(super) follows_umask: bool,
+}
+
+impl Writer {
+    pub(super) fn perform(&self, path: &Utf8Path, action: Action, entry: Option<&Entry>) -> io::Result<()> {
+        match (action, entry) {
+            (Action::Remove, _) => remove_file(path),
+            (Action::RemoveBlock, _) => self.write_block(path, None),
+            (Action::Restore, _) => fs_err::rename(saved_name(path.as_str()), path),
+            (Action::RemoveFolder, _) => remove_empty_folder(path),
+            (Action::MakeFolder, _) => self.make_folder(path),
+            (Action::Save, _) => save(path),
+            (_, Some(Entry::File { contents, executable })) => {
+                self.write_with(path, *executable, |file| file.write_all(contents))
+            }
+            (Action::Create, Some(Entry::Link(target))) => link(target, path, self.inherited(path)),
+            (_, Some(Entry::Link(target))) => replace_link(target, path, self.inherited(path)),
+            (_, Some(Entry::HardLink { target, .. })) => through_draft(path, |draft| link_or_copy(target, draft)),
+            (_, Some(Entry::Program { source, modified, .. })) => self.copy_program(source, *modified, path),
+            (_, Some(Entry::Block(lines))) => self.write_block(path, Some(lines)),
+            (_, Some(Entry::Stamp(_) | Entry::Watch(_) | Entry::Folder) | None) => Ok(()),
+        }
+    }
+
+    pub(super) fn write(&self, path: &Utf8Path, contents: &[u8]) -> io::Result<()> {
+        self.write_with(path, false, |file| file.write_all(contents))
+    }
+
+    /// `earlier` is the access of the stamp that was removed from `path`.
+    pub(super) fn write_stamp(&self, path: &Utf8Path, time: SystemTime, earlier: Option<Access>) -> io::Result<()> {
+        let access = earlier.or_else(|| self.inherited(path));
+        through_draft(path, |draft| create(draft, false, access)?.file().set_modified(time))
+    }
+
+    /// The same for a watch list.
+    pub(super) fn write_watch_list(&self, path: &Utf8Path, text: &str, earlier: Option<Access>) -> io::Result<()> {
+        let access = earlier.or_else(|| self.inherited(path));
+        through_draft(path, |draft| create(draft, false, access)?.write_all(text.as_bytes()))
+    }
+
+    /// Makes a folder and any missing parent.
+    pub(super) fn make_folder(&self, path: &Utf8Path) -> io::Result<()> {
+        if path.is_dir() {
+            return Ok(());
+        }
+        if let Some(parent) = path.parent() {
+            self.make_folder(parent)?;
+        }
+        create_folder(path, self.inherited(path))
+    }
+
+    fn write_block(&self, path: &Utf8Path, lines: Option<&str>) -> io::Result<()> {
+        self.write(path, &block::replaced(path, &fs_err::read(path)?, lines))
+    }
+
+    fn copy_program(&self, source: &Utf8Path, modified: SystemTime, path: &Utf8Path) -> io::Result<()> {
+        self.write_with(path, true, |copy| {
+            io::copy(fs_err::File::open(source)?.file_mut(), copy.file_mut())
+                .map_err(|error| io::Error::new(error.kind(), format!("cannot copy {source} to {path}: {error}")))?;
+            copy.file().set_modified(modified)
+        })
+    }
+
+    fn write_with(
+        &self,
+        path: &Utf8Path,
+        executable: bool,
+        fill: impl Fn(&mut fs_err::File) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let access = Access::of_file(path).or_else(|| self.inherited(path));
+        through_draft(path, |draft| fill(&mut create(draft, executable, access)?))
+    }
+
+    /// The access for something new at `path`, unless the umask decides.
+    fn inherited(&self, path: &Utf8Path) -> Option<Access> {
+        if self.follows_umask { None } else { Access::inside(path.parent()?) }
     }
 }
 
@@ -44,10 +107,6 @@ pub(super) fn draft_of(path: &Utf8Path) -> Utf8PathBuf {
 /// Where `--force` keeps the file that was at `path`.
 pub(super) fn saved_name(path: &str) -> String {
     format!("{path}.cuda-shim-saved")
-}
-
-pub(super) fn write(path: &Utf8Path, contents: &[u8], executable: bool) -> io::Result<()> {
-    through_draft(path, |draft| create(draft, executable)?.write_all(contents))
 }
 
 /// Packages' files are hard links into a shared cache, so even a small edit is a new file renamed into place.
@@ -66,23 +125,6 @@ fn link_or_copy(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
         Err(error) if error.kind() != io::ErrorKind::AlreadyExists => fs_err::copy(target, path).map(drop),
         linked => linked,
     }
-}
-
-fn copy_program(source: &Utf8Path, modified: SystemTime, path: &Utf8Path) -> io::Result<()> {
-    through_draft(path, |draft| {
-        let mut copy = create(draft, true)?;
-        io::copy(fs_err::File::open(source)?.file_mut(), copy.file_mut())
-            .map_err(|error| io::Error::new(error.kind(), format!("cannot copy {source} to {path}: {error}")))?;
-        copy.file().set_modified(modified)
-    })
-}
-
-fn write_block(path: &Utf8Path, lines: Option<&str>) -> io::Result<()> {
-    let (script, permissions) = (fs_err::read(path)?, fs_err::metadata(path)?.permissions());
-    through_draft(path, |draft| {
-        create(draft, false)?.write_all(&block::replaced(path, &script, lines))?;
-        fs_err::set_permissions(draft, permissions.clone())
-    })
 }
 
 /// What an earlier `--force` saved is kept too, under a numbered name.

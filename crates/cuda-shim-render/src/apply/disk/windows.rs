@@ -41,12 +41,30 @@ pub(in crate::apply) fn try_lock(prefix: &Utf8Path) -> io::Result<Option<File>> 
     }
 }
 
-pub(super) fn create(path: &Utf8Path, _executable: bool) -> io::Result<fs_err::File> {
+/// There is never one to set, since Windows gives each new path its folder's access list.
+#[derive(Clone, Copy)]
+pub(in crate::apply) enum Access {}
+
+impl Access {
+    pub(in crate::apply) fn of_file(_: &Utf8Path) -> Option<Self> {
+        None
+    }
+
+    pub(super) fn inside(_: &Utf8Path) -> Option<Self> {
+        None
+    }
+}
+
+pub(super) fn create(path: &Utf8Path, _executable: bool, _: Option<Access>) -> io::Result<fs_err::File> {
     fs_err::File::create_new(path)
 }
 
+pub(super) fn create_folder(path: &Utf8Path, _: Option<Access>) -> io::Result<()> {
+    fs_err::create_dir(path)
+}
+
 /// A junction is made as a folder and then redirected, so it gets its name only when it is whole.
-pub(super) fn link(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
+pub(super) fn link(target: &Utf8Path, path: &Utf8Path, _: Option<Access>) -> io::Result<()> {
     super::through_draft(path, |draft| {
         junction::create(target, draft)
             .map_err(|error| io::Error::new(error.kind(), format!("cannot link {path} to {target}: {error}")))
@@ -54,8 +72,8 @@ pub(super) fn link(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
 }
 
 /// Nothing can be renamed onto a folder, which a junction is.
-pub(super) fn replace_link(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
-    super::remove_file(path).and_then(|()| link(target, path))
+pub(super) fn replace_link(target: &Utf8Path, path: &Utf8Path, access: Option<Access>) -> io::Result<()> {
+    super::remove_file(path).and_then(|()| link(target, path, access))
 }
 
 /// Removing a junction leaves its target as it is.
@@ -66,10 +84,10 @@ pub(super) fn unlink(path: &Utf8Path, metadata: &Metadata) -> io::Result<()> {
 
 /// Whether junctions work under `home`, which is not written to.
 pub(crate) fn can_link_folders(home: &Utf8Path) -> bool {
-    // FAT and its like answer that they do not know the question.
+    // A file system without reparse points, such as FAT, fails with another error.
     let asked = home.ancestors().find(|folder| folder.is_dir()).and_then(|folder| folder.read_link().err());
     let is_known = asked.is_some_and(|error| error.raw_os_error() == Some(ERROR_NOT_A_REPARSE_POINT));
-    // Wine knows it, and reports success for junctions that it does not make.
+    // Wine gives the right error, but reports success for junctions that it does not make.
     let works = |trial: tempfile::TempDir| {
         let link = trial.path().join("link");
         junction::create(trial.path(), &link).is_ok() && link.join("link").exists()
@@ -85,4 +103,9 @@ pub(in crate::apply) fn is_executable(_: &Metadata) -> bool {
 /// Whether the file at `path` belongs to this process's user.
 pub fn is_this_users(path: &Utf8Path) -> bool {
     gix_sec::identity::is_path_owned_by_current_user(path.as_std_path()).unwrap_or(false)
+}
+
+/// Whether this process can replace the file at `path` with one of the same owner.
+pub fn can_keep_owner(path: &Utf8Path) -> bool {
+    is_this_users(path)
 }

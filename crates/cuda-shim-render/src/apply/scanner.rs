@@ -29,7 +29,7 @@ pub(super) enum Found {
     Folder,
     /// Something that cannot be ours, such as a FIFO or a huge file.
     Other,
-    /// The way there passes this file, or this link out of the prefix.
+    /// One of its parent folders is this file, or this link out of the prefix.
     Unreachable(String),
 }
 
@@ -42,12 +42,13 @@ impl Found {
             }
             (Entry::Link(target), Self::Link(there)) => target == there,
             (Entry::HardLink { size, modified, .. }, Self::Unread { fingerprint: there, .. }) => {
-                fingerprint::of_hard_link(*size, *modified) == *there
+                fingerprint::of_size_and_time(*size, *modified) == *there
             }
             (Entry::Program { size, modified, .. }, Self::Unread { fingerprint: there, executable }) => {
-                *executable && fingerprint::of_hard_link(*size, *modified) == *there
+                *executable && fingerprint::of_size_and_time(*size, *modified) == *there
             }
             (Entry::Stamp(time), Self::File { contents, modified, .. }) => contents.is_empty() && time == modified,
+            (Entry::Watch(list), Self::File { contents, .. }) => contents == list.to_text().as_bytes(),
             (Entry::Block(lines), Self::File { contents, .. }) => {
                 block::replaced(path.into(), contents, Some(lines)) == *contents
             }
@@ -56,78 +57,83 @@ impl Found {
     }
 }
 
-/// What a folder on the way to a path is.
+/// Whether files can be put in a folder.
 #[derive(Clone)]
-pub(super) enum Way {
-    Open,
-    /// It does not exist, or is something of ours that will go.
+pub(super) enum FolderState {
+    Usable,
+    /// It does not exist, or is a file of ours that will be removed.
     Missing,
+    /// This file, or this link out of the prefix, is at its path or at a parent's.
     Blocked(String),
 }
 
-pub(super) struct Survey<'a> {
+pub(super) struct Scanner<'a> {
     installation: &'a Installation,
-    ways: HashMap<String, Way>,
+    folders: HashMap<String, FolderState>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Scanner<'a> {
     pub(super) fn new(installation: &'a Installation) -> Self {
-        Self { installation, ways: HashMap::from([(String::new(), Way::Open)]) }
+        Self { installation, folders: HashMap::from([(String::new(), FolderState::Usable)]) }
     }
 
     pub(super) fn at(&mut self, path: &str) -> io::Result<Found> {
-        let prints = self.installation.owned.files.get(path);
-        self.look(path, prints.is_none_or(|prints| prints.split(' ').any(fingerprint::needs_contents)), false)
+        let fingerprints = self.installation.owned.files.get(path);
+        self.scan(
+            path,
+            fingerprints.is_none_or(|fingerprints| fingerprints.split(' ').any(fingerprint::needs_contents)),
+            false,
+        )
     }
 
-    fn look(&mut self, path: &str, reads_files: bool, expects_link: bool) -> io::Result<Found> {
-        match self.way(parent(path))? {
-            Way::Open => read(&self.installation.prefix.join(path), reads_files, expects_link),
-            Way::Missing => Ok(Found::Nothing),
-            Way::Blocked(by) => Ok(Found::Unreachable(by)),
+    fn scan(&mut self, path: &str, reads_files: bool, expects_link: bool) -> io::Result<Found> {
+        match self.folder_state(parent(path))? {
+            FolderState::Usable => read(&self.installation.prefix.join(path), reads_files, expects_link),
+            FolderState::Missing => Ok(Found::Nothing),
+            FolderState::Blocked(by) => Ok(Found::Unreachable(by)),
         }
     }
 
     /// What is at the place of a planned entry.
-    pub(super) fn at_place_of(&mut self, path: &str, entry: &Entry) -> io::Result<Found> {
-        self.look(
+    pub(super) fn at_planned(&mut self, path: &str, entry: &Entry) -> io::Result<Found> {
+        self.scan(
             path,
             !matches!(entry, Entry::HardLink { .. } | Entry::Program { .. }),
             matches!(entry, Entry::Link(_)),
         )
     }
 
-    pub(super) fn way(&mut self, folder: &str) -> io::Result<Way> {
-        if let Some(way) = self.ways.get(folder) {
-            return Ok(way.clone());
+    pub(super) fn folder_state(&mut self, folder: &str) -> io::Result<FolderState> {
+        if let Some(state) = self.folders.get(folder) {
+            return Ok(state.clone());
         }
         let prefix = &self.installation.prefix;
         let leads_inside =
             || real_path(&prefix.join(folder)).is_ok_and(|real| real.starts_with(prefix) && real.is_dir());
-        let way = match self.at(folder)? {
-            Found::Folder => Way::Open,
-            Found::Nothing => Way::Missing,
-            Found::Unreachable(by) => Way::Blocked(by),
-            found if self.is_ours(folder, &found) => Way::Missing,
-            Found::Link(_) if leads_inside() => Way::Open,
-            _ => Way::Blocked(folder.to_owned()),
+        let state = match self.at(folder)? {
+            Found::Folder => FolderState::Usable,
+            Found::Nothing => FolderState::Missing,
+            Found::Unreachable(by) => FolderState::Blocked(by),
+            found if self.is_ours(folder, &found) => FolderState::Missing,
+            Found::Link(_) if leads_inside() => FolderState::Usable,
+            _ => FolderState::Blocked(folder.to_owned()),
         };
-        self.ways.insert(folder.to_owned(), way.clone());
-        Ok(way)
+        self.folders.insert(folder.to_owned(), state.clone());
+        Ok(state)
     }
 
     /// Whether `found` is what cuda-shim left at `path`, unchanged.
     pub(super) fn is_ours(&self, path: &str, found: &Found) -> bool {
-        let Some(prints) = self.installation.owned.files.get(path) else { return false };
-        let has = |print: &str| prints.split(' ').any(|known| known == print);
+        let Some(fingerprints) = self.installation.owned.files.get(path) else { return false };
+        let has = |fingerprint: &str| fingerprints.split(' ').any(|known| known == fingerprint);
         let has_contents = |contents: &[u8]| {
-            self.installation.made_for.iter().any(|prefix| has(&fingerprint::of_file(contents, prefix)))
+            self.installation.known_prefixes.iter().any(|prefix| has(&fingerprint::of_file(contents, prefix)))
         };
         match found {
             Found::Link(target) => has(&fingerprint::of_link(target)),
-            // A generated import library gives way to a package's own, which is a hard link.
-            Found::Unread { fingerprint: print, .. } => {
-                has(print)
+            // A generated import library may be replaced by a package's own, which is a hard link.
+            Found::Unread { fingerprint, .. } => {
+                has(fingerprint)
                     || has(fingerprint::PROGRAM)
                     || text::read_bytes(&self.installation.prefix.join(path))
                         .is_ok_and(|contents| has_contents(&contents))
@@ -136,7 +142,7 @@ impl<'a> Survey<'a> {
                 has(fingerprint::ANY)
                     || contents.is_empty() && has(fingerprint::STAMP)
                     || has_contents(contents)
-                    || has(&fingerprint::of_hard_link(contents.len() as u64, *modified))
+                    || has(&fingerprint::of_size_and_time(contents.len() as u64, *modified))
             }
             _ => false,
         }
@@ -163,7 +169,7 @@ fn read(path: &Utf8Path, reads_files: bool, expects_link: bool) -> io::Result<Fo
         return Ok(Found::Folder);
     }
     if metadata.is_file() && !reads_files {
-        let fingerprint = fingerprint::of_hard_link(metadata.len(), metadata.modified()?);
+        let fingerprint = fingerprint::of_size_and_time(metadata.len(), metadata.modified()?);
         return Ok(Found::Unread { fingerprint, executable: disk::is_executable(&metadata) });
     }
     Ok(match text::read_bytes(path) {
