@@ -14,4 +14,5 @@ mod properties;
 mod released;
 mod resolve;
 mod safety;
+mod snapshots;
 mod support;

@@ -5,6 +5,7 @@
 
 pub mod cmake;
 pub mod doctor;
+mod expected;
 pub mod files;
 pub mod lab;
 pub mod made_up;

@@ -74,6 +74,11 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// Shows another command line, so that a snapshot leaves out the script that led up to it.
+    pub fn titled(self, command: &str) -> Self {
+        Self { command: command.to_owned(), ..self }
+    }
+
     /// Asserts that stdout holds this text.
     #[track_caller]
     pub fn prints(&self, text: impl AsRef<str>) -> &Self {
