@@ -71,7 +71,12 @@ fn a_damaged_nvcc_is_named_and_the_libraries_are_installed() {
     let scratch = Scratch::new();
     let prefix = scratch.made_up_venv("env");
     with_damaged(&scratch, &prefix, &prefix.site_packages().join("nvidia/cu13/bin/nvcc"), |outcome| {
-        assert_eq!(packages(&prefix), ["cudart", "nvrtc", "cublas", "curand", "cudnn"], "{}", outcome.says("nvcc"));
+        assert_eq!(
+            packages(&prefix),
+            ["cudart", "nvrtc", "cublas", "curand", "cudnn"],
+            "{}",
+            outcome.says("cu13/bin/nvcc")
+        );
         assert!(!prefix.join("bin/nvcc").exists(), "{outcome}");
     });
 }

@@ -59,10 +59,16 @@ fn one_that_names_a_path_outside_the_prefix() {
 #[test]
 fn something_that_is_no_manifest_at_all() {
     let (scratch, prefix, _) = installed();
-    for make in ["mkfifo", "mkdir", "truncate --size 64G", "ln -s manifest.toml", r"printf '\377' >"] {
+    for (make, cause) in [
+        ("mkfifo", "not a regular file"),
+        ("mkdir", "not a regular file"),
+        ("truncate --size 64G", "larger than"),
+        ("ln -s manifest.toml", "symbolic links"),
+        (r"printf '\377' >", "malformed"),
+    ] {
         files::remove(prefix.manifest());
         scratch.bash(&format!(r#"{make} "$1""#)).arg(prefix.manifest()).succeeds();
-        assert_refused(&scratch, &prefix, "error");
+        assert_refused(&scratch, &prefix, cause);
     }
 }
 

@@ -52,7 +52,7 @@ fn one_built_for_another_major_is_left_out_with_the_reason() {
         scratch.install(&prefix).succeeds();
         assert!(!has(&prefix, "include/cudnn.h") && !has(&prefix, "lib64/libnccl.so"));
         scratch.activated(&prefix, r#"echo "[${CUDNN_ROOT-}${NCCL_ROOT-}]""#).succeeds().prints("[]");
-        scratch.install(&prefix).args(["--require", "cudnn"]).exits(1).says("cudnn");
+        scratch.install(&prefix).args(["--require", "cudnn"]).exits(1).says("built for CUDA 13");
     }
 }
 
@@ -79,7 +79,7 @@ fn a_wrong_major_in_the_prefix_gives_way_to_the_right_one_elsewhere() {
 fn one_whose_major_nothing_tells_is_accepted_with_a_note() {
     let (scratch, prefix) = conda_with_cuda_12();
     AddOn::nccl("2.21.5").conda(&prefix);
-    scratch.install(&prefix).succeeds().says("note");
+    scratch.install(&prefix).succeeds().says("note: nothing says which CUDA NCCL");
     assert_comes_from(&prefix, "lib64/libnccl.so", &prefix);
 }
 

@@ -76,7 +76,7 @@ fn the_json_describes_the_same() {
 fn with_nothing_chosen_it_exits_1_and_still_lists() {
     let (scratch, prefix) = machine();
     let list = || scratch.shim_in(&prefix, "list").args(["--cuda", "11"]);
-    list().exits(1).prints("13.0.99").says("11");
+    list().exits(1).prints("13.0.99").says("is version 11");
     let listing = list().arg("--json").exits(1).json();
     assert_eq!(listing["toolkit"], Value::Null);
     assert_eq!(listing["error"]["kind"], "unmet-choice");

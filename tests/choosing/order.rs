@@ -181,7 +181,7 @@ fn our_own_roots_and_launchers_are_never_candidates() {
 
     files::remove(system);
     files::remove(first.site_packages().join("nvidia"));
-    scratch.install(&first).env("CUDA_HOME", &root).on_path(first.join("bin")).exits(1);
+    scratch.install(&first).env("CUDA_HOME", &root).on_path(first.join("bin")).exits(1).says("no CUDA");
 }
 
 #[test]

@@ -37,7 +37,9 @@ fn an_add_on_named_for_one_toolkit_does_not_follow_to_another() {
     let [outer, inner] = ["14.0", "12.4"].map(|release| Toolkit::new(release).nvidia(scratch.path(release)));
     let cudnn = AddOn::cudnn("10.0.1").tarball(scratch.path("cudnn"));
     let script = format!("cuda-shim run --cuda {outer} --cudnn {cudnn} -- cuda-shim list --json --cuda {inner}");
-    assert!(scratch.bash(&script).succeeds().json()["toolkit"]["components"]["cudnn"].is_null());
+    let components = scratch.bash(&script).succeeds().json()["toolkit"]["components"].take();
+    assert_eq!(components["cublas"]["version"], "12.4.99");
+    assert_eq!(components.get("cudnn"), None);
 }
 
 #[test]
@@ -114,7 +116,7 @@ fn an_nvcc_that_cannot_be_run_does_not_count() {
     let prefix = scratch.made_up_venv("venv");
     scratch.command("chmod").arg("-x").arg(prefix.site_packages().join("nvidia/cu13/bin/nvcc")).succeeds();
     scratch.install(&prefix).succeeds().says("nvcc: it is not executable");
-    scratch.install(&prefix).args(["--require", "nvcc"]).exits(1);
+    scratch.install(&prefix).args(["--require", "nvcc"]).exits(1).says("lacks nvcc");
 }
 
 #[test]
@@ -135,7 +137,7 @@ fn the_fix_for_a_damaged_manifest_leaves_no_file_after_uninstall() {
 }
 
 #[test]
-fn run_keeps_a_path_that_is_unset_or_not_utf_8() {
+fn run_adds_nvcc_to_a_path_that_is_unset_or_not_utf_8() {
     let scratch = Scratch::new();
     let prefix = scratch.made_up_venv("venv");
     for setting in ["PATH=$PATH:$'/\\xff'", "env -u PATH"] {

@@ -96,6 +96,8 @@ fn a_compiler_runs_once_until_its_file_changes() {
     assert_eq!(machine.verdict(Platform::current(), &mut memory), first);
     assert_eq!(machine.runs(), 2);
 
+    assert!(toml::to_string(&memory).unwrap().contains("gcc-12"), "{memory:?}");
+
     made_up_compiler(&machine.0, &machine.0.path("usr/bin/g++"), 9);
     assert_eq!(machine.verdict(Platform::current(), &mut memory), Verdict::Accepted);
     assert!(!toml::to_string(&memory).unwrap().contains("gcc-12"), "{memory:?}");

@@ -8,7 +8,7 @@ fn install_shows_what_it_found_and_what_to_type() {
     let scratch = Scratch::new();
     let conda = scratch.made_up_conda("conda");
     let outcome = scratch.install(&conda).succeeds();
-    for text in ["nvcc", "12.4.99", "9.1.7", "2.21.5", "conda", &format!("activate {}", conda.as_str())] {
+    for text in ["  nvcc ", "12.4.99", "9.1.7", "2.21.5", "(conda)", &format!("activate {}", conda.as_str())] {
         outcome.tells(text);
     }
     let venv = scratch.made_up_venv("venv");
@@ -86,7 +86,7 @@ fn with_no_cuda_it_says_where_it_looked_and_how_to_get_one() {
         outcome.says(prefix.as_str()).says("CUDA_HOME").says("PATH").says("/usr/local").says(command).says("nvcc");
         assert_eq!(outcome.stdout, "");
     }
-    scratch.install(&scratch.path("absent")).exits(1);
+    scratch.install(&scratch.path("absent")).exits(1).says("no CUDA");
     world.assert_untouched();
 }
 
@@ -104,7 +104,7 @@ fn an_unmet_requirement_gives_the_command_for_this_kind_of_environment() {
     requiring(&conda, "nvrtc,cublas").says("conda install").says("libcublas-dev cuda-version=12.4");
     requiring(&conda, "cudnn").says("conda install").says("cudnn cuda-version=12.4");
     requiring(&wheels_12, "cublas").says("pip install").says("nvidia-cublas-cu12");
-    requiring(&wheels_13, "cublas").says("pip install").says("cublas").omits("nvidia-cublas-cu13");
+    requiring(&wheels_13, "cublas").says("pip install").says("nvidia-cublas").omits("nvidia-cublas-cu13");
     requiring(&wheels_13, "cudnn").says("pip install").says("nvidia-cudnn-cu13");
     world.assert_untouched();
 
@@ -129,7 +129,7 @@ fn a_closed_pipe_is_no_panic() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let mut command = scratch.shim(arguments.iter().copied()).args(["--prefix", prefix.as_str()]).into_command();
-        let stderr = command.stdout(writer).output().unwrap().stderr;
-        assert!(!String::from_utf8_lossy(&stderr).contains("panicked"), "{arguments:?}");
+        let output = command.stdout(writer).output().unwrap();
+        assert!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
     }
 }

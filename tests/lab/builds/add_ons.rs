@@ -133,6 +133,9 @@ fn versions_and_components_are_checked_on_both_routes() {
         scratch.cmake_project("NONE", &format!("find_package({request})"));
         for outcome in each_route(&scratch, &prefix, "4.4") {
             assert_eq!(outcome.code, Some(code), "find_package({request})\n{outcome}");
+            if code == 1 {
+                outcome.says("CMakeLists.txt:3 (find_package)");
+            }
         }
     }
 }

@@ -40,7 +40,7 @@ fn spaces_hashes_and_ampersands_are_text() {
 
 #[test]
 fn accents_and_parentheses_work_with_a_warning() {
-    install_and_build("données (x86)").says("warning");
+    install_and_build("données (x86)").says("warning").says("Meson cannot decode");
 }
 
 #[test]

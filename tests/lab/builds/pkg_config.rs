@@ -66,10 +66,11 @@ fn every_file_is_valid_and_names_folders_that_exist() {
             for file in "$1"/*.pc; do
               name=$(basename "$file" .pc); echo "checking $name"
               pc --validate "$name"
-              for flag in $(pc --cflags-only-I --libs-only-L "$name"); do ls -d "${flag:2}/"; done
+              flags=$(pc --cflags-only-I --libs-only-L "$name")
+              for flag in $flags; do ls -d "${flag:2}/"; done
             done"#;
         for run in with_each(&scratch, &prefix, script) {
-            run.arg(prefix.root().join("lib64/pkgconfig")).succeeds().prints("checking cudart\n");
+            run.arg(prefix.root().join("lib64/pkgconfig")).succeeds().prints("checking cudart\n").prints("/include/\n");
         }
     }
 }

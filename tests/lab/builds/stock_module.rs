@@ -150,6 +150,7 @@ fn activation_exposes_nothing_else_of_the_prefix() {
     files::write(prefix.join("lib/pkgconfig/unrelated.pc"), "Name: unrelated\nDescription: x\nVersion: 1\n");
     files::write(prefix.join("include/unrelated.h"), "");
     scratch.cmake_project("NONE", "find_path(found unrelated.h NO_SYSTEM_ENVIRONMENT_PATH)\nmessage(STATUS ${found})");
-    let script = cmake::configure("4.4", "") + "! pkg-config --exists unrelated";
+    let script =
+        cmake::configure("4.4", "") + "pkg-config --exists cudart; if pkg-config --exists unrelated; then exit 1; fi";
     scratch.activated(&prefix, &script).succeeds().prints("found-NOTFOUND");
 }
