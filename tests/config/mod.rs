@@ -103,7 +103,7 @@ fn a_wrong_file_exits_2_with_its_name_the_line_and_the_cause() {
         (b"library-path = 'often'", "always"),
         (b"cuda = '>=twelve'", "twelve"),
         (b"cuda = ''", "empty"),
-        (b"cuda = true", "in quotes"),
+        (b"cuda = true", "boolean"),
         (b"cuda = '12", "string"),
         (b"require = ['cubals']", "cublas"),
         (b"nccl = '2'", "duplicate"),
