@@ -48,7 +48,7 @@ fn only_the_manifests_owner_refreshes() {
         .arg(prefix.as_str())
         .succeeds()
         .prints("alive")
-        .says("cuda-shim");
+        .says("only its owner may refresh it");
     stale.assert_untouched();
 }
 
@@ -73,5 +73,46 @@ fn another_users_config_file_is_never_read() {
     scratch.command("chown").args(["12345", config.as_str()]).succeeds();
     list().succeeds().prints("13.0");
     scratch.command("chown").args([NOBODY, config.as_str()]).succeeds();
-    list().outcome().says(&config).says("11");
+    list().exits(1).says(&config).says("is version 11");
+}
+
+#[test]
+fn roots_install_leaves_a_users_venv_the_users() {
+    let scratch = shared_world();
+    let prefix = scratch.made_up_venv("env");
+    let give_away = || scratch.command("chown").args(["-R", "-h", "65534:65534", prefix.as_str()]).succeeds();
+    let as_root = |command| scratch.bash(r#"umask 077; cuda-shim "$1" --prefix "$2""#).args([command, prefix.as_str()]);
+    let assert_the_users = || {
+        let strays = r#"find "$1" ! -user 65534 -o ! -group 65534 -o ! -perm -044 -o -perm -100 ! -perm -011"#;
+        assert_eq!(scratch.bash(strays).arg(prefix.as_str()).succeeds().stdout, "");
+    };
+    give_away();
+    let original = Snapshot::of(&prefix);
+    as_root("install").succeeds();
+    assert_the_users();
+    as_nobody(&scratch, r#"cuda-shim uninstall --prefix "$1""#).arg(prefix.as_str()).succeeds();
+    original.assert_restored();
+
+    as_nobody(&scratch, r#"cuda-shim install --prefix "$1""#).arg(prefix.as_str()).succeeds();
+    AddOn::nccl("2.21.5").for_cuda(13).wheel(&prefix);
+    give_away();
+    as_root("install").succeeds();
+    assert!(prefix.join("lib/pkgconfig/nccl.pc").exists());
+    assert_the_users();
+    as_root("uninstall").succeeds();
+    assert_the_users();
+}
+
+#[test]
+fn a_refresh_keeps_the_group_that_an_environment_is_shared_with() {
+    let scratch = shared_world();
+    let prefix = scratch.made_up_venv("env");
+    scratch.command(scratch.path("bin/cuda-shim")).args(["install", "--prefix", prefix.as_str()]).succeeds();
+    AddOn::nccl("2.21.5").for_cuda(13).wheel(&prefix);
+    scratch.command("chown").args(["-R", "-h", "65534:12345", prefix.as_str()]).succeeds();
+    let member = ["--reuid", NOBODY, "--regid", NOBODY, "--groups", "12345"];
+    let activate = ["bash", "-ec", r#". "$0/bin/activate""#, prefix.as_str()];
+    scratch.command("setpriv").args(member).args(activate).succeeds();
+    assert!(prefix.join("lib/pkgconfig/nccl.pc").exists());
+    assert_eq!(scratch.command("find").args([prefix.as_str(), "!", "-group", "12345"]).succeeds().stdout, "");
 }

@@ -11,6 +11,7 @@ mod layouts;
 mod libraries;
 mod packages;
 mod properties;
+mod released;
 mod searches;
 #[path = "../support/mod.rs"]
 mod support;

@@ -12,6 +12,8 @@ pub mod manifest;
 mod packages;
 pub mod plan;
 mod scanner;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::io;

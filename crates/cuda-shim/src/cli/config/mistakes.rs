@@ -37,22 +37,22 @@ impl From<toml::de::Error> for Mistake {
 pub(super) fn in_syntax(text: &str, error: &toml::de::Error) -> Mistake {
     let mut mistake = Mistake::from(error.clone());
     let line = text.split('\n').nth(mistake.line_in(text) - 1).unwrap_or_default();
-    if let Some(cause) = explain_line(line.trim()) {
+    let before = text.get(..mistake.offset).unwrap_or_default();
+    if let Some(cause) = explain_line(line.trim(), before.rfind('[') > before.rfind(']')) {
         mistake.cause = cause;
     }
     mistake
 }
 
 /// What is wrong with a line, if a changed spelling of it is TOML.
-fn explain_line(line: &str) -> Option<String> {
+fn explain_line(line: &str, is_in_array: bool) -> Option<String> {
     if DeTable::parse(line).is_ok() {
         return None;
     }
     let code = line.split(" #").next()?.trim();
     let Some(separator) = code.find(['=', ':']) else {
-        // This may be one line of an array.
-        let is_bare = !code.is_empty() && !code.contains(['"', '\'', '[', ']']) && code.ends_with(',');
-        return is_bare.then(|| format!("text needs quotes; write {},", quoted_items(code)));
+        let is_bare = !code.is_empty() && !code.contains(['"', '\'', '[', ']']) && is_in_array;
+        return is_bare.then(|| format!("text needs quotes; write {}", quoted_items(code)));
     };
     let (key, value) = (code[..separator].trim(), code[separator + 1..].trim());
     let (cause, value) = if value.is_empty() {
