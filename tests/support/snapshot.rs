@@ -71,6 +71,10 @@ impl Entry {
             kind if kind.is_symlink() => path.read_link_utf8().unwrap().into_string().into_bytes(),
             kind if !kind.is_file() => Vec::new(),
             _ if metadata.len() > LARGEST_FILE_READ => format!("{identity:?} {}", metadata.len()).into_bytes(),
+            // Its numbers are other files' times, which a restored folder does not get back.
+            _ if path.ends_with("lib/cuda-shim/watched.txt") => {
+                files::read(path).lines().filter_map(|line| line.splitn(4, ' ').last()).collect::<String>().into_bytes()
+            }
             _ => fs::read(path).unwrap(),
         };
         Self { mode: metadata.mode(), contents, identity }

@@ -18,7 +18,7 @@ pub(crate) fn for_language(extension: &str, text: &str) -> Option<String> {
         "cmake" => backslash_before(text, &['\\', '"', '$']),
         // freedesktop's pkg-config starts a comment at a `#` after any space, even an escaped one.
         "pc" => backslash_before(text, &['\\', ' ', '\t', '#', '"', '\'']).replace(r" \#", r#" ""\#"#),
-        "json" => serde_json::Value::from(text).to_string(),
+        "json" | "py" => serde_json::Value::from(text).to_string(),
         // These take only names and numbers, or paths inside quotes, which `path_rules` keeps free of quotes.
         "profile" | "txt" | "h" | "c" | "cu" | "ld" => text.to_owned(),
         _ => return None,
@@ -34,7 +34,8 @@ fn is_plain(text: &str) -> bool {
 fn csh_word(text: &str) -> String {
     let spell = |c| match c {
         '\'' | '\\' | '!' => format!(r"'\{c}'"),
-        '\n' => "\\\n".to_owned(),
+        // Backquotes drop a real line break.
+        '\n' => r"'$'\n''".to_owned(),
         _ => c.to_string(),
     };
     format!("'{}'", text.chars().map(spell).collect::<String>())

@@ -10,7 +10,7 @@ mod compat;
 pub mod engine;
 mod error;
 mod escape;
-mod generate;
+pub mod generate;
 mod options;
 pub mod path_rules;
 pub mod paths;
@@ -18,6 +18,6 @@ pub mod watch;
 
 pub use compat::root::*;
 pub use error::{Error, Result};
-pub use generate::environment::{MISSING_NVCC_DIR, ROOT_VARIABLES};
-pub use generate::{Activated, Inputs, Rendered, render};
+pub use generate::Rendered;
+pub use generate::environment::{MISSING_NVCC_DIR, ROOT_VARIABLES, nvcc_guard};
 pub use options::{Architectures, LibraryPath, Options};

@@ -8,6 +8,14 @@ pub const STATE: &str = "lib/cuda-shim";
 pub const MANIFEST: &str = "lib/cuda-shim/manifest.toml";
 /// The paths of a change under way. It is at the top, since even `lib` may be a folder that the change makes.
 pub const JOURNAL: &str = ".cuda-shim-journal.toml";
+/// The copy of the binary that hooks start.
+pub const PROGRAM: &str = if cfg!(windows) { "lib/cuda-shim/cuda-shim.exe" } else { "lib/cuda-shim/cuda-shim" };
+/// The operations of activation.
+pub const ACTIVATION: &str = "lib/cuda-shim/activation.txt";
+/// The paths that the generated files depend on, as they were when those were written.
+pub const WATCHED: &str = "lib/cuda-shim/watched.txt";
+/// The script that conda-pack puts into a packed environment.
+pub const CONDA_UNPACK: &str = "bin/conda-unpack";
 /// The find modules and the toolchain file.
 pub const CMAKE_MODULES: &str = "lib/cuda-shim/cmake";
 /// The toolchain file.

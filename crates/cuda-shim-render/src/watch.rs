@@ -3,11 +3,12 @@
 //! As text, each path is one line: `<modification time in ns> <size> <inode> <path>`. The numbers are those of what the
 //! path leads to, so a retargeted link shows. All three are 0 for a missing path, and the inode is 0 on Windows.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::Metadata;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::machine::real_path;
 
 /// Paths, each as it was when it was looked at.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,16 +46,14 @@ impl WatchList {
 
     /// The listed paths that writing to `written` will change, and that nobody else has changed so far.
     pub fn affected_by(&self, written: impl IntoIterator<Item = Utf8PathBuf>) -> Vec<Utf8PathBuf> {
-        let mut unaffected = self.0.clone();
-        let mut affected = Vec::new();
-        for written in written {
-            for path in written.ancestors().take(2) {
-                if unaffected.remove(path).is_some_and(|stat| stat == Stat::of(path)) {
-                    affected.push(path.to_owned());
-                }
-            }
-        }
-        affected
+        let written: Vec<Utf8PathBuf> = written.into_iter().collect();
+        let changing: BTreeSet<&Utf8Path> = written.iter().flat_map(|path| path.ancestors().take(2)).collect();
+        // A venv's `lib64` is a link to its `lib`.
+        let is_changing = |path: &Utf8Path| {
+            changing.contains(path) || real_path(path).is_ok_and(|real| changing.contains(real.as_path()))
+        };
+        let affected = self.0.iter().filter(|(path, stat)| is_changing(path) && Stat::of(path) == **stat);
+        affected.map(|(path, _)| path.clone()).collect()
     }
 
     /// The same list, after another look at `paths`.

@@ -108,10 +108,10 @@ fn files_of_values_keep_text_as_text() {
     check(Format::Modulefile, named("V", samples(200, format!("{PATH}/lib").as_str())), load_module);
 }
 
-/// Every shell has its own copy of the steps, so they must all agree at each moment.
+/// Every shell spells the assignments in its own way, and all must agree at each moment.
 #[test]
-fn frames_leave_in_any_order_and_the_shells_agree() {
-    let frame = |home: &str| {
+fn activations_leave_in_any_order_and_the_shells_agree() {
+    let operations_of = |home: &str| {
         let text = |name: &str| (name.to_owned(), format!("{home}/{name}"));
         let set = |(name, value)| Operation::Set { name, value };
         let prepend = |(name, value)| Operation::Prepend { name, value };
@@ -131,7 +131,7 @@ fn frames_leave_in_any_order_and_the_shells_agree() {
         let session = Session::new(&scratch, shell).given("SET", "mine").given("LIST", "/mine::/too");
         let mut session = session.given("EMPTY", "").given("EMPTY_LIST", "").look("before");
         for (index, &(home, enters)) in moves.iter().enumerate() {
-            let operations = if enters { frame(home) } else { Vec::new() };
+            let operations = if enters { operations_of(home) } else { Vec::new() };
             session = read(session, &scratch, shell, home, &operations).look(&index.to_string());
         }
         let seen = session.look("after").run();
@@ -143,7 +143,7 @@ fn frames_leave_in_any_order_and_the_shells_agree() {
     for (shell, history) in Shell::ALL.iter().zip(&histories) {
         for (index, change) in history.iter().enumerate() {
             assert_eq!(*change, histories[0][index], "{shell:?} differs from bash after move {index}");
-            assert!(change.lines().filter(|line| line.starts_with("ONLY_")).count() <= 1, "frames mix:\n{change}");
+            assert!(change.lines().filter(|line| line.starts_with("ONLY_")).count() <= 1, "activations mix:\n{change}");
         }
     }
 }

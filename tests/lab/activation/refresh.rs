@@ -103,12 +103,11 @@ fn a_refresh_repeats_the_request_whatever_the_caller_has() {
 }
 
 #[test]
-fn without_the_binary_a_fresh_prefix_works_and_a_stale_one_says_what_to_do() {
+fn hooks_outlive_the_binary_that_installed_and_say_what_to_do_without_their_copy() {
     everywhere(Manager::HOOKS, |scratch, shell, manager| {
         let prefix = with_cuda(scratch, manager, "env");
         let binary = files::folder(scratch.path("elsewhere")).join("cuda-shim");
         scratch.command("cp").args([BINARY, binary.as_str()]).succeeds();
-        set_time(&packages(manager, &prefix), SystemTime::now() - Duration::from_secs(60));
         scratch.command(&binary).args(["install", "--prefix", prefix.as_str()]).succeeds();
         files::remove(binary);
         let path = format!(
@@ -120,9 +119,14 @@ fn without_the_binary_a_fresh_prefix_works_and_a_stale_one_says_what_to_do() {
         without().run().assert_is("active", "CUDA_HOME", prefix.root());
 
         add_cudnn(manager, &prefix, "9.13.0");
+        let seen = without().run();
+        seen.assert_is("active", "CUDNN_ROOT", prefix.root());
+        seen.assert_same("before", "after");
+
+        files::remove(prefix.join("lib/cuda-shim/cuda-shim"));
         assert_one_line_and_nothing_exported(&without().run_through(&[]), "cuda-shim install --prefix");
-        // Another copy on PATH serves as well.
-        visit(scratch, shell, manager, &prefix).run().assert_is("active", "CUDNN_ROOT", prefix.root());
+        scratch.install(&prefix).succeeds();
+        without().run().assert_is("active", "CUDNN_ROOT", prefix.root());
     });
 }
 
@@ -155,13 +159,13 @@ fn when_cuda_is_gone_one_line_says_so_and_nothing_is_exported() {
 }
 
 #[test]
-fn a_hook_never_waits_for_the_lock() {
+fn a_hook_waits_a_bounded_time_for_the_lock() {
     let (scratch, manager) = (Scratch::new(), Manager::Venv);
     let prefix = installed(&scratch, manager, "env");
     add_cudnn(manager, &prefix, "9.13.0");
     let lock = std::fs::File::open(&*prefix).unwrap();
     lock.lock().unwrap();
-    let seen = visit(&scratch, Shell::Bash, manager, &prefix).run_through(&[]);
+    let seen = visit(&scratch, Shell::Bash, manager, &prefix).given("CUDA_SHIM_LOCK_TIMEOUT", "0.1").run_through(&[]);
     assert_one_line_and_nothing_exported(&seen, "activate again");
     lock.unlock().unwrap();
     visit(&scratch, Shell::Bash, manager, &prefix).run().assert_is("active", "CUDNN_ROOT", prefix.root());

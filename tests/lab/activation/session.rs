@@ -70,9 +70,12 @@ impl<'a> Session<'a> {
         self.with_word(value, |shell, word| shell.export(name, word))
     }
 
-    /// Has another process run a POSIX shell command.
+    /// Has another process run a POSIX shell command, which must succeed. Some shells would carry on, so it leaves a file.
     pub fn sh(self, command: impl ToString) -> Self {
-        self.with_word(command, |_, word| format!("/bin/sh -ec {word}"))
+        let failed = self.folder.join("failed");
+        let command = format!("trap '[ $? = 0 ] || : >\"{failed}\"' EXIT\n{}", command.to_string());
+        let file = files::write(self.folder.join(format!("command{}", self.lines.len())), command);
+        self.line(format!("/bin/sh -e {file}"))
     }
 
     pub fn source(self, script: impl AsRef<Utf8Path>) -> Self {
@@ -148,6 +151,7 @@ impl<'a> Session<'a> {
     #[track_caller]
     pub fn run_through(self, wrapper: &[&str]) -> Seen {
         let outcome = self.command(wrapper).succeeds();
+        assert!(!self.folder.join("failed").exists(), "a command of the session failed\n{outcome}");
         assert!(outcome.stdout.is_empty(), "activation wrote to stdout\n{outcome}");
         Seen { outcome, folder: self.scratch.path("looks") }
     }

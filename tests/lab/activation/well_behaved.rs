@@ -1,47 +1,116 @@
-//! Hooks start no process, leave nothing behind and pass the linter.
+//! Hooks do no needless work, leave nothing behind and pass the linter.
 
-use std::time::{Duration, SystemTime};
+use super::{Manager, ODD_NAME, Session, Shell, add_cudnn, everywhere, installed};
+use crate::support::{Prefix, Scratch, Snapshot, files};
 
-use super::session::Seen;
-use super::{Manager, ODD_NAME, Session, Shell, add_cudnn, everywhere, installed, with_cuda};
-use crate::support::{Prefix, Scratch, files};
-
-/// The processes that reading the prefix's activate script starts, by strace, and the session that read it.
-fn processes(scratch: &Scratch, shell: Shell, manager: Manager, prefix: &Prefix) -> (Vec<String>, Seen) {
-    let hook = prefix.join(format!("etc/conda/activate.d/~~cuda-shim.{}", shell.extension()));
+/// Reads the prefix's own activate script, so that no manager adds to what the shell does.
+fn reading_the_hook<'a>(scratch: &'a Scratch, shell: Shell, manager: Manager, prefix: &Prefix) -> Session<'a> {
     let session = Session::new(scratch, shell);
-    let session = match manager.is_conda() {
-        true if hook.exists() => session.given("CONDA_PREFIX", prefix).source(hook),
-        true => session,
-        false => session.activate(manager, prefix),
-    };
+    if manager.is_conda() {
+        let hook = prefix.join(format!("etc/conda/activate.d/~~cuda-shim.{}", shell.extension()));
+        session.given("CONDA_PREFIX", prefix).source(hook)
+    } else {
+        session.activate(manager, prefix)
+    }
+}
+
+/// Every system call of the session that names a file.
+fn file_calls(scratch: &Scratch, session: Session) -> String {
     let log = scratch.path("strace.log");
-    let strace = ["strace", "-f", "--seccomp-bpf", "-e", "trace=fork,vfork,clone,clone3", "-o", log.as_str()];
-    let seen = session.look("active").run_through(&strace);
-    let starts = |line: &&str| ["fork(", "clone(", "clone3("].iter().any(|call| line.contains(call));
-    let calls = files::read(log);
-    (calls.lines().filter(starts).filter(|line| !line.contains("CLONE_THREAD")).map(str::to_owned).collect(), seen)
+    session.run_through(&["strace", "-f", "--seccomp-bpf", "-e", "trace=%file", "-s", "4096", "-o", log.as_str()]);
+    files::read(log)
 }
 
 #[test]
-fn a_hook_starts_no_process_unless_something_changed() {
+fn a_hook_detects_nothing_unless_something_changed() {
     everywhere(Manager::HOOKS, |scratch, shell, manager| {
-        let prefix = with_cuda(scratch, manager, "env");
-        // csh checks once more if packages changed in the very second of the install.
-        for folder in files::descendants(&prefix).into_iter().filter(|path| path.is_dir()) {
-            std::fs::File::open(folder).unwrap().set_modified(SystemTime::now() - Duration::from_secs(60)).unwrap();
-        }
-        // The first start of a shell fills its caches.
-        processes(scratch, shell, manager, &prefix);
-        let without_us = processes(scratch, shell, manager, &prefix).0.len();
-        scratch.install(&prefix).succeeds();
-        let (fresh, seen) = processes(scratch, shell, manager, &prefix);
-        assert_eq!(fresh.len(), without_us, "{fresh:#?}");
-        seen.assert_is("active", "CUDA_HOME", prefix.root());
+        let prefix = installed(scratch, manager, "env");
+        let calls = || file_calls(scratch, reading_the_hook(scratch, shell, manager, &prefix));
+        let snapshot = Snapshot::of(&prefix);
+        let unchanged = calls();
+        assert!(unchanged.contains("activation.txt"), "{unchanged}");
+        assert!(!unchanged.contains("manifest.toml") && !unchanged.contains("cuda.h"), "{unchanged}");
+        snapshot.assert_untouched();
 
         add_cudnn(manager, &prefix, "9.13.0");
-        assert!(processes(scratch, shell, manager, &prefix).0.len() > without_us);
+        assert!(calls().contains("manifest.toml"));
+        assert!(!calls().contains("manifest.toml"), "one refresh must be enough");
     });
+}
+
+#[test]
+fn run_and_env_detect_nothing_in_an_unchanged_prefix() {
+    let scratch = Scratch::new();
+    let prefix = installed(&scratch, Manager::Venv, "env");
+    for command in [format!("run --prefix {prefix} -- true"), format!("env --prefix {prefix} >/dev/null")] {
+        let calls = file_calls(&scratch, Session::new(&scratch, Shell::Dash).sh(format!("cuda-shim {command}")));
+        assert!(calls.contains("activation.txt") && !calls.contains("cuda.h"), "{calls}");
+    }
+}
+
+/// Any look at a dead mount would hang, so none may be taken.
+#[test]
+fn a_venv_with_nvcc_activates_and_refreshes_without_a_look_at_the_end_of_path() {
+    // tcsh and PowerShell read every folder of PATH by themselves.
+    for shell in [Shell::Bash, Shell::Dash, Shell::Zsh, Shell::Fish] {
+        let scratch = Scratch::new();
+        let prefix = installed(&scratch, Manager::Venv, "env");
+        add_cudnn(Manager::Venv, &prefix, "9.13.0");
+        let last = files::folder(scratch.path("dead-mount"));
+        let session = Session::new(&scratch, shell).export("PATH", &format!("/usr/bin:/bin:{last}"));
+        let session = session.activate(Manager::Venv, &prefix).look("active").deactivate(Manager::Venv, &prefix);
+        let calls = file_calls(&scratch, session);
+        assert!(calls.contains("manifest.toml"));
+        let looks: Vec<_> = calls.lines().filter(|call| call.contains(&format!("\"{last}"))).collect();
+        assert!(looks.is_empty(), "{shell:?}: {looks:#?}");
+    }
+}
+
+#[test]
+fn cuda_shim_disable_makes_every_hook_do_nothing() {
+    everywhere(Manager::HOOKS, |scratch, shell, manager| {
+        let prefix = installed(scratch, manager, "env");
+        add_cudnn(manager, &prefix, "9.13.0");
+        // Not even a missing binary is worth a line.
+        files::remove(prefix.join("lib/cuda-shim/cuda-shim"));
+        let snapshot = Snapshot::of(&prefix);
+        let session = Session::new(scratch, shell).given("CUDA_SHIM_DISABLE", 1).look("before");
+        let seen = session.activate(manager, &prefix).look("active").deactivate(manager, &prefix).look("after").run();
+        seen.assert_nowhere("active", "cuda-shim/toolkit");
+        seen.assert_same("before", "after");
+        snapshot.assert_untouched();
+    });
+}
+
+#[test]
+fn a_users_rehash_alias_survives_in_tcsh() {
+    let (scratch, manager) = (Scratch::new(), Manager::Venv);
+    let prefix = installed(&scratch, manager, "env");
+    let session = Session::new(&scratch, Shell::Tcsh).line("alias rehash 'rehash; setenv REHASHED yes'").look("before");
+    let session = session.activate(manager, &prefix).line("unsetenv REHASHED\nrehash").look("active");
+    let session = session.deactivate(manager, &prefix).line("unsetenv REHASHED").look("after");
+    let seen = session.line("rehash").look("later").run();
+    seen.assert_is("active", "REHASHED", "yes");
+    seen.assert_same("before", "after");
+    seen.assert_is("later", "REHASHED", "yes");
+}
+
+#[test]
+fn a_users_hash_function_or_alias_survives() {
+    for shell in [Shell::Bash, Shell::Zsh, Shell::Dash] {
+        for definition in ["hash() { export HASHED=\"$*\"; }", "mine() { export HASHED=\"$*\"; }; alias hash=mine"] {
+            println!("{shell:?}: {definition}");
+            let (scratch, manager) = (Scratch::new(), Manager::Venv);
+            let [first, second] = ["first", "second"].map(|name| installed(&scratch, manager, name));
+            let aliases = if shell == Shell::Bash { "shopt -s expand_aliases" } else { "" };
+            let session = Session::new(&scratch, shell).line(aliases).line(definition).line("hash x").look("before");
+            let session = session.activate(manager, &first).activate(manager, &second).line("hash y").look("active");
+            let seen = session.deactivate(manager, &second).line("hash x").look("after").run();
+            seen.assert_is("active", "HASHED", "y");
+            seen.assert_is("active", "CUDA_HOME", second.root());
+            seen.assert_same("before", "after");
+        }
+    }
 }
 
 #[test]
@@ -50,12 +119,15 @@ fn no_variable_function_or_alias_of_ours_outlives_leaving() {
         let prefix = installed(scratch, manager, "env");
         add_cudnn(manager, &prefix, "9.13.0");
         let dump = scratch.path("dump");
+        let code = scratch.shim(["hook", "sh", "enter", "venv", prefix.as_str()]).succeeds().stdout;
+        let words = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let words = words.filter(|word| word.starts_with("_cuda_shim")).collect::<Vec<_>>().join(" ");
+        assert!(words.contains("_cuda_shim_leave"));
         let listing = match shell {
             Shell::Bash => "{ compgen -v; declare -F | cut -d ' ' -f 3; }",
             Shell::Zsh => "print -l ${(k)parameters} ${(k)functions}",
-            Shell::Dash => {
-                "{ set; type hash _cuda_shim_leave _cuda_shim_step _cuda_shim_refresh | grep function || :; }"
-            }
+            // dash cannot list functions, so it is asked about each name that the hook's code has.
+            Shell::Dash => &format!("{{ set; type hash deactivate {words} | grep function || :; }}"),
             Shell::Fish => "begin; set -n; functions -an; end",
             Shell::Tcsh => "(set; alias)",
             Shell::Pwsh => "(Get-ChildItem variable:, function:, alias:).Name",
@@ -65,7 +137,7 @@ fn no_variable_function_or_alias_of_ours_outlives_leaving() {
         let names = files::read(dump);
         let ours = |line: &&str| {
             let name = line.split(['=', '\t', ' ']).next().unwrap().to_lowercase();
-            name.starts_with("_cuda_shim") || ["hash", "rehash", "deactivate", "step-frame"].contains(&name.as_str())
+            name.starts_with("_cuda_shim") || ["hash", "rehash", "deactivate"].contains(&name.as_str())
         };
         assert!(names.lines().count() > 5, "{names}");
         assert_eq!(names.lines().filter(ours).collect::<Vec<_>>(), [""; 0]);
@@ -84,9 +156,11 @@ fn generated_sh_passes_shellcheck() {
     };
     let mut scripts =
         vec![files::write(scratch.path("block"), block), printed("env", &[]), printed("undo", &["--undo"])];
+    let entering = scratch.shim(["hook", "sh", "enter", "venv", venv.as_str()]).succeeds().stdout;
+    scripts.push(files::write(scratch.path("enter"), entering));
     let in_prefixes = [conda.join("etc"), conda.join("lib/cuda-shim/shell"), venv.join("lib/cuda-shim/shell")];
     scripts.extend(in_prefixes.iter().flat_map(files::descendants).filter(|path| path.extension() == Some("sh")));
-    assert_eq!(scripts.len(), 7, "{scripts:#?}");
+    assert_eq!(scripts.len(), 8, "{scripts:#?}");
     let check = || scratch.command("shellcheck").arg("--shell=sh");
     check().args(scripts).succeeds();
 

@@ -86,7 +86,7 @@ fn a_failure_is_shown_and_uninstall_silences_it() {
     let scratch = Scratch::new();
     let prefix = with_package(&scratch);
     Toolkit::new("12.4").without(Part::Cudart).conda(&prefix);
-    scratch.activated(&prefix, SHOW_HOME).succeeds().prints("unset").says("error").says("cuda-shim uninstall");
+    scratch.activated(&prefix, SHOW_HOME).succeeds().prints("unset").says("cuda.h").says("cuda-shim uninstall");
 
     scratch.shim_in(&prefix, "uninstall").succeeds();
     assert_eq!(scratch.activated(&prefix, "").succeeds().stderr, "");
@@ -101,16 +101,18 @@ fn the_working_folder_chooses_nothing() {
 }
 
 #[test]
-fn a_package_build_is_left_alone() {
+fn a_package_build_and_a_disabled_shell_are_left_alone() {
     let scratch = Scratch::new();
     let prefix = with_package_and_cuda(&scratch);
     let before = Snapshot::of(&prefix);
-    scratch.activated(&prefix, SHOW_HOME).env("CONDA_BUILD", "1").succeeds().prints("unset");
+    for variable in ["CONDA_BUILD", "CUDA_SHIM_DISABLE"] {
+        scratch.activated(&prefix, SHOW_HOME).env(variable, "1").succeeds().prints("unset");
+    }
     before.assert_untouched();
 }
 
 #[test]
-fn what_a_removed_package_leaves_warns_and_can_be_uninstalled() {
+fn what_a_removed_package_leaves_still_works_and_can_be_uninstalled() {
     let scratch = Scratch::new();
     let prefix = with_package_and_cuda(&scratch);
     files::remove(prefix.join("bin/cuda-shim"));
@@ -121,7 +123,7 @@ fn what_a_removed_package_leaves_warns_and_can_be_uninstalled() {
     files::remove(prefix.join("etc/conda/activate.d/~cuda-shim-setup.sh"));
     files::write(prefix.join("conda-meta/history"), "removed");
     let without_the_binary = format!("{}/bin:/usr/bin:/bin", lab::piece("tools"));
-    scratch.activated(&prefix, SHOW_HOME).env("PATH", without_the_binary).succeeds().prints("unset").says("cuda-shim");
+    scratch.activated(&prefix, SHOW_HOME).env("PATH", without_the_binary).succeeds().prints(prefix.root());
 
     scratch.shim_in(&prefix, "uninstall").succeeds();
     assert!(!prefix.join("lib/cuda-shim").exists() && !prefix.join("etc/cuda-shim").exists());

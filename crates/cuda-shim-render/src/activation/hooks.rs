@@ -1,63 +1,32 @@
 //! Plans the scripts that activate a prefix along with its conda environment or venv.
+//!
+//! An activate hook finds its prefix when it runs and holds no value, so a refresh never rewrites a running script.
 
-use std::time::SystemTime;
-
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
+use cuda_shim_detect::Host;
 use serde::Serialize;
 
-use super::Operation;
-use super::frame::{Change, Frame, Maker, kind};
 use super::language::Language;
-use crate::Result;
+use super::model::Activator;
+use super::statement::Call;
 use crate::apply::plan::{Entry, Plan};
+use crate::generate::PrefixInputs;
+use crate::paths::{CONDA_UNPACK, MANIFEST, PROGRAM, STATE};
+use crate::{Result, engine};
 
-/// Where the scripts that hooks read, and the stamps, are kept.
-const FOLDER: &str = "lib/cuda-shim/shell";
-/// The note in a conda frame that names the language of the hook that pushed it.
-pub(super) const LANGUAGE_NOTE: &str = "HOOK";
-/// What a hook says when it cannot refresh. The prefix follows.
-const PROGRAM_GONE: &str = "cuda-shim: CUDA is not set up, because the cuda-shim program is gone and cannot check this \
-                            environment; get it back, then run: cuda-shim install --prefix";
+/// What a hook says when it cannot start the binary. The prefix follows.
+const PROGRAM_GONE: &str = "cuda-shim: CUDA is not set up, because files in this environment's lib/cuda-shim are gone; \
+                            run: cuda-shim install --prefix";
 
-/// What hooks are made from.
-pub(crate) struct Hooks<'a> {
-    /// The prefix, in canonical form.
-    pub prefix: &'a Utf8Path,
-    pub conda: bool,
-    /// The venv's activate scripts, as paths from the prefix.
-    pub venv_scripts: &'a [String],
-    pub operations: &'a [Operation],
-    /// Folders whose modification time changes when packages do, each with the time that was seen.
-    pub watched: &'a [(Utf8PathBuf, SystemTime)],
-    /// The cuda-shim binary.
-    pub program: &'a Utf8Path,
-    pub windows: bool,
-}
-
-/// A path that follows the prefix when that moves, if it is inside.
+/// The context of the templates that enter an activation.
 #[derive(Serialize)]
-struct Place<'a> {
-    inside: bool,
-    path: &'a Utf8Path,
-}
-
-#[derive(Serialize)]
-struct Watch<'a> {
-    folder: Place<'a>,
-    stamp: String,
-}
-
-#[derive(Serialize)]
-struct Context<'a> {
-    #[serde(flatten)]
-    frame: Frame,
+struct EnterContext {
+    activator: &'static str,
+    /// The copy of the binary, from the prefix.
+    program: &'static str,
+    /// The script that starts it, from the prefix. The hooks of version 0.1.0 read this path too, right after a refresh.
+    script: String,
     gone: &'static str,
-    /// The script that pushes the frame. A hook reads it after any refresh, and so gets the new values.
-    values: String,
-    /// The prefix in two pieces, which conda's cloning and conda-pack do not recognise and rewrite.
-    made_for: (&'a str, &'a str),
-    watches: &'a [Watch<'a>],
-    program: Place<'a>,
 }
 
 /// Conda runs hooks in byte order and reverses it on leaving, so both of ours run after conda-forge's `~cuda-nvcc_*`.
@@ -69,57 +38,46 @@ pub(super) fn deactivate_hook(language: Language) -> String {
     format!("etc/conda/deactivate.d/00-cuda-shim.{}", language.0)
 }
 
-/// Adds the conda hooks, the blocks for a venv's scripts, and the files that those read.
-pub(crate) fn add_hooks(plan: &mut Plan, hooks: &Hooks) -> Result<()> {
-    if !hooks.conda && hooks.venv_scripts.is_empty() {
-        return Ok(());
-    }
-    let mut watches = Vec::new();
-    for (index, (folder, time)) in hooks.watched.iter().enumerate() {
-        let stamp = format!("{FOLDER}/{index}.stamp");
-        plan.add(&stamp, Entry::Stamp(*time));
-        watches.push(Watch { folder: hooks.place(folder), stamp });
-    }
-    let served = Language::served(hooks.windows);
-    for &language in served.iter().filter(|_| hooks.conda) {
-        let context = hooks.context(Maker::Conda, language, &watches);
-        plan.add_file(activate_hook(language), language.render("conda-activate", &context)?);
-        plan.add_file(deactivate_hook(language), language.render("conda-deactivate", &context)?);
-        plan.add_file(&context.values, language.render("conda-values", &context)?);
-    }
-    for script in hooks.venv_scripts {
-        let Some(language) = Language::of_script(script).filter(|language| served.contains(language)) else { continue };
-        let context = hooks.context(Maker::Venv, language, &watches);
-        plan.add(script, Entry::Block(language.render("venv-block", &context)?));
-        plan.add_file(&context.values, language.render("venv-values", &context)?);
-        // cmd has no functions, so its `deactivate` is a second script.
-        let leaving = script.replace("activate.bat", "deactivate.bat");
-        if language == Language::CMD && hooks.prefix.join(&leaving).is_file() {
-            plan.add(leaving, Entry::Block(language.render("remove", &context)?));
+/// Adds the conda hooks, the blocks for a venv's scripts, and the scripts that those read. `prefix` is canonical.
+pub(crate) fn add_hooks(plan: &mut Plan, prefix: &Utf8Path, inputs: &PrefixInputs) -> Result<()> {
+    // A file serves every shell, so it has no fallback. It comes and goes with the copy of the binary.
+    let leave = |activator: Activator, language| {
+        Call::leave(
+            language,
+            &activator.key(prefix),
+            &[prefix.join(PROGRAM).components().collect()],
+            &Host::new([], ""),
+        )
+    };
+    if inputs.is_conda {
+        for &language in Language::SERVED {
+            let context = add_enter_script(plan, Activator::Conda, language)?;
+            plan.add_file(activate_hook(language), language.render("conda-activate", &context)?);
+            let leaving = language.render("conda-deactivate", leave(Activator::Conda, language))?;
+            plan.add_file(deactivate_hook(language), leaving);
         }
+    }
+    for script in &inputs.venv_scripts {
+        let language = Language::of_script(script).filter(|language| Language::SERVED.contains(language));
+        let Some(language) = language else { continue };
+        // cmd has no functions, so its `deactivate` is a second script.
+        let block = if script.ends_with("deactivate.bat") {
+            language.render("call", leave(Activator::Venv, language))?
+        } else {
+            language.render("venv-block", add_enter_script(plan, Activator::Venv, language)?)?
+        };
+        plan.add(script, Entry::Block(block));
+    }
+    if inputs.has_conda_unpack {
+        let context = minijinja::context! { state => STATE, manifest => MANIFEST };
+        plan.add(CONDA_UNPACK, Entry::Block(engine::render("conda/unpack-block.py", context)?));
     }
     Ok(())
 }
 
-impl<'a> Hooks<'a> {
-    fn place(&self, path: &'a Utf8Path) -> Place<'a> {
-        path.strip_prefix(self.prefix).map_or(Place { inside: false, path }, |path| Place { inside: true, path })
-    }
-
-    fn context(&self, maker: Maker, language: Language, watches: &'a [Watch<'a>]) -> Context<'a> {
-        let mut changes = Change::list(self.operations, self.windows);
-        if maker == Maker::Conda {
-            // Conda writes its own copy of PATH back after a deactivate hook, so our folder would leak.
-            changes.retain(|change| change.kind != kind::PATH);
-            changes.push(Change { name: LANGUAGE_NOTE.into(), kind: kind::NOTE, value: language.0.into() });
-        }
-        Context {
-            frame: Frame::new(maker.key(self.prefix), changes, self.windows),
-            gone: PROGRAM_GONE,
-            values: format!("{FOLDER}/{}.{}", maker.name(), language.0),
-            made_for: self.prefix.as_str().split_at_checked(1).unwrap_or_default(),
-            watches,
-            program: self.place(self.program),
-        }
-    }
+fn add_enter_script(plan: &mut Plan, activator: Activator, language: Language) -> Result<EnterContext> {
+    let script = format!("{STATE}/shell/{}.{}", activator.name(), language.0);
+    let context = EnterContext { activator: activator.name(), program: PROGRAM, script, gone: PROGRAM_GONE };
+    plan.add_file(&context.script, language.render("enter", &context)?);
+    Ok(context)
 }

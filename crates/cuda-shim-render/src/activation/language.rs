@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Format;
 use crate::{Result, engine};
 
 /// A shell language, named by the extension that conda and the template engine know it by.
@@ -16,9 +17,26 @@ impl Language {
     pub const CMD: Self = Self("bat");
     pub const ALL: [Self; 5] = [Self::SH, Self::FISH, Self::CSH, Self::POWERSHELL, Self::CMD];
 
-    /// The languages that get hooks on a system.
-    pub fn served(windows: bool) -> &'static [Self] {
-        if windows { &[Self::POWERSHELL, Self::CMD] } else { &[Self::SH, Self::FISH, Self::CSH, Self::POWERSHELL] }
+    /// The languages that get hooks on this system.
+    pub const SERVED: &[Self] = if cfg!(windows) {
+        &[Self::POWERSHELL, Self::CMD]
+    } else {
+        &[Self::SH, Self::FISH, Self::CSH, Self::POWERSHELL]
+    };
+
+    /// The language of a format that a shell evaluates.
+    pub fn of_format(format: Format) -> Option<Self> {
+        Self::ALL.into_iter().find(|language| language.format() == format)
+    }
+
+    pub fn format(self) -> Format {
+        match self {
+            Self::FISH => Format::Fish,
+            Self::CSH => Format::Csh,
+            Self::POWERSHELL => Format::Powershell,
+            Self::CMD => Format::Cmd,
+            _ => Format::Sh,
+        }
     }
 
     /// The language of a venv's activate script. That of `bin/activate` has no extension.

@@ -1,26 +1,36 @@
 //! Puts a list of operations into effect in a shell, and takes it back.
 //!
-//! Each activation is a *frame* on a stack that lives in exported variables, so any shell can undo what another did.
-//! Only the top frame is in effect, which keeps two toolkits from mixing. `state` describes the variables, and each
-//! folder under `templates/shell` implements the same steps in one shell's language.
+//! Activations form a stack that lives in exported variables, so any shell can undo what another did. Only the top one
+//! is in effect, which keeps two toolkits from mixing. `state` is the one state machine. A hook starts the binary, which
+//! runs it (`transition`), and the shell evaluates the flat assignments that come back (`statement`).
 
+mod bytes;
+mod file;
 mod format;
-mod frame;
 mod hooks;
 mod language;
-mod parting;
+mod leftover;
+mod model;
 mod script;
 mod state;
+mod statement;
+mod transition;
+
+use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+pub use file::ActivationFile;
 pub use format::Format;
-pub(crate) use hooks::{Hooks, add_hooks};
-pub(crate) use parting::{parting_leftovers, parting_plan};
-pub use script::{script, undo_latest_script, undo_script};
-pub use state::{is_active, variables};
+pub(crate) use hooks::add_hooks;
+pub(crate) use leftover::{leftover_hook_plan, leftover_hooks};
+pub use model::{Activator, is_identifier};
+pub use script::{EnvScript, script, undo_latest_script, undo_script};
+pub use state::{is_active, os_variables, uncovered_host, variables};
+pub use transition::{enter, leave, push};
 
-/// One change to a variable.
+/// One change to a variable. As text it is `<action>:<name>=<value>`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 pub enum Operation {
@@ -45,4 +55,31 @@ pub enum Operation {
         /// The element.
         value: String,
     },
+}
+
+impl fmt::Display for Operation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Set { name, value } => write!(f, "set:{name}={value}"),
+            Self::SetIfUnset { name, value } => write!(f, "set_if_unset:{name}={value}"),
+            Self::Prepend { name, value } => write!(f, "prepend:{name}={value}"),
+        }
+    }
+}
+
+impl FromStr for Operation {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let malformed = || format!("`{text}` is not an operation such as set:NAME=value");
+        let (action, assignment) = text.split_once(':').ok_or_else(malformed)?;
+        let (name, value) = assignment.split_once('=').filter(|(name, _)| is_identifier(name)).ok_or_else(malformed)?;
+        let (name, value) = (name.to_owned(), value.to_owned());
+        match action {
+            "set" => Ok(Self::Set { name, value }),
+            "set_if_unset" => Ok(Self::SetIfUnset { name, value }),
+            "prepend" => Ok(Self::Prepend { name, value }),
+            _ => Err(malformed()),
+        }
+    }
 }

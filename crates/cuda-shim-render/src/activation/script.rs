@@ -2,86 +2,129 @@
 
 use std::collections::BTreeMap;
 
-use camino::Utf8Path;
-use cuda_shim_detect::Host;
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::{Host, Version};
 use serde_json::json;
 
-use super::frame::{self, Frame, Maker};
 use super::language::Language;
-use super::state::{LEAD, State};
-use super::{Format, Operation};
+use super::model::{Activation, Activator};
+use super::state::{STATE_PREFIX, State};
+use super::statement::Call;
+use super::{Format, Operation, bytes};
+use crate::generate::environment::nvcc_guard;
 use crate::{Result, engine};
 
-/// What `cuda-shim env` prints. `prefix` keys the saved state wherever the files are, and is empty if there is none.
-pub fn script(format: Format, prefix: &Utf8Path, operations: &[Operation], host: &Host) -> Result<String> {
-    if format == Format::Modulefile {
-        return engine::render("shell/data/module.tcl", json!({ "operations": operations }));
+/// The output of `env` in one format. A shell's script calls the binary when it runs, so it can be saved for later.
+#[non_exhaustive]
+pub struct EnvScript<'a> {
+    pub format: Format,
+    pub host: &'a Host,
+    /// The binaries that the script tries before the one on `PATH`.
+    pub programs: Vec<Utf8PathBuf>,
+    /// The release of a toolkit that has no nvcc. The script then decides on the `CUDACXX` guard each time that it runs.
+    pub release_without_nvcc: Option<Version>,
+}
+
+impl<'a> EnvScript<'a> {
+    pub fn new(format: Format, host: &'a Host) -> Self {
+        Self { format, host, programs: Vec::new(), release_without_nvcc: None }
     }
-    let frame = Frame::for_env(prefix, operations, host);
-    if let Some(language) = language(format) {
-        return Ok(for_pipe(format, language.render("push", &frame)?));
-    }
-    let mut state = State::of(host);
-    state.push(&frame);
-    // A file may be read where our variables are not set yet, so it names them all, changed or not.
-    let ours = frame.changes.iter().filter(|change| state.recorded(&frame.key, &change.name).is_some());
-    let mut values: BTreeMap<_, _> = ours.map(|change| (change.name.clone(), state.get(&change.name))).collect();
-    values.extend(state.changes);
-    listing(format, operations, values)
-}
 
-/// What takes back the latest `env`, if this shell has one.
-pub fn undo_latest_script(format: Format, host: &Host) -> Result<Option<String>> {
-    let key = State::of(host).stack().into_iter().find(|key| Maker::Env.made(key));
-    key.map(|key| removal(format, &key, host)).transpose()
-}
-
-/// What takes back the activation of `prefix`. It needs no file, since the state lives in exported variables.
-pub fn undo_script(format: Format, prefix: &Utf8Path, host: &Host) -> Result<String> {
-    removal(format, &State::of(host).newest_key(prefix).unwrap_or_else(|| Maker::Env.key(prefix)), host)
-}
-
-fn removal(format: Format, key: &str, host: &Host) -> Result<String> {
-    if let Some(language) = language(format) {
-        let separator = frame::separator(host.platform().is_windows());
-        return Ok(for_pipe(format, language.render("remove", json!({ "key": key, "separator": separator }))?));
-    }
-    let mut state = State::of(host);
-    state.remove(key);
-    listing(format, &[], state.changes)
-}
-
-/// The language of a format whose script reads the variables when it runs, and so can be saved for later.
-fn language(format: Format) -> Option<Language> {
-    match format {
-        Format::Sh => Some(Language::SH),
-        Format::Fish => Some(Language::FISH),
-        Format::Csh => Some(Language::CSH),
-        Format::Powershell => Some(Language::POWERSHELL),
-        _ => None,
-    }
-}
-
-/// `Invoke-Expression` runs each line of a pipe alone, so PowerShell gets one line.
-fn for_pipe(format: Format, script: String) -> String {
-    if format == Format::Powershell {
-        script.lines().map(str::trim).collect::<Vec<_>>().join(" ") + "\n"
-    } else {
-        script
-    }
-}
-
-/// Finished values, of which `None` unsets.
-fn listing(format: Format, operations: &[Operation], mut values: BTreeMap<String, Option<String>>) -> Result<String> {
-    // Only a shell has a use for the state.
-    values.retain(|name, _| format == Format::Cmd || !name.starts_with(LEAD));
-    let template = match format {
-        Format::Json => {
-            return Ok(format!("{:#}\n", json!({ "format": 1, "operations": operations, "variables": values })));
+    /// Puts `operations` into effect. `prefix` keys the saved state wherever the files are, and is empty if there is none.
+    pub fn activate(&self, prefix: &Utf8Path, operations: &[Operation]) -> Result<Vec<u8>> {
+        if self.format == Format::Modulefile {
+            return Ok(engine::render("shell/data/module.tcl", json!({ "operations": operations }))?.into());
         }
-        Format::Cmd => "shell/data/values.bat",
-        Format::Github => "shell/data/values.github",
-        _ => "shell/data/values.env",
-    };
-    engine::render(template, json!({ "values": values }))
+        let activation = Activation::new(Activator::Env.key(prefix), operations);
+        if let Some(language) = self.language() {
+            let call = Call::push(language, &activation, self.push_arguments(operations), &self.programs);
+            return calling(language, &call);
+        }
+        let mut state = State::of(self.host);
+        state.push(&activation);
+        // A file may be read where our variables are not set yet, so it names them all, changed or not.
+        let ours = activation.changes.iter().filter(|change| state.recorded(&activation.key, &change.name).is_some());
+        let mut values: BTreeMap<_, _> = ours.map(|change| (change.name.clone(), state.get(&change.name))).collect();
+        values.extend(state.changes);
+        self.listing(operations, values)
+    }
+
+    /// Takes back the latest `env`, if this shell has one.
+    pub fn undo_latest(&self) -> Result<Option<Vec<u8>>> {
+        let key = State::of(self.host).stack().into_iter().find(|key| Activator::Env.started(key));
+        key.map(|key| self.leave(&key)).transpose()
+    }
+
+    /// Takes back the activation of `prefix`. It needs no file, since the state lives in exported variables.
+    pub fn undo(&self, prefix: &Utf8Path) -> Result<Vec<u8>> {
+        self.leave(&State::of(self.host).newest_key(prefix).unwrap_or_else(|| Activator::Env.key(prefix)))
+    }
+
+    fn leave(&self, key: &str) -> Result<Vec<u8>> {
+        if let Some(language) = self.language() {
+            return calling(language, &Call::leave(language, key, &self.programs, self.host));
+        }
+        let mut state = State::of(self.host);
+        state.remove(key);
+        self.listing(&[], state.changes)
+    }
+
+    /// The language of a format whose script reads the variables when it runs.
+    fn language(&self) -> Option<Language> {
+        Language::of_format(self.format).filter(|language| *language != Language::CMD)
+    }
+
+    fn push_arguments(&self, operations: &[Operation]) -> Vec<String> {
+        let guard = self.release_without_nvcc.as_ref().map(nvcc_guard);
+        let unconditional = operations.iter().filter(|operation| Some(*operation) != guard.as_ref());
+        let mut arguments: Vec<_> = unconditional.map(|operation| bytes::encode(operation.to_string())).collect();
+        if let Some(release) = &self.release_without_nvcc {
+            arguments.push(format!("--without-nvcc={release}"));
+        }
+        arguments
+    }
+
+    /// Finished values, of which `None` unsets.
+    fn listing(&self, operations: &[Operation], mut values: BTreeMap<String, Option<String>>) -> Result<Vec<u8>> {
+        // Only a shell has a use for the state.
+        values.retain(|name, _| self.format == Format::Cmd || !name.starts_with(STATE_PREFIX));
+        let template = match self.format {
+            Format::Json => {
+                let listing = json!({ "format": 1, "operations": operations, "variables": values });
+                return Ok(bytes::decode_lossy(&format!("{listing:#}\n")).into());
+            }
+            Format::Cmd => "shell/data/values.bat",
+            Format::Github => "shell/data/values.github",
+            _ => "shell/data/values.env",
+        };
+        Ok(bytes::decode(&engine::render(template, json!({ "values": values }))?))
+    }
+}
+
+fn calling(language: Language, call: &Call) -> Result<Vec<u8>> {
+    let mut script = language.render("call", call)?;
+    if language == Language::POWERSHELL {
+        // `Invoke-Expression` runs each line of a pipe alone.
+        script = script.lines().map(str::trim).collect::<Vec<_>>().join(" ") + "\n";
+    }
+    Ok(bytes::decode(&script))
+}
+
+/// [`EnvScript::activate`] as text, for the binary on `PATH`.
+pub fn script(format: Format, prefix: &Utf8Path, operations: &[Operation], host: &Host) -> Result<String> {
+    EnvScript::new(format, host).activate(prefix, operations).map(into_text)
+}
+
+/// [`EnvScript::undo_latest`] as text, for the binary on `PATH`.
+pub fn undo_latest_script(format: Format, host: &Host) -> Result<Option<String>> {
+    Ok(EnvScript::new(format, host).undo_latest()?.map(into_text))
+}
+
+/// [`EnvScript::undo`] as text, for the binary on `PATH`.
+pub fn undo_script(format: Format, prefix: &Utf8Path, host: &Host) -> Result<String> {
+    EnvScript::new(format, host).undo(prefix).map(into_text)
+}
+
+fn into_text(script: Vec<u8>) -> String {
+    String::from_utf8_lossy(&script).into_owned()
 }

@@ -1,29 +1,40 @@
-//! The stack of activations in a process's variables, for the callers that have no shell to work it out.
+//! The state machine: the stack of activations in a process's variables.
 //!
 //! | Variable | Holds |
 //! | --- | --- |
-//! | `_CUDA_SHIM_STACK` | the frames' keys, top first, with spaces between |
-//! | `_CUDA_SHIM_<key>` | `<name>.<kind>` for each variable of that frame |
-//! | `_CUDA_SHIM_<key>_<name>` | the frame's value; gone once the user has taken the variable over |
-//! | `_CUDA_SHIM_OLD_<name>` | what the top frame replaced; absent if the variable was unset |
+//! | `_CUDA_SHIM_STACK` | the activations' keys, top first, with spaces between |
+//! | `_CUDA_SHIM_<key>` | `<name>.<kind>` for each variable of that activation |
+//! | `_CUDA_SHIM_<key>_<name>` | the activation's value; gone once the user has taken the variable over |
+//! | `_CUDA_SHIM_OLD_<name>` | what the top activation replaced; absent if the variable was unset |
+//!
+//! A shell may have been activated by an earlier release, so this format only ever grows.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 
 use camino::Utf8Path;
 use cuda_shim_detect::Host;
 
-use super::Operation;
-use super::frame::{self, Frame, Maker, kind};
+use super::model::{Activation, Activator, SEPARATOR, is_identifier, kind};
+use super::{Operation, bytes};
 
 /// How the name of every variable of the state starts.
-pub(super) const LEAD: &str = "_CUDA_SHIM_";
-const STACK: &str = "_CUDA_SHIM_STACK";
+pub(super) const STATE_PREFIX: &str = "_CUDA_SHIM_";
+pub(super) const STACK: &str = "_CUDA_SHIM_STACK";
+/// The note of a venv's activation that lists the elements of lower activations which have left since.
+const ENDED_NOTE: &str = "ENDED";
 
 /// The variables that `run` changes, of which `None` unsets. `prefix` keys the saved state, as for [`super::script`].
-pub fn variables(prefix: &Utf8Path, operations: &[Operation], host: &Host) -> BTreeMap<String, Option<String>> {
+pub fn os_variables(prefix: &Utf8Path, operations: &[Operation], host: &Host) -> BTreeMap<String, Option<OsString>> {
     let mut state = State::of(host);
-    state.push(&Frame::for_env(prefix, operations, host));
-    state.changes
+    state.push(&Activation::new(Activator::Env.key(prefix), operations));
+    state.changes.into_iter().map(|(name, value)| (name, value.as_deref().map(bytes::decode_os))).collect()
+}
+
+/// As [`os_variables`], with bytes that are not UTF-8 replaced.
+pub fn variables(prefix: &Utf8Path, operations: &[Operation], host: &Host) -> BTreeMap<String, Option<String>> {
+    let as_text = |value: OsString| value.to_string_lossy().into_owned();
+    os_variables(prefix, operations, host).into_iter().map(|(name, value)| (name, value.map(as_text))).collect()
 }
 
 /// Whether this shell has `prefix` activated by us.
@@ -31,20 +42,33 @@ pub fn is_active(prefix: &Utf8Path, host: &Host) -> bool {
     State::of(host).newest_key(prefix).is_some()
 }
 
-/// A host's variables, with changes on top.
+/// The host as the next activation finds it: with the user's own values in place of the present activation's.
+pub fn uncovered_host(host: &Host) -> Host {
+    let mut state = State::of(host);
+    state.revert_top();
+    state.into_host()
+}
+
+/// A host's variables, with changes on top. Values are in the encoding of [`bytes`].
 pub(super) struct State<'a> {
     host: &'a Host,
     /// `None` unsets.
     pub changes: BTreeMap<String, Option<String>>,
 }
 
-/// One variable of a frame on the stack.
-struct Slot {
-    name: String,
+/// One variable of an activation on the stack.
+pub(super) struct Slot {
+    pub name: String,
     kind: String,
     /// The variable that holds `value`.
     holder: String,
-    value: String,
+    pub value: String,
+}
+
+impl Slot {
+    pub fn is_list(&self) -> bool {
+        [kind::LIST, kind::PATH].contains(&self.kind.as_str())
+    }
 }
 
 impl<'a> State<'a> {
@@ -52,47 +76,102 @@ impl<'a> State<'a> {
         Self { host, changes: BTreeMap::new() }
     }
 
-    /// The keys of the frames, top first.
+    /// The host with the changes made.
+    pub fn into_host(self) -> Host {
+        let mut host = self.host.clone();
+        for (name, value) in &self.changes {
+            host.set_variable(name, value.as_deref().map(bytes::decode_os));
+        }
+        host
+    }
+
+    /// The keys of the activations, top first. One that left without the binary may still be listed, with no record.
     pub fn stack(&self) -> Vec<String> {
-        self.get(STACK).unwrap_or_default().split_whitespace().map(str::to_owned).collect()
+        let has_record = |key: &&str| is_identifier(key) && self.get(&record(key)).is_some();
+        self.get(STACK).unwrap_or_default().split_whitespace().filter(has_record).map(str::to_owned).collect()
     }
 
-    /// The key of the highest frame for `prefix`.
+    /// The key of the highest activation of `prefix`.
     pub fn newest_key(&self, prefix: &Utf8Path) -> Option<String> {
-        self.stack().into_iter().find(|key| Maker::ALL.iter().any(|maker| maker.key(prefix) == *key))
+        self.stack().into_iter().find(|key| Activator::ALL.iter().any(|activator| activator.key(prefix) == *key))
     }
 
-    /// A frame's value for `name`.
+    /// An activation's value for `name`.
     pub fn recorded(&self, key: &str, name: &str) -> Option<String> {
-        self.get(&format!("{LEAD}{key}_{name}"))
+        self.get(&holder(key, name))
     }
 
-    /// Covers the top frame with `frame`, which replaces any earlier one of the same key.
-    pub fn push(&mut self, frame: &Frame) {
-        let key = &frame.key;
+    /// Covers the top activation with `activation`, which replaces any earlier one of the same key.
+    pub fn push(&mut self, activation: &Activation) {
+        let key = &activation.key;
         self.revert_top();
         self.forget(key);
         self.set_stack([vec![key.clone()], self.stack()].concat());
-        self.put(&format!("{LEAD}{key}"), Some(frame.entries.clone()));
-        for change in &frame.changes {
-            self.put(&format!("{LEAD}{key}_{}", change.name), Some(change.value.clone()));
+        self.put(&record(key), Some(String::new()));
+        for change in &activation.changes {
+            self.add_slot(key, &change.name, change.kind, change.value.clone());
         }
         self.apply_top(false);
     }
 
-    /// Takes a frame off the stack, wherever it is.
+    /// Takes an activation off the stack, wherever it is.
     pub fn remove(&mut self, key: &str) {
-        if self.get(&format!("{LEAD}{key}")).is_some() {
-            self.revert_top();
-            self.forget(key);
-            self.apply_top(true);
+        if self.get(&record(key)).is_none() {
+            return;
+        }
+        let lists: Vec<Slot> = self.slots(key).into_iter().filter(Slot::is_list).collect();
+        let ended = self.recorded(key, ENDED_NOTE).unwrap_or_default();
+        self.clean_backups(key);
+        self.tell_venvs_above(key, &lists);
+        self.revert_top();
+        self.forget(key);
+        for list in &lists {
+            if self.get(&list.name).is_some_and(|now| without(&now, &ended) != now) {
+                self.withdraw(&list.name, &ended);
+            }
+        }
+        self.apply_top(true);
+    }
+
+    /// Takes an activation's values out of the copies that conda and its packages' hooks will write back when they leave.
+    fn clean_backups(&mut self, key: &str) {
+        let is_backup = |name: &&str| is_identifier(name) && (name.contains("BACKUP") || name.starts_with("__CONDA_"));
+        let is_top = self.stack().first().is_some_and(|top| top == key);
+        let slots = self.slots(key);
+        for backup in self.host.variables().map(|(name, _)| name).filter(is_backup) {
+            for slot in slots.iter().filter(|slot| slot.kind != kind::NOTE && backup.contains(&slot.name)) {
+                let Some(saved) = self.get(backup) else { break };
+                if saved == slot.value {
+                    self.put(backup, self.get(&old(&slot.name)).filter(|_| is_top));
+                } else if slot.is_list() {
+                    self.put(backup, Some(without(&saved, &slot.value)));
+                }
+            }
         }
     }
 
-    /// A frame that is `resumed` may be in a list already: virtualenv writes its own copy of `PKG_CONFIG_PATH` back.
+    /// A venv keeps its copies of `PATH` and `PKG_CONFIG_PATH` unexported, so they are cleaned when it has written them back.
+    fn tell_venvs_above(&mut self, key: &str, lists: &[Slot]) {
+        let above = self.stack().into_iter().take_while(|other| other != key);
+        for venv in above.filter(|other| Activator::Venv.started(other)) {
+            let mut ended: Vec<String> = lists.iter().map(|list| list.value.clone()).collect();
+            ended.extend(self.recorded(&venv, ENDED_NOTE));
+            self.add_slot(&venv, ENDED_NOTE, kind::NOTE, ended.join(SEPARATOR));
+        }
+    }
+
+    fn add_slot(&mut self, key: &str, name: &str, kind: &str, value: String) {
+        let entries = self.get(&record(key)).unwrap_or_default();
+        let entry = format!("{name}.{kind}");
+        if !entries.split(' ').any(|other| other == entry) {
+            self.put(&record(key), Some(format!("{entries} {entry}").trim_start().to_owned()));
+        }
+        self.put(&holder(key, name), Some(value));
+    }
+
+    /// An activation that is `resumed` may be in a list already: virtualenv writes its own copy of `PKG_CONFIG_PATH` back.
     fn apply_top(&mut self, resumed: bool) {
-        let separator = self.separator();
-        let enclosed = |list: &str| format!("{separator}{list}{separator}");
+        let enclosed = |list: &str| format!("{SEPARATOR}{list}{SEPARATOR}");
         for Slot { name, kind, holder, value } in self.top_slots() {
             match (kind.as_str(), self.get(&name)) {
                 (kind::DEFAULT, Some(_)) => self.put(&holder, None),
@@ -132,7 +211,7 @@ impl<'a> State<'a> {
             }
             self.put(&slot.holder, None);
         }
-        self.put(&format!("{LEAD}{key}"), None);
+        self.put(&record(key), None);
         self.set_stack(self.stack().into_iter().filter(|other| other != key).collect());
     }
 
@@ -140,22 +219,15 @@ impl<'a> State<'a> {
         let now = self.get(name);
         let list = match now.as_deref() {
             None | Some("") => ours.to_owned(),
-            Some(rest) => format!("{ours}{}{rest}", self.separator()),
+            Some(rest) => format!("{ours}{SEPARATOR}{rest}"),
         };
         self.put(&old(name), now.filter(String::is_empty));
         self.put(name, Some(list));
     }
 
     fn withdraw(&mut self, name: &str, ours: &str) {
-        let separator = self.separator();
         if let Some(now) = self.get(name).filter(|now| !now.is_empty()) {
-            let mut elements: Vec<_> = now.split(separator).collect();
-            for element in ours.split(separator) {
-                if let Some(index) = elements.iter().position(|other| *other == element) {
-                    elements.remove(index);
-                }
-            }
-            let rest = elements.join(&separator.to_string());
+            let rest = without(&now, ours);
             self.put(name, if rest.is_empty() { self.get(&old(name)) } else { Some(rest) });
         }
         self.put(&old(name), None);
@@ -165,30 +237,31 @@ impl<'a> State<'a> {
         self.stack().first().map(|key| self.slots(key)).unwrap_or_default()
     }
 
-    fn slots(&self, key: &str) -> Vec<Slot> {
+    pub fn slots(&self, key: &str) -> Vec<Slot> {
         let slot = |entry: &str| {
-            let (name, kind) = entry.rsplit_once('.')?;
-            let holder = format!("{LEAD}{key}_{name}");
+            let (name, kind) = entry.rsplit_once('.').filter(|(name, _)| is_identifier(name))?;
+            let holder = holder(key, name);
             Some(Slot { name: name.to_owned(), kind: kind.to_owned(), value: self.get(&holder)?, holder })
         };
-        self.get(&format!("{LEAD}{key}")).unwrap_or_default().split_whitespace().filter_map(slot).collect()
+        self.get(&record(key)).unwrap_or_default().split_whitespace().filter_map(slot).collect()
     }
 
     fn set_stack(&mut self, keys: Vec<String>) {
         self.put(STACK, (!keys.is_empty()).then(|| keys.join(" ")));
     }
 
-    fn separator(&self) -> char {
-        frame::separator(self.host.platform().is_windows())
-    }
-
     /// A variable's value after the changes.
     pub fn get(&self, name: &str) -> Option<String> {
-        self.changes.get(name).cloned().unwrap_or_else(|| self.host.raw_variable(name).map(str::to_owned))
+        self.changes.get(name).cloned().unwrap_or_else(|| self.original(name))
+    }
+
+    /// A variable's value before the changes.
+    pub fn original(&self, name: &str) -> Option<String> {
+        self.host.os_variable(name).map(bytes::encode)
     }
 
     fn put(&mut self, name: &str, value: Option<String>) {
-        if value.as_deref() == self.host.raw_variable(name) {
+        if value == self.original(name) {
             self.changes.remove(name);
         } else {
             self.changes.insert(name.to_owned(), value);
@@ -196,6 +269,26 @@ impl<'a> State<'a> {
     }
 }
 
+/// `list` without the first occurrence of each element of `ours`.
+fn without(list: &str, ours: &str) -> String {
+    let mut elements: Vec<_> = list.split(SEPARATOR).collect();
+    for element in ours.split(SEPARATOR).filter(|element| !element.is_empty()) {
+        if let Some(index) = elements.iter().position(|other| *other == element) {
+            elements.remove(index);
+        }
+    }
+    elements.join(SEPARATOR)
+}
+
+/// The variable that lists an activation's variables.
+pub(super) fn record(key: &str) -> String {
+    format!("{STATE_PREFIX}{key}")
+}
+
+fn holder(key: &str, name: &str) -> String {
+    format!("{STATE_PREFIX}{key}_{name}")
+}
+
 fn old(name: &str) -> String {
-    format!("{LEAD}OLD_{name}")
+    format!("{STATE_PREFIX}OLD_{name}")
 }

@@ -28,7 +28,7 @@ pub(crate) use disk::can_link_folders;
 pub use disk::{can_keep_owner, is_this_users};
 pub use fingerprint::hash;
 
-use crate::activation::{parting_leftovers, parting_plan};
+use crate::activation::{leftover_hook_plan, leftover_hooks};
 use crate::apply::manifest::{Manifest, Owned, Record};
 use crate::apply::plan::{Entry, Plan};
 use crate::paths::{JOURNAL, MANIFEST, PACKAGE_HOOK, UNINSTALLED_MARKER};
@@ -88,7 +88,7 @@ impl Installation {
         known_prefixes.push(prefix.to_owned());
         known_prefixes.dedup();
         if manifest.is_none() {
-            let (files, folders) = parting_leftovers(prefix);
+            let (files, folders) = leftover_hooks(prefix);
             owned.folders.extend(folders);
             owned.files.extend(files.into_iter().map(|path| (path, fingerprint::ANY.to_owned())));
         }
@@ -142,8 +142,11 @@ impl Installation {
     /// Removes all that is owned and puts back what was moved aside. A shell that is still active keeps its deactivate hook.
     pub fn uninstall(&self, host: &Host, _: &Lock) -> Result<Changes> {
         let folders: Vec<String> = self.owned.folders.iter().cloned().collect();
-        let parting =
-            if self.owned.files.is_empty() { Plan::default() } else { parting_plan(&self.prefix, &folders, host)? };
+        let parting = if self.owned.files.is_empty() {
+            Plan::default()
+        } else {
+            leftover_hook_plan(&self.prefix, &folders, host)?
+        };
         let changes = Changes::between(self, &parting, false, false)?;
         let (manifest, journal) = (self.prefix.join(MANIFEST), self.prefix.join(JOURNAL));
         // A rename needs no space, so this works on a full disk. A journal already lists all that the manifest does.

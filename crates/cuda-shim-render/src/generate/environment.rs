@@ -1,10 +1,10 @@
 //! The one list of operations that feeds the hooks, `env` and `run`.
 
 use camino::Utf8PathBuf;
-use cuda_shim_detect::Platform;
+use cuda_shim_detect::{Platform, Version};
 
-use crate::Inputs;
 use crate::activation::Operation;
+use crate::generate::Inputs;
 use crate::paths::{TOOLCHAIN_FILE, TOOLKIT_RUNTIME};
 
 /// The variables by which builds look for a toolkit.
@@ -13,6 +13,14 @@ pub const ROOT_VARIABLES: [&str; 6] =
 
 /// The folder of the nvcc that `CUDACXX` names to stop a build.
 pub const MISSING_NVCC_DIR: &str = "/nonexistent";
+
+/// Stops a build that would take another release's nvcc, where the toolkit of `release` has none.
+pub fn nvcc_guard(release: &Version) -> Operation {
+    // CMake quotes a compiler that does not exist, where one that exists and fails gives a baffling error.
+    // The path is short, so that it stands right under CMake's message.
+    let value = format!("{MISSING_NVCC_DIR}/nvcc-{}-is-not-installed-run-cuda-shim-doctor", release.release());
+    Operation::Set { name: "CUDACXX".into(), value }
+}
 
 /// The operations for a toolkit, given the folders for the loader's path.
 pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec<Operation> {
@@ -34,14 +42,8 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
 
     if toolkit.nvcc.is_some() {
         operations.push(set("CUDACXX", &root.join("bin").join(toolkit.platform.program("nvcc"))));
-    } else {
-        // CMake quotes a compiler that does not exist, where one that exists and fails gives a baffling error.
-        // The path is short, so that it stands right under CMake's message.
-        let absent =
-            format!("{MISSING_NVCC_DIR}/nvcc-{}-is-not-installed-run-cuda-shim-doctor", toolkit.version.release());
-        operations.extend(toolkit.foreign_nvcc.as_ref().map(|_| set("CUDACXX", &absent)));
-        let toolchain_file = set_if_unset("CMAKE_TOOLCHAIN_FILE", &inputs.home.join(TOOLCHAIN_FILE));
-        operations.extend(inputs.options.toolchain_file.then_some(toolchain_file));
+    } else if inputs.options.toolchain_file {
+        operations.push(set_if_unset("CMAKE_TOOLCHAIN_FILE", &inputs.home.join(TOOLCHAIN_FILE)));
     }
     operations.extend(inputs.host_compiler.map(|compiler| set_if_unset("CUDAHOSTCXX", &compiler.cxx)));
     let is_cross = toolkit.platform != Platform::current();

@@ -9,18 +9,21 @@ mod root;
 mod stub;
 mod windows;
 
+use std::io;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::probe::compiler::HostCompiler;
 use cuda_shim_detect::{Library, Toolkit};
 
-use crate::activation::{Hooks, Operation, add_hooks};
+use crate::activation::{ActivationFile, Operation, add_hooks};
 use crate::apply::plan::{Entry, Plan};
-use crate::paths::ROOT;
+use crate::paths::{ACTIVATION, PROGRAM, ROOT, WATCHED};
+use crate::watch::WatchList;
 use crate::{Architectures, Options, Result, path_rules};
 
 /// Everything that the generated files depend on.
+#[non_exhaustive]
 pub struct Inputs<'a> {
     pub toolkit: &'a Toolkit,
     /// The prefix or the cache folder that holds the files, with links resolved.
@@ -32,24 +35,47 @@ pub struct Inputs<'a> {
     /// The compiler for nvcc to use in place of its default.
     pub host_compiler: Option<&'a HostCompiler>,
     /// Set for a prefix. A cache folder gets neither hooks nor anything outside `lib/cuda-shim`.
-    pub prefix: Option<Activated<'a>>,
+    pub prefix: Option<&'a PrefixInputs>,
+    /// The binary to keep a copy of, for hooks and saved `env` output.
+    pub program: Option<&'a Program>,
 }
 
 /// What the files of a prefix, as opposed to a cache folder, also depend on.
-#[derive(Clone, Copy)]
-pub struct Activated<'a> {
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PrefixInputs {
     pub is_conda: bool,
     /// Whether something other than our launcher is its `bin/nvcc`.
     pub has_nvcc: bool,
-    /// The activate scripts of a venv, as paths from it.
-    pub venv_scripts: &'a [String],
-    /// The folders that change when packages do, each with its modification time.
-    pub watched: &'a [(Utf8PathBuf, SystemTime)],
-    /// The cuda-shim binary that hooks run.
-    pub program: &'a Utf8Path,
+    /// Whether it came out of conda-pack.
+    pub has_conda_unpack: bool,
+    /// The activate scripts of a venv, and cmd's `deactivate.bat`, as paths from it.
+    pub venv_scripts: Vec<String>,
+    /// The paths whose change calls for a refresh.
+    pub watched: WatchList,
 }
 
-/// The files for a toolkit, and the variables that make them found.
+/// A cuda-shim binary.
+#[derive(Clone, Debug)]
+pub struct Program {
+    path: Utf8PathBuf,
+    size: u64,
+    modified: SystemTime,
+}
+
+impl Program {
+    /// Looks at the file, so that planning need not.
+    pub fn at(path: &Utf8Path) -> io::Result<Self> {
+        let metadata = fs_err::metadata(path)?;
+        Ok(Self { path: path.to_owned(), size: metadata.len(), modified: metadata.modified()? })
+    }
+
+    fn add_copy(&self, plan: &mut Plan) {
+        plan.add(PROGRAM, Entry::Program { source: self.path.clone(), size: self.size, modified: self.modified });
+    }
+}
+
+/// The files for a toolkit, and the variables that make them found in the shell that it was detected from.
 #[derive(Clone, Debug)]
 pub struct Rendered {
     pub plan: Plan,
@@ -74,26 +100,47 @@ pub fn render(inputs: &Inputs) -> Result<Rendered> {
     pkg_config::add(&mut plan, inputs, &graph)?;
     cmake::add(&mut plan, inputs, &graph)?;
     let folders = loader_path::add(&mut plan, inputs);
-    let operations = environment::operations(inputs, &folders.activated);
-    if let Some(prefix) = &inputs.prefix {
-        let hooks = Hooks {
-            prefix: inputs.home,
-            conda: prefix.is_conda,
-            venv_scripts: prefix.venv_scripts,
-            operations: &operations,
-            watched: prefix.watched,
-            program: prefix.program,
-            windows: cfg!(windows),
-        };
-        add_hooks(&mut plan, &hooks)?;
+    let activation = ActivationFile {
+        home: inputs.home.to_owned(),
+        release: toolkit.version.release(),
+        has_nvcc: toolkit.nvcc.is_some(),
+        operations: environment::operations(inputs, &folders.activated),
+        run_operations: environment::operations(inputs, &folders.run),
+    };
+    plan.add_file(ACTIVATION, activation.to_text());
+    if let Some(program) = inputs.program {
+        program.add_copy(&mut plan);
+    }
+    if let Some(prefix) = inputs.prefix {
+        add_hooks(&mut plan, inputs.home, prefix)?;
+        plan.add(WATCHED, Entry::Watch(prefix.watched.clone()));
     }
     if cfg!(windows) {
         plan.fold_case();
     }
-    Ok(Rendered { plan, operations, run_operations: environment::operations(inputs, &folders.run) })
+
+    let ActivationFile { mut operations, mut run_operations, .. } = activation;
+    if toolkit.nvcc.is_none() && toolkit.foreign_nvcc.is_some() {
+        operations.push(environment::nvcc_guard(&toolkit.version));
+        run_operations.push(environment::nvcc_guard(&toolkit.version));
+    }
+    Ok(Rendered { plan, operations, run_operations })
 }
 
-impl Inputs<'_> {
+/// Plans a prefix whose toolkit is gone: nothing for a build to find, and the hooks that will bring it back.
+pub fn render_hooks_only(prefix: &Utf8Path, inputs: &PrefixInputs, program: &Program) -> Result<Plan> {
+    let mut plan = Plan::default();
+    program.add_copy(&mut plan);
+    add_hooks(&mut plan, prefix, inputs)?;
+    Ok(plan)
+}
+
+impl<'a> Inputs<'a> {
+    /// The inputs that every plan needs. The others start as `None`.
+    pub fn new(toolkit: &'a Toolkit, home: &'a Utf8Path, real_lib: &'a Utf8Path, options: &'a Options) -> Self {
+        Self { toolkit, home, real_lib, options, architectures: None, host_compiler: None, prefix: None, program: None }
+    }
+
     pub(crate) fn root(&self) -> Utf8PathBuf {
         self.home.join(ROOT).components().collect()
     }

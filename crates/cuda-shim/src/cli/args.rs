@@ -7,9 +7,9 @@ use camino::Utf8PathBuf;
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use cuda_shim_detect::model::arch;
-use cuda_shim_detect::{Choice, Platform};
+use cuda_shim_detect::{Choice, Platform, Version};
 use cuda_shim_render::LibraryPath;
-use cuda_shim_render::activation::Format;
+use cuda_shim_render::activation::{Activator, Format, Operation, is_identifier};
 
 /// Makes CUDA findable, so that unmodified projects build against one coherent release.
 #[derive(Parser)]
@@ -37,7 +37,10 @@ pub enum Command {
     Arch(ArchArgs),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
-    /// Bring a prefix's files up to date; activation hooks run this
+    /// Print the assignments that enter or leave an activation; hooks and the output of `env` run this
+    #[command(hide = true)]
+    Hook(HookArgs),
+    /// Bring a prefix's files up to date, as activation does
     #[command(hide = true)]
     Refresh(PrefixArg),
     /// Load the driver and print its answer; other commands run this as a child
@@ -167,6 +170,38 @@ pub enum ArchFormat {
     Gencode,
     /// For TORCH_CUDA_ARCH_LIST
     Torch,
+}
+
+/// Saved scripts and running shells hold these words, so every later release must accept them.
+#[derive(Args)]
+pub struct HookArgs {
+    pub shell: Format,
+    #[command(subcommand)]
+    pub action: HookAction,
+}
+
+#[derive(Subcommand)]
+pub enum HookAction {
+    /// Activate a prefix, after a refresh if it needs one
+    Enter { activator: Activator, prefix: Utf8PathBuf },
+    /// Put operations into effect
+    Push {
+        #[arg(value_parser = activation_key)]
+        key: String,
+        operations: Vec<Operation>,
+        /// Guard against any nvcc that is not of this release
+        #[arg(long, value_name = "RELEASE")]
+        without_nvcc: Option<Version>,
+    },
+    /// End an activation
+    Leave {
+        #[arg(value_parser = activation_key)]
+        key: String,
+    },
+}
+
+fn activation_key(text: &str) -> Result<String, &'static str> {
+    if is_identifier(text) { Ok(text.to_owned()) } else { Err("a key has only letters, digits and _") }
 }
 
 #[derive(Args)]

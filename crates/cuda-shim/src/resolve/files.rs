@@ -1,17 +1,22 @@
 //! Gathers what the generated files depend on, and has them planned.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::machine::real_path;
+use cuda_shim_detect::remedy::quoted;
 use cuda_shim_detect::{Nvcc, Prefix};
-use cuda_shim_render::{Activated, Inputs, Rendered, render};
+use cuda_shim_render::Rendered;
+use cuda_shim_render::activation::ActivationFile;
+use cuda_shim_render::apply::plan::Plan;
+use cuda_shim_render::generate::{Inputs, PrefixInputs, Program, render, render_hooks_only};
+use cuda_shim_render::paths::{ACTIVATION, CONDA_UNPACK, PROGRAM};
 
-use super::context::{CommandContext, times};
-use super::host_compiler;
+use super::context::CommandContext;
 use super::resolution::Resolution;
-use crate::cli::failure::Result;
+use super::{host_compiler, watched};
+use crate::cli::failure::{Failure, Result};
 
-/// The activate scripts that venv, virtualenv and uv write.
-const VENV_SCRIPTS: [&str; 8] = [
+/// The scripts that venv, virtualenv and uv write.
+const VENV_SCRIPTS: [&str; 9] = [
     "bin/activate",
     "bin/activate.csh",
     "bin/activate.fish",
@@ -19,29 +24,16 @@ const VENV_SCRIPTS: [&str; 8] = [
     "bin/activate.ps1",
     "Scripts/activate",
     "Scripts/activate.bat",
+    "Scripts/deactivate.bat",
     "Scripts/Activate.ps1",
 ];
 
 impl Resolution {
     /// The files for a prefix, hooks included.
     pub fn for_prefix(&self, context: &CommandContext, prefix: &Prefix) -> Result<Rendered> {
-        let is_venv = prefix.path.join("pyvenv.cfg").is_file();
-        let scripts = VENV_SCRIPTS.into_iter().filter(|script| is_venv && prefix.path.join(script).is_file());
-        let folders = [self.toolkit.include_folders(), self.toolkit.library_folders()].concat();
-        let tools = self.toolkit.nvcc.iter().filter_map(|nvcc| nvcc.path.parent()).map(Utf8Path::to_owned);
-        // The system's packages rewrite this, and matter unless the prefix has a whole toolkit of its own.
-        let is_whole = self.toolkit.nvcc.as_ref().is_some_and(|nvcc| nvcc.path.starts_with(&prefix.path));
-        let system = (!is_whole).then(|| context.host.system_path("/etc/ld.so.cache"));
-        let outside =
-            times(folders.into_iter().chain(tools).chain(system).filter(|folder| !folder.starts_with(&prefix.path)));
-        let activated = Activated {
-            is_conda: prefix.is_conda(),
-            has_nvcc: Nvcc::at(&prefix.path.join("bin/nvcc")).is_some(),
-            venv_scripts: &scripts.map(str::to_owned).collect::<Vec<_>>(),
-            watched: &[context.package_times.clone(), outside].concat(),
-            program: &self.record.result.program,
-        };
-        self.render(&prefix.path, Some(activated))
+        let mut inputs = prefix_inputs(prefix);
+        inputs.watched = watched::list(context, prefix, self);
+        self.render(&prefix.path, Some(&inputs))
     }
 
     /// The files for a cache folder.
@@ -49,16 +41,54 @@ impl Resolution {
         self.render(folder, None)
     }
 
-    fn render(&self, home: &Utf8Path, prefix: Option<Activated>) -> Result<Rendered> {
+    fn render(&self, home: &Utf8Path, prefix: Option<&PrefixInputs>) -> Result<Rendered> {
         let lib = home.join("lib");
-        Ok(render(&Inputs {
-            toolkit: &self.toolkit,
-            home,
-            real_lib: &real_path(&lib).unwrap_or(lib),
-            options: &self.record.options,
-            architectures: self.record.result.architectures.as_ref(),
-            host_compiler: host_compiler::replacement(&self.verdict),
-            prefix,
-        })?)
+        let real_lib = real_path(&lib).unwrap_or(lib);
+        let program = program_to_copy(home)?;
+        let mut inputs = Inputs::new(&self.toolkit, home, &real_lib, &self.record.options);
+        inputs.architectures = self.record.result.architectures.as_ref();
+        inputs.host_compiler = host_compiler::replacement(&self.verdict);
+        inputs.prefix = prefix;
+        inputs.program = Some(&program);
+        Ok(render(&inputs)?)
     }
+}
+
+/// What a prefix keeps while it has no toolkit.
+pub fn hooks_only(prefix: &Prefix) -> Result<Plan> {
+    Ok(render_hooks_only(&prefix.path, &prefix_inputs(prefix), &program_to_copy(&prefix.path)?)?)
+}
+
+/// The activation of a prefix or cache folder whose files have just been checked.
+pub fn read_activation(home: &Utf8Path) -> Result<ActivationFile> {
+    ActivationFile::read(home).ok_or_else(|| {
+        Failure::machine(format!("{} was edited or cannot be read", home.join(ACTIVATION)))
+            .with_fix(format!("rm -f {}  # it is then written again", quoted(home.join(ACTIVATION).as_str())))
+    })
+}
+
+/// This process's binary.
+pub fn this_program() -> Option<Utf8PathBuf> {
+    Utf8PathBuf::try_from(std::env::current_exe().ok()?).ok()
+}
+
+/// Whoever writes the files becomes the copy, so that the copy can read them. A binary that is gone leaves it as it is.
+fn program_to_copy(home: &Utf8Path) -> Result<Program> {
+    let found = this_program().into_iter().chain([home.join(PROGRAM)]).find_map(|path| Program::at(&path).ok());
+    found.ok_or_else(|| {
+        Failure::machine("cuda-shim cannot copy its own binary, which is gone or has a path that is not UTF-8")
+            .with_fix("start it from another folder")
+    })
+}
+
+fn prefix_inputs(prefix: &Prefix) -> PrefixInputs {
+    let has = |file: &&str| prefix.path.join(file).is_file();
+    let mut inputs = PrefixInputs::default();
+    inputs.is_conda = prefix.is_conda();
+    inputs.has_nvcc = Nvcc::at(&prefix.path.join("bin/nvcc")).is_some();
+    inputs.has_conda_unpack = has(&CONDA_UNPACK);
+    if has(&"pyvenv.cfg") {
+        inputs.venv_scripts = VENV_SCRIPTS.into_iter().filter(has).map(str::to_owned).collect();
+    }
+    inputs
 }

@@ -3,5 +3,8 @@
 pub mod context;
 pub mod files;
 pub mod host_compiler;
+pub mod mixing;
 pub mod output_dir;
+pub mod refresh;
 pub mod resolution;
+mod watched;

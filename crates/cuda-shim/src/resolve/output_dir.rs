@@ -3,12 +3,15 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::{Host, Prefix};
 use cuda_shim_render::Rendered;
-use cuda_shim_render::apply::{Installation, Lock, hash, is_this_users};
-use cuda_shim_render::paths::MANIFEST;
+use cuda_shim_render::activation::ActivationFile;
+use cuda_shim_render::apply::{Installation, Lock, hash};
 
+use super::context::{CommandContext, EffectiveRequest};
+use super::files::read_activation;
+use super::refresh::{self, Access, Freshness};
+use super::resolution::Resolution;
 use crate::cli::failure::{Failure, Result};
-use crate::resolve::context::{CommandContext, EffectiveRequest};
-use crate::resolve::resolution::Resolution;
+use crate::cli::report;
 
 /// Whether the prefix may be written to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,58 +20,58 @@ pub enum Refresh {
     Never,
 }
 
-/// The prefix where it serves, else a cache folder.
+/// What to activate. A prefix in which nothing has changed since its install needs no detection.
+pub fn activation(context: &CommandContext, effective: &EffectiveRequest, refresh: Refresh) -> Result<ActivationFile> {
+    let Some(prefix) = installed_prefix(context, effective) else {
+        let resolution = Resolution::new(context, effective)?;
+        let (folder, _) = in_cache(context, &resolution)?;
+        report::problems(&resolution.problems);
+        return read_activation(&folder);
+    };
+    if let Some(file) = ActivationFile::read_if_current(&prefix.path) {
+        return Ok(file);
+    }
+    let access = access(context, prefix, refresh)?;
+    if let Some(file) = ActivationFile::read_if_current(&prefix.path) {
+        return Ok(file);
+    }
+    let resolution = refresh::resolve_or_withdraw(context, prefix, effective, &access)?;
+    if let Freshness::Current(_) = refresh::update(context, prefix, &resolution, &access)? {
+        return read_activation(&prefix.path);
+    }
+    drop(access);
+    read_activation(&in_cache(context, &resolution)?.0)
+}
+
+/// The files for a toolkit that is already resolved: the prefix's where they serve, else a cache folder's.
 pub fn prepare(
     context: &CommandContext,
     effective: &EffectiveRequest,
     resolution: &Resolution,
     refresh: Refresh,
 ) -> Result<Rendered> {
-    let installed = context.prefix.as_ref().filter(|_| effective.repeats_install);
-    match installed.map(|prefix| in_prefix(context, prefix, resolution, refresh)).transpose()? {
-        Some(Freshness::Current(rendered)) => Ok(rendered),
-        _ => in_cache(context, resolution),
+    if let Some(prefix) = installed_prefix(context, effective) {
+        let access = access(context, prefix, refresh)?;
+        if let Freshness::Current(rendered) = refresh::update(context, prefix, resolution, &access)? {
+            return Ok(rendered);
+        }
+    }
+    Ok(in_cache(context, resolution)?.1)
+}
+
+fn installed_prefix<'a>(context: &'a CommandContext, effective: &EffectiveRequest) -> Option<&'a Prefix> {
+    context.prefix.as_ref().filter(|_| effective.repeats_install)
+}
+
+fn access(context: &CommandContext, prefix: &Prefix, refresh: Refresh) -> Result<Access> {
+    match refresh {
+        Refresh::Allowed => Access::wait(&prefix.path, &context.host),
+        Refresh::Never => Ok(Access::ReadOnly),
     }
 }
 
-/// Whether a prefix's files serve.
-pub enum Freshness {
-    Current(Rendered),
-    /// They are out of date, and this is why they stay so.
-    Stale(Failure),
-}
-
-/// The prefix, if its files are right or can be made so without waiting.
-pub fn in_prefix(
-    context: &CommandContext,
-    prefix: &Prefix,
-    resolution: &Resolution,
-    refresh: Refresh,
-) -> Result<Freshness> {
-    let rendered = resolution.for_prefix(context, prefix)?;
-    let may_write = refresh == Refresh::Allowed && is_this_users(&prefix.path.join(MANIFEST));
-    let lock = if may_write { Lock::try_take(&prefix.path)? } else { None };
-    let installation = Installation::read(&prefix.path)?;
-    let changes = installation.changes(&rendered.plan, &resolution.record, false)?;
-    // Another command may have installed or uninstalled since this one began.
-    let recorded = installation.manifest().map(|manifest| manifest.record_for(&prefix.path));
-    let is_same_install = recorded.is_some_and(|record| record.request == resolution.record.request);
-    let written = match &lock {
-        Some(lock) if is_same_install => installation.install(&rendered.plan, &changes, lock).map_err(Failure::from),
-        _ if may_write => {
-            Err(Failure::machine("another cuda-shim is changing it").with_fix("activate again in a moment"))
-        }
-        _ => Err(Failure::machine("only its owner may refresh it")
-            .with_fix("ask them to activate it, or use `cuda-shim env`")),
-    };
-    Ok(match written {
-        Err(failure) if !changes.files_are_current() => Freshness::Stale(failure),
-        _ => Freshness::Current(rendered),
-    })
-}
-
 /// Build folders remember the path, so it depends only on what would make their contents wrong.
-fn in_cache(context: &CommandContext, resolution: &Resolution) -> Result<Rendered> {
+fn in_cache(context: &CommandContext, resolution: &Resolution) -> Result<(Utf8PathBuf, Rendered)> {
     let prefix = context.prefix_path().as_str();
     let mut record = resolution.record.clone();
     record.request.require.clear();
@@ -82,7 +85,7 @@ fn in_cache(context: &CommandContext, resolution: &Resolution) -> Result<Rendere
         .map_err(|error| Failure::from(error).with_fix("set XDG_CACHE_HOME to a folder that you can write to"))?;
     let installation = Installation::read(&path)?;
     installation.install(&rendered.plan, &installation.changes(&rendered.plan, &record, true)?, &lock)?;
-    Ok(rendered)
+    Ok((path, rendered))
 }
 
 fn cache_folder(host: &Host) -> Result<Utf8PathBuf> {

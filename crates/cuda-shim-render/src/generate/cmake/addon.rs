@@ -8,11 +8,12 @@ use serde::Serialize;
 
 use super::target::{Target, link_options, system_libraries};
 use super::{Pairs, includes, path, version_file};
+use crate::Result;
 use crate::apply::plan::Plan;
 use crate::engine::render;
+use crate::generate::Inputs;
 use crate::generate::link_graph::{Graph, Node, is_system_library};
 use crate::paths::{CMAKE_MODULES, ROOT};
-use crate::{Inputs, Result};
 
 #[derive(Serialize)]
 struct Config<'a> {

@@ -4,7 +4,7 @@ use cuda_shim_detect::{Library, LibraryKind};
 use serde::Serialize;
 
 use super::{Pairs, path};
-use crate::Inputs;
+use crate::generate::Inputs;
 use crate::generate::link_graph::{Artifact, Node};
 
 /// One imported target. Every target also gets the root's include folders.

@@ -4,9 +4,9 @@ use std::io;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf, Utf8Prefix};
 
-use crate::Inputs;
 use crate::apply::can_link_folders;
 use crate::apply::plan::{Entry, Plan};
+use crate::generate::Inputs;
 
 pub(super) struct Linker<'a> {
     inputs: &'a Inputs<'a>,

@@ -1,40 +1,61 @@
 //! `cuda-shim env`.
 
+use std::io::{self, Write};
+
 use cuda_shim_detect::{Host, Prefix};
-use cuda_shim_render::activation;
+use cuda_shim_render::activation::EnvScript;
+use cuda_shim_render::paths::PROGRAM;
 
 use crate::cli::args::{EnvArgs, Selection};
 use crate::cli::failure::{Failure, Result};
-use crate::cli::report;
 use crate::resolve::context::CommandContext;
+use crate::resolve::files::this_program;
+use crate::resolve::mixing;
 use crate::resolve::output_dir::{self, Refresh};
-use crate::resolve::resolution::Resolution;
 
 pub fn env(args: &EnvArgs) -> Result<()> {
-    Ok(report::data(&if args.undo { undo(args)? } else { activate(args)? })?)
+    Ok(print_script(&if args.undo { undo(args)? } else { activate(args)? })?)
 }
 
-fn activate(args: &EnvArgs) -> Result<String> {
+/// A script holds the user's own values, which need not be UTF-8. A reader that has seen enough is no error.
+pub fn print_script(script: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(script).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+fn activate(args: &EnvArgs) -> Result<Vec<u8>> {
     let context = CommandContext::open(&args.prefix)?;
     let effective = context.effective_request(&Selection::default())?;
-    let resolution = Resolution::new(&context, &effective)?;
-    let rendered = output_dir::prepare(&context, &effective, &resolution, Refresh::Allowed)?;
-    report::problems(resolution.problems.iter().filter(|_| !effective.repeats_install));
-    Ok(activation::script(args.format, context.prefix_path(), &rendered.operations, &context.host)?)
+    let file = output_dir::activation(&context, &effective, Refresh::Allowed)?;
+    mixing::warn_of_flags(&file.release, &context.host);
+    let operations = mixing::guarded(&file.operations, file.release_without_nvcc(), &context.host);
+
+    let mut script = EnvScript::new(args.format, &context.host);
+    // The copy lasts as long as the files that the script names, and this binary may not.
+    script.programs.push(file.home.join(PROGRAM));
+    script.programs.extend(this_program());
+    script.release_without_nvcc = file.release_without_nvcc().cloned();
+    Ok(script.activate(context.prefix_path(), &operations)?)
 }
 
 /// Reads neither a manifest nor a config file, so that nothing broken or gone can keep a shell from leaving.
-fn undo(args: &EnvArgs) -> Result<String> {
+fn undo(args: &EnvArgs) -> Result<Vec<u8>> {
     if !args.format.has_undo() {
         return Err(Failure::usage(format!("the {} format has no --undo", args.format))
             .with_fix("name a shell's format, or for a modulefile run `module unload`"));
     }
     let host = Host::current();
+    let mut script = EnvScript::new(args.format, &host);
+    script.programs.extend(this_program());
     let named = args.prefix.prefix.as_ref().map(|path| host.absolute(path));
-    if let (None, Some(script)) = (&named, activation::undo_latest_script(args.format, &host)?) {
-        return Ok(script);
+    if let (None, Some(latest)) = (&named, script.undo_latest()?) {
+        return Ok(latest);
     }
     let path = named.or_else(|| Prefix::active(&host));
     let prefix = path.map(|path| Prefix::open(&path).map_or(path, |prefix| prefix.path));
-    Ok(activation::undo_script(args.format, &prefix.unwrap_or_default(), &host)?)
+    script.programs.extend(prefix.as_ref().map(|prefix| prefix.join(PROGRAM)));
+    Ok(script.undo(&prefix.unwrap_or_default())?)
 }

@@ -4,6 +4,7 @@ mod arch;
 mod ask_driver;
 mod doctor;
 mod env;
+mod hook;
 mod install;
 mod list;
 mod refresh;
@@ -28,6 +29,7 @@ pub fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Doctor(args) => return doctor::doctor(&args),
         Command::Arch(args) => arch::arch(&args)?,
         Command::AskDriver(args) => ask_driver::ask_driver(&args)?,
+        Command::Hook(args) => hook::hook(&args)?,
         Command::Refresh(prefix) => return Ok(refresh::refresh(&prefix)),
         Command::Completions { shell } => {
             let mut script = Vec::new();

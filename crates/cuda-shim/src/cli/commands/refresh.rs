@@ -1,32 +1,38 @@
-//! `cuda-shim refresh`, which hooks run when packages have changed. It prints nothing, or one line.
+//! `cuda-shim refresh`, for hooks that set the variables themselves. It prints nothing, or one line.
 
 use std::process::ExitCode;
 
-use crate::cli::args::{PrefixArg, Selection};
+use camino::Utf8PathBuf;
+use cuda_shim_detect::Host;
+use cuda_shim_detect::machine::real_path;
+
+use crate::cli::args::PrefixArg;
 use crate::cli::failure::{Failure, Result};
 use crate::cli::report;
 use crate::resolve::context::CommandContext;
-use crate::resolve::output_dir::{self, Freshness, Refresh};
-use crate::resolve::resolution::Resolution;
+use crate::resolve::refresh;
 
 pub fn refresh(prefix: &PrefixArg) -> ExitCode {
-    let Err(failure) = try_refresh(prefix) else { return ExitCode::SUCCESS };
-    let place = prefix.prefix.as_ref().map_or("this environment", |path| path.as_str());
+    let host = Host::current();
+    match path(prefix, &host).and_then(|path| refresh::activation(&path, &host)) {
+        Ok(_) => ExitCode::SUCCESS,
+        Err(failure) => {
+            report_not_set_up(prefix.prefix.as_ref().map_or("this environment", |path| path.as_str()), failure);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn path(prefix: &PrefixArg, host: &Host) -> Result<Utf8PathBuf> {
+    match &prefix.prefix {
+        Some(path) => Ok(real_path(&host.absolute(path))?),
+        None => Ok(CommandContext::without_config(prefix)?.needed_prefix("refresh")?.path.clone()),
+    }
+}
+
+/// The one line that an activation prints when it fails.
+pub fn report_not_set_up(place: &str, failure: Failure) {
     let fix = failure.fix.unwrap_or("cuda-shim install".into());
     let text = format!("cuda-shim: CUDA is not set up in {place}: {}; fix: {fix}", failure.message);
     report::line(&text.lines().map(str::trim).collect::<Vec<_>>().join(" "));
-    ExitCode::FAILURE
-}
-
-fn try_refresh(prefix: &PrefixArg) -> Result<()> {
-    let context = CommandContext::without_config(prefix)?;
-    let prefix = context.needed_prefix("refresh")?;
-    let effective = context.effective_request(&Selection::default())?;
-    if !effective.repeats_install {
-        return Err(Failure::machine("its install did not finish"));
-    }
-    match output_dir::in_prefix(&context, prefix, &Resolution::new(&context, &effective)?, Refresh::Allowed)? {
-        Freshness::Current(_) => Ok(()),
-        Freshness::Stale(failure) => Err(failure),
-    }
 }

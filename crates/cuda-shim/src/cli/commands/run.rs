@@ -7,26 +7,26 @@ use cuda_shim_render::activation;
 
 use crate::cli::args::RunArgs;
 use crate::cli::failure::{Failure, Result};
-use crate::cli::report;
 use crate::resolve::context::CommandContext;
+use crate::resolve::mixing;
 use crate::resolve::output_dir::{self, Refresh};
-use crate::resolve::resolution::Resolution;
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let context = CommandContext::open(&args.prefix)?;
     let effective = context.effective_request(&args.selection)?;
-    let resolution = Resolution::new(&context, &effective)?;
-    let rendered = output_dir::prepare(&context, &effective, &resolution, Refresh::Never)?;
-    report::problems(resolution.problems.iter().filter(|_| !effective.repeats_install));
+    let file = output_dir::activation(&context, &effective, Refresh::Never)?;
+    mixing::warn_of_flags(&file.release, &context.host);
+    let operations = mixing::guarded(&file.run_operations, file.release_without_nvcc(), &context.host);
 
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
-    let variables = activation::variables(context.prefix_path(), &rendered.run_operations, &context.host);
+    let variables = activation::os_variables(context.prefix_path(), &operations, &context.host);
     for (name, value) in variables {
         match value {
             // An unset PATH means the system's folders, which the root's must not displace.
-            Some(value) if name == "PATH" && context.host.raw_variable("PATH").is_none() && cfg!(unix) => {
-                command.env(name, format!("{value}:/usr/bin:/bin"))
+            Some(mut value) if name == "PATH" && context.host.raw_variable("PATH").is_none() && cfg!(unix) => {
+                value.push(":/usr/bin:/bin");
+                command.env(name, value)
             }
             Some(value) => command.env(name, value),
             None => command.env_remove(name),

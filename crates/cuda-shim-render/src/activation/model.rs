@@ -1,0 +1,113 @@
+//! One activation, as the stack in the shell's variables records it.
+
+use std::str::FromStr;
+
+use camino::Utf8Path;
+
+use super::{Operation, bytes};
+
+/// What starts an activation. One prefix can have an activation from each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Activator {
+    /// `cuda-shim env` or `run`.
+    Env,
+    /// A venv's activate script.
+    Venv,
+    /// A conda hook.
+    Conda,
+}
+
+impl Activator {
+    pub(super) const ALL: [Self; 3] = [Self::Env, Self::Venv, Self::Conda];
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Env => "env",
+            Self::Venv => "venv",
+            Self::Conda => "conda",
+        }
+    }
+
+    /// Whether it started the activation called `key`.
+    pub(super) fn started(self, key: &str) -> bool {
+        key.split('_').next().is_some_and(|name| name.eq_ignore_ascii_case(self.name()))
+    }
+
+    /// The name of its activation of `prefix`. The hash is FNV-1a, because it must never change between releases.
+    pub(super) fn key(self, prefix: &Utf8Path) -> String {
+        let hash = prefix
+            .as_str()
+            .bytes()
+            .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        format!("{}_{hash:08X}", self.name().to_uppercase())
+    }
+}
+
+impl FromStr for Activator {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let named = Self::ALL.into_iter().find(|activator| activator.name() == name);
+        named.ok_or_else(|| format!("`{name}` is not one of env, venv and conda"))
+    }
+}
+
+/// How a variable takes its value. The names are part of the exported state.
+pub(super) mod kind {
+    pub const SET: &str = "set";
+    pub const DEFAULT: &str = "default";
+    pub const LIST: &str = "list";
+    /// `PATH`. It stays as it is under a higher activation, because conda and venvs write their own copy of it back.
+    pub const PATH: &str = "path";
+    /// No variable: something to remember about the activation.
+    pub const NOTE: &str = "note";
+}
+
+/// All that an activation does to one variable.
+#[derive(Clone, Debug)]
+pub(super) struct Change {
+    pub name: String,
+    pub kind: &'static str,
+    /// For a list, our elements with the separator between them.
+    pub value: String,
+}
+
+/// An activation that is ready to be pushed.
+#[derive(Clone, Debug)]
+pub(super) struct Activation {
+    pub key: String,
+    /// One for each variable.
+    pub changes: Vec<Change>,
+}
+
+impl Activation {
+    pub fn new(key: String, operations: &[Operation]) -> Self {
+        let mut changes: Vec<Change> = Vec::new();
+        for operation in operations {
+            let (name, kind, value) = match operation {
+                Operation::Set { name, value } => (name, kind::SET, value),
+                Operation::SetIfUnset { name, value } => (name, kind::DEFAULT, value),
+                Operation::Prepend { name, value } if name == "PATH" => (name, kind::PATH, value),
+                Operation::Prepend { name, value } => (name, kind::LIST, value),
+            };
+            let value = bytes::encode(value);
+            match changes.iter_mut().find(|change| change.name == *name) {
+                None => changes.push(Change { name: name.clone(), kind, value }),
+                Some(_) if kind == kind::DEFAULT => {}
+                Some(earlier) if kind == kind::SET => (earlier.kind, earlier.value) = (kind, value),
+                Some(earlier) => earlier.value = format!("{value}{SEPARATOR}{}", earlier.value),
+            }
+        }
+        Self { key, changes }
+    }
+}
+
+/// What stands between the elements of a list variable.
+pub(super) const SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
+
+/// Whether every shell takes `name` for the name of a variable. No other name may reach a script.
+pub fn is_identifier(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}

@@ -1,0 +1,85 @@
+//! Lists the paths whose change can make a prefix's files wrong.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::machine::same_file;
+use cuda_shim_detect::probe::compiler::Verdict;
+use cuda_shim_detect::{Choice, Prefix, Request, Toolkit};
+use cuda_shim_render::paths::ROOT;
+use cuda_shim_render::watch::WatchList;
+
+use super::context::CommandContext;
+use super::resolution::Resolution;
+
+/// The folders of an install that a library copied in by hand lands in.
+const INSTALL_FOLDERS: [&str; 3] = ["include", "lib", "lib64"];
+/// What the system's packages change, or a library that is copied there.
+const SYSTEM_PATHS: [&str; 3] = ["/etc/ld.so.cache", "/usr/include", "/usr/local/include"];
+
+pub fn list(context: &CommandContext, prefix: &Prefix, resolution: &Resolution) -> WatchList {
+    let toolkit = &resolution.toolkit;
+    let mut paths = toolkit_paths(toolkit);
+    for install in [prefix.path.clone(), prefix.path.join(ROOT)].into_iter().chain(named(&resolution.record.request)) {
+        paths.extend(INSTALL_FOLDERS.map(|folder| install.join(folder)));
+        paths.push(install.join("bin"));
+        paths.push(install);
+    }
+    paths.extend(prefix.site_packages.iter().map(|folder| folder.join("nvidia")));
+    let is_self_contained = toolkit.nvcc.as_ref().is_some_and(|nvcc| nvcc.path.starts_with(&prefix.path));
+    if !is_self_contained {
+        paths.extend(SYSTEM_PATHS.map(|path| context.host.system_path(path)));
+    }
+    if toolkit.nvcc.is_some() {
+        paths.extend(compiler_paths(prefix, resolution));
+    }
+
+    let mut list = WatchList::default();
+    // These times are from before detection, so a package that arrived during it counts as a change.
+    for (folder, modified) in &context.package_times {
+        list.add_as_of(folder, *modified);
+    }
+    // The journal of every change is in the prefix's top folder, so that one always differs.
+    for path in paths.into_iter().filter(|path| *path != prefix.path) {
+        if path.starts_with(&prefix.path) || !same_file(&path, &prefix.path) {
+            list.add(path);
+        }
+    }
+    list
+}
+
+fn toolkit_paths(toolkit: &Toolkit) -> Vec<Utf8PathBuf> {
+    let mut paths = [toolkit.include_folders(), toolkit.library_folders()].concat();
+    if let Some(nvcc) = &toolkit.nvcc {
+        paths.extend(nvcc.path.ancestors().take(2).map(Utf8Path::to_owned));
+    }
+    // Copying a new version over an old one changes no folder.
+    let addons = toolkit.components.iter().filter(|component| component.is_addon());
+    paths.extend(addons.filter_map(|addon| addon.path.clone()));
+    paths
+}
+
+/// The installs that the request names, as it spells them. One may be a link, which can be pointed elsewhere.
+fn named(request: &Request) -> Vec<Utf8PathBuf> {
+    let mut paths: Vec<Utf8PathBuf> = request.libraries.iter().filter_map(|library| library.root.clone()).collect();
+    for choice in request.cuda.iter().chain(request.addons.values()) {
+        if let Choice::Path(list) = choice {
+            paths.extend(list.as_str().split(';').filter(|path| !path.is_empty()).map(Utf8PathBuf::from));
+        }
+    }
+    paths
+}
+
+fn compiler_paths(prefix: &Prefix, resolution: &Resolution) -> Vec<Utf8PathBuf> {
+    let own = prefix.path.join("bin");
+    let mut paths = Vec::new();
+    for folder in resolution.record.result.compiler_folders.iter().chain([&own]) {
+        paths.extend(["gcc", "g++"].map(|name| folder.join(name)));
+        // While the default will not do, a newly installed compiler may.
+        if resolution.verdict != Verdict::Accepted {
+            paths.push(folder.clone());
+        }
+    }
+    if let Verdict::Replace { with, .. } = &resolution.verdict {
+        paths.extend([with.c.clone(), with.cxx.clone()]);
+    }
+    paths
+}
