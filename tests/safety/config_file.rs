@@ -59,6 +59,8 @@ fn other_mistakes_name_their_line_and_cause() {
         ("require = [\n  'nvcc',\n  cudnn\n]", "line 3: text needs quotes; write \"cudnn\""),
         ("require = true", "line 1: expected text in quotes, or an array of it"),
         ("no-toolchain-file = True", "line 1: write no-toolchain-file = true, or false"),
+        ("cuda\u{a0}= '12'", "line 1: it has the special space U+00A0"),
+        ("```toml\ncuda = '12'\n```", "line 1: this is a Markdown fence"),
         ("cuda =", "line 1: `cuda` has no value"),
         ("\ntarget = 'vax'", "line 2: "),
         ("prefix = '~other/env'", "line 1: `~other/env` names another user's home folder"),

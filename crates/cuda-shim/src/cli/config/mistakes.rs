@@ -38,7 +38,7 @@ pub(super) fn in_syntax(text: &str, error: &toml::de::Error) -> Mistake {
     let mut mistake = Mistake::from(error.clone());
     let line = text.split('\n').nth(mistake.line_in(text) - 1).unwrap_or_default();
     let before = text.get(..mistake.offset).unwrap_or_default();
-    if let Some(cause) = explain_line(line.trim(), before.rfind('[') > before.rfind(']')) {
+    if let Some(cause) = explain_line(line.trim_ascii(), before.rfind('[') > before.rfind(']')) {
         mistake.cause = cause;
     }
     mistake
@@ -48,6 +48,12 @@ pub(super) fn in_syntax(text: &str, error: &toml::de::Error) -> Mistake {
 fn explain_line(line: &str, is_in_array: bool) -> Option<String> {
     if DeTable::parse(line).is_ok() {
         return None;
+    }
+    if line.starts_with("```") {
+        return Some("this is a Markdown fence; remove it and the closing one".into());
+    }
+    if let Some(space) = line.chars().find(|c| c.is_whitespace() && !c.is_ascii()) {
+        return Some(format!("it has the special space U+{:04X}; type a plain one in its place", u32::from(space)));
     }
     let code = line.split(" #").next()?.trim();
     let Some(separator) = code.find(['=', ':']) else {
