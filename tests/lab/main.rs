@@ -3,6 +3,7 @@
 mod activation;
 mod arch;
 mod builds;
+mod circular;
 mod compiler;
 mod cost;
 mod doctor;

@@ -125,6 +125,12 @@ impl<'a> Graph<'a> {
     }
 }
 
+/// Where a link order first repeats a library, if it does.
+pub(super) fn first_repeat(nodes: &[&Node]) -> Option<usize> {
+    let mut seen = HashSet::new();
+    nodes.iter().position(|node| !seen.insert(node.name))
+}
+
 impl<'a> Node<'a> {
     pub(super) fn library(&self) -> Option<&'a Library> {
         if let Artifact::Library(library) = self.artifact { Some(library) } else { None }

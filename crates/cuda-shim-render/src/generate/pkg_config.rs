@@ -4,7 +4,7 @@ use camino::Utf8Path;
 use cuda_shim_detect::Component;
 use serde::Serialize;
 
-use super::link_graph::{Artifact, Graph, Node, is_system_library};
+use super::link_graph::{Artifact, Graph, Node, first_repeat, is_system_library};
 use super::{Inputs, forward_slashes};
 use crate::Result;
 use crate::apply::plan::Plan;
@@ -74,6 +74,12 @@ fn flags(inputs: &Inputs, graph: &Graph, node: &Node) -> Vec<String> {
     // A shared library of the toolkit has its static needs built in.
     nodes.retain(|other| node.is_static() || node.addon().is_some() || !other.is_static());
     let mut flags: Vec<String> = nodes.iter().map(|node| link_flag(node)).collect();
+    // Outside a group, pkgconf keeps only the last of a repeated `-l`. MSVC's linker searches every library again anyway.
+    if first_repeat(&nodes).is_some() && !inputs.toolkit.platform.is_windows() {
+        // pkgconf 2 also gives the whole group to CMake as options, and CMake passes no `-L` with those.
+        let folder = format!("-Wl,-L{}", inputs.root().join(inputs.library_folder()));
+        flags = [vec![folder, "-Wl,--start-group".into()], flags, vec!["-Wl,--end-group".into()]].concat();
+    }
     // Windows' static libraries name what they need themselves.
     if node.is_static() && !inputs.toolkit.platform.is_windows() {
         flags.extend(static_needs(graph, &nodes, &others).iter().map(|name| format!("-l{name}")));

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::apply::plan::Plan;
 use crate::engine::render;
 use crate::generate::Inputs;
-use crate::generate::link_graph::{Graph, Node, is_system_library};
+use crate::generate::link_graph::{Graph, Node, first_repeat, is_system_library};
 use crate::paths::{CMAKE_MODULES, ROOT};
 
 #[derive(Serialize)]
@@ -154,7 +154,15 @@ fn needs(inputs: &Inputs, graph: &Graph, node: &Node, named: &dyn Fn(&str) -> St
     let link = |need: &&Node| {
         if need.addon().is_some() { Some(named(need.name)) } else { need.library().map(|library| path(&library.path)) }
     };
-    let mut needs: Vec<String> = nodes[1..].iter().filter_map(link).collect();
+    let (once, again) = nodes.split_at(first_repeat(&nodes).unwrap_or(nodes.len()));
+    let mut needs: Vec<String> = once[1..].iter().filter_map(link).collect();
+    // CMake drops a repeated target or file, so the rest of a circular order is one flag. MSVC's linker needs none.
+    let files: Vec<String> =
+        again.iter().filter_map(|need| need.library()).map(|library| path(&library.path)).collect();
+    if !files.is_empty() && !inputs.toolkit.platform.is_windows() {
+        needs.push(format!("-Wl,\"{}\"", files.join(",")));
+    }
+    needs.extend(again.iter().filter(|need| once.iter().all(|known| known.name != need.name)).filter_map(link));
     if node.is_static() {
         needs.extend(others.into_iter().filter(|name| is_system_library(name)).map(str::to_owned));
         needs.extend(system_libraries(inputs));
