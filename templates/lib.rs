@@ -4,3 +4,6 @@
 pub fn get(name: &str) -> Option<&'static str> {
     include!(concat!(env!("OUT_DIR"), "/templates.rs"))
 }
+
+/// The Python script that installs conda-forge's packages where the machine has no conda.
+pub const CREATE_ENVIRONMENT: &str = include_str!("python/create_environment.py");

@@ -8,5 +8,5 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=src/catalog/catalog.toml");
     let catalog: toml::Table = fs::read_to_string("src/catalog/catalog.toml")?.parse()?;
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
-    Ok(fs::write(out.join("catalog.json"), serde_json::to_string(&catalog["component"])?)?)
+    Ok(fs::write(out.join("catalog.json"), serde_json::to_string(&catalog)?)?)
 }

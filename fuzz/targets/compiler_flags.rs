@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let host = Host::new([("CFLAGS".to_owned(), text.to_owned())], "/");
     for flag in flags::find(&host, "CFLAGS", |word| word.strip_prefix("-I")) {
         assert!(!flag.value.is_empty() && text.contains(flag.value));
-        let words = shlex::split(&flag.removal).unwrap();
+        let words = shlex::split(&flag.removal.to_string()).unwrap();
         assert!(words.len() == 2 && words[1].starts_with("CFLAGS="), "{words:?}");
     }
 });

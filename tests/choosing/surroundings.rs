@@ -48,7 +48,7 @@ fn the_fix_for_an_unmet_version_installs_that_version() {
     let (conda, venv) = (scratch.made_up_conda("conda"), scratch.made_up_venv("venv"));
     scratch.install(&venv).args(["--cudnn", "8"]).exits(1).says("'nvidia-cudnn-cu13==8.*'");
     scratch.install(&conda).args(["--nccl", ">=2.25,<3"]).exits(1).says("'nccl>=2.25,<3' cuda-version=12.4");
-    scratch.install(&conda).args(["--cuda", "<12"]).exits(1).says("cudatoolkit-dev");
+    scratch.install(&conda).args(["--cuda", "<12"]).exits(1).says("cuda-toolkit-11-8");
     scratch.install(&scratch.conda_prefix("empty")).args(["--cuda", "<13"]).exits(1).says("cuda-version=12.9");
 }
 

@@ -78,7 +78,7 @@ fn without_usable_headers_another_major_is_an_error_with_both_ways_out() {
 fn without_usable_headers_and_alone_it_installs_what_works() {
     let scratch = Scratch::new();
     let prefix = without_crt(&scratch);
-    scratch.install(&prefix).succeeds().says("nvidia-cuda-nvcc-cu12");
+    scratch.install(&prefix).succeeds().says("crt/host_config.h").says("cuda-shim fix");
     for name in ["cuda", "nvrtc"] {
         let flags = scratch.activated_pc_field(&prefix, name, "Libs");
         assert!(flags.split(' ').any(|flag| flag == format!("-l{name}")), "{flags}");
@@ -94,10 +94,10 @@ fn run_time_libraries_alone_are_an_error_unless_the_system_completes_them() {
     files::write(prefix.join("conda-meta/cudatoolkit-11.8.0-h0_0.json"), r#"{"name": "cudatoolkit"}"#);
     AddOn::cudnn("8.9.7").for_cuda(11).conda(&prefix);
     let before = Snapshot::of(&prefix);
-    scratch.install(&prefix).exits(1).says("cuda.h").says("cudatoolkit-dev");
+    scratch.install(&prefix).exits(1).says("cuda.h").says("cuda-toolkit-11-8");
 
     Toolkit::new("13.0").system(&scratch.sysroot());
-    scratch.install(&prefix).exits(1).says("cudatoolkit-dev");
+    scratch.install(&prefix).exits(1).says("cuda-toolkit-11-8");
     before.assert_untouched();
 
     Toolkit::new("11.8").debian(&scratch.sysroot());

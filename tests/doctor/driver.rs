@@ -30,9 +30,9 @@ fn a_driver_without_a_gpu_gets_a_note() {
 fn a_gpu_newer_than_nvcc_gets_a_warning_and_the_release_that_knows_it() {
     let fixture = with_driver("12.4", MockDriver::new(13000, &[120, 120]));
     assert_eq!(fixture.report_after("").codes("warning"), ["gpu-too-new"]);
-    fixture.report().finds("warning", "gpu-too-new").names("only PTX").suggests("cuda-version=12.8");
+    fixture.report().finds("warning", "gpu-too-new").names("only PTX").suggests("--cuda 12.9");
     MockDriver::new(15020, &[150]).system(&fixture.scratch);
-    fixture.report().finds("warning", "gpu-too-new").suggests("cuda-version=15.2");
+    fixture.report().finds("warning", "gpu-too-new").suggests("--cuda 15.2");
 }
 
 #[test]

@@ -10,7 +10,7 @@ fn the_fix_is_worded_for_the_kind_of_environment() {
     let toolkit = Toolkit::new("12.4").without(Part::Cccl);
     let [conda, pixi] = ["conda", "pixi"].map(|name| scratch.conda_prefix(name));
     let [pip, uv] = ["pip", "uv"].map(|name| scratch.venv(name));
-    files::write(pixi.join("conda-meta/pixi"), "{}");
+    files::write(pixi.join("conda-meta/pixi"), r#"{"manifest_path": "/p/pixi.toml", "environment_name": "gpu"}"#);
     files::write(uv.join("pyvenv.cfg"), "uv = 0.13.0\n");
     for (of_conda, of_wheels) in [(&conda, &pip), (&pixi, &uv)] {
         toolkit.conda(of_conda);
@@ -19,7 +19,7 @@ fn the_fix_is_worded_for_the_kind_of_environment() {
     let fix =
         |prefix: &Prefix| Report::of(scratch.shim_in(prefix, "doctor").arg("--json")).finds("error", "missing-part");
     fix(&conda).suggests("conda install -p").suggests("cuda-cccl cuda-version=12.4");
-    fix(&pixi).suggests("pixi add cuda-cccl");
+    fix(&pixi).suggests("pixi add --manifest-path /p/pixi.toml").suggests("--environment gpu");
     fix(&pip).suggests("python -m pip install 'nvidia-cuda-cccl-cu12==12.4.*'");
     fix(&uv).suggests("uv pip install");
     toolkit.system(&scratch.sysroot());
@@ -30,7 +30,7 @@ fn the_fix_is_worded_for_the_kind_of_environment() {
 fn no_toolkit_still_gets_the_other_checks() {
     let scratch = Scratch::new();
     let report = Report::of(scratch.shim(["doctor", "--json"]));
-    report.finds("error", "no-toolkit").suggests("install");
+    report.finds("error", "no-toolkit").suggests("cuda-shim fix --prefix");
     report.finds("note", "no-driver");
 }
 

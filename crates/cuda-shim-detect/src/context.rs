@@ -1,18 +1,22 @@
 //! What every step of one detection shares.
 
 use crate::catalog::Catalog;
+use crate::detection::Aim;
 use crate::locate::Install;
 use crate::locate::layouts::conda_build;
 use crate::machine::Loader;
 use crate::machine::folder_cache::FolderCache;
 use crate::machine::path_cache::PathCache;
-use crate::remedy::Advisor;
+use crate::remedy::Installer;
 use crate::{Host, Nvcc, Platform, Prefix, Request};
 
 pub(crate) struct DetectContext<'a> {
     pub(crate) host: &'a Host,
+    /// Whether variables and `PATH` may lead to installs.
+    pub(crate) heeds_shell: bool,
     pub(crate) prefix: Option<&'a Prefix>,
     pub(crate) request: &'a Request,
+    pub(crate) aim: Option<Aim<'a>>,
     /// What programs are built for.
     pub(crate) platform: Platform,
     pub(crate) catalog: Catalog,
@@ -21,23 +25,25 @@ pub(crate) struct DetectContext<'a> {
     pub(crate) installs: PathCache<Vec<Install>>,
     pub(crate) compilers: PathCache<Option<Nvcc>>,
     pub(crate) loader: Loader,
-    pub(crate) advisor: Advisor,
+    pub(crate) installer: Installer<'a>,
 }
 
 impl<'a> DetectContext<'a> {
-    pub(crate) fn new(host: &'a Host, prefix: Option<&'a Prefix>, request: &'a Request) -> Self {
+    pub(crate) fn new(host: &'a Host, heeds_shell: bool, request: &'a Request, installer: Installer<'a>) -> Self {
         let platform = request.target.or_else(|| conda_build::target(host)).unwrap_or(host.platform());
         Self {
             host,
-            prefix,
+            heeds_shell,
+            prefix: installer.prefix,
             request,
+            aim: None,
             platform,
             catalog: Catalog::new(&request.libraries),
             folders: FolderCache::default(),
             installs: PathCache::default(),
             compilers: PathCache::default(),
             loader: Loader::new(host, platform),
-            advisor: Advisor::new(host, prefix),
+            installer,
         }
     }
 }

@@ -1,12 +1,14 @@
-//! The whole of one detection.
+//! One detection, from the search to the finished toolkit.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use crate::context::DetectContext;
 use crate::inspect::runtime;
 use crate::locate::search::Search;
-use crate::select::{ToolkitSelector, addons};
+use crate::model::toolkit::distinct;
+use crate::remedy::Installer;
+use crate::select::{self, ToolkitSelector, addons};
 use crate::{Host, Prefix, Problem, Request, Source, Toolkit, Version};
 
 /// What [`detect`] found.
@@ -15,7 +17,7 @@ use crate::{Host, Prefix, Problem, Request, Source, Toolkit, Version};
 pub struct Detection {
     /// The chosen toolkit, or why there is none.
     pub toolkit: Result<Toolkit, Problem>,
-    /// Every toolkit and add-on that was come upon, in the order of preference.
+    /// Every toolkit and add-on that was found, in the order of preference.
     pub candidates: Vec<Candidate>,
     /// What is wrong or missing without stopping the toolkit's use.
     pub problems: Vec<Problem>,
@@ -38,56 +40,102 @@ pub struct Candidate {
     pub has_nvcc: bool,
     /// Why it was not chosen; `None` if it was.
     pub lost_because: Option<String>,
+    /// Whether it supplies components that the chosen toolkit, which is of the same release, lacks.
+    pub joined: bool,
+}
+
+/// How cuda-shim's commands vary a detection.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DetectOptions<'a> {
+    /// What becomes of the installs that variables and `PATH` lead to.
+    pub shell: ShellInstalls,
+    /// Leaves out what the loader will do with each library, which a listing does not show.
+    pub skips_runtime: bool,
+    /// Set by `fix`, whose remedies also stay inside the prefix wherever that is possible.
+    pub aim: Option<Aim<'a>>,
+}
+
+/// What `fix` wants beyond the request. It has no say in which toolkit is chosen.
+#[derive(Clone, Copy, Debug)]
+pub struct Aim<'a> {
+    /// The components whose absence is a problem.
+    pub components: &'a [&'a str],
+    /// The release to install where neither the request nor the prefix decides.
+    pub release: Option<&'a Version>,
+}
+
+/// What becomes of the installs that variables and `PATH` lead to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ShellInstalls {
+    /// They can be chosen.
+    #[default]
+    Eligible,
+    /// They are listed as rejected.
+    Listed,
+    /// They are not looked for.
+    Ignored,
 }
 
 /// Finds every CUDA install, and chooses the one that `request` and `prefix` call for.
 ///
 /// It starts no process, writes nothing, and reads only a few kilobytes of each library.
 pub fn detect(host: &Host, prefix: Option<&Prefix>, request: &Request) -> Detection {
-    detect_then(host, prefix, request, runtime::resolve)
+    detect_with(host, prefix, request, DetectOptions::default())
 }
 
-/// As [`detect`], for a listing: what the loader will do with each library is not worked out.
-#[doc(hidden)]
-pub fn detect_for_listing(host: &Host, prefix: Option<&Prefix>, request: &Request) -> Detection {
-    detect_then(host, prefix, request, |_, _, _| {})
-}
-
-fn detect_then(
-    host: &Host,
-    prefix: Option<&Prefix>,
-    request: &Request,
-    finish: fn(&DetectContext, &Search, &mut Toolkit),
-) -> Detection {
-    let context = DetectContext::new(host, prefix, request);
+/// As [`detect`], with options.
+pub fn detect_with(host: &Host, prefix: Option<&Prefix>, request: &Request, options: DetectOptions) -> Detection {
+    let heeds_shell = options.shell == ShellInstalls::Eligible;
+    let without_shell = (!heeds_shell).then(|| host.without_choices());
+    let installer = Installer { avoids_root: options.aim.is_some(), ..Installer::new(host, prefix, request) };
+    let context = DetectContext {
+        aim: options.aim,
+        ..DetectContext::new(without_shell.as_ref().unwrap_or(host), heeds_shell, request, installer)
+    };
     let search = Search::new(&context);
+
     let (mut candidates, mut problems) = (Vec::new(), search.problems.clone());
-    let toolkit =
-        ToolkitSelector::new(&context, &search).decide(&mut candidates, &mut problems).and_then(|mut toolkit| {
-            addons::add(&context, &search, &mut toolkit, &mut candidates, &mut problems)?;
-            finish(&context, &search, &mut toolkit);
-            let sources = toolkit.components.iter_mut().map(|component| &mut component.source);
-            sources.chain([&mut toolkit.source]).for_each(|source| search.explain(source));
-            crate::compat::fill_renamed_fields(&mut toolkit);
-            Ok(toolkit)
-        });
-    candidates.iter_mut().for_each(|candidate| search.explain(&mut candidate.source));
-    let mut distinct: Vec<Problem> = Vec::new();
+    let selected = ToolkitSelector::new(&context, &search).select(&mut candidates, &mut problems);
+    let toolkit = selected.and_then(|mut toolkit| {
+        addons::add(&context, &search, &mut toolkit, &mut candidates, &mut problems)?;
+        if !options.skips_runtime {
+            runtime::resolve(&context, &search, &mut toolkit);
+        }
+        crate::compat::fill_renamed_fields(&mut toolkit);
+        Ok(toolkit)
+    });
+    let mut detection = Detection { toolkit, candidates, problems: Vec::new(), searched: search.places.clone() };
+    if options.shell == ShellInstalls::Listed {
+        let context = DetectContext::new(host, true, request, installer);
+        let of_shell = Search::of_shell(&context);
+        select::list_unrecorded(&context, &of_shell, &mut detection.candidates);
+        detection.explain_origins(&of_shell);
+        problems.extend(of_shell.problems);
+    }
+    detection.explain_origins(&search);
     for problem in problems {
-        if !distinct.contains(&problem) {
-            distinct.push(problem);
+        if !detection.problems.contains(&problem) {
+            detection.problems.push(problem);
         }
     }
-    Detection { toolkit, candidates, problems: distinct, searched: search.places }
+    detection
+}
+
+impl Detection {
+    fn explain_origins(&mut self, search: &Search) {
+        if let Ok(toolkit) = &mut self.toolkit {
+            search.explain(&mut toolkit.source);
+            toolkit.components.iter_mut().for_each(|component| search.explain(&mut component.source));
+        }
+        self.candidates.iter_mut().for_each(|candidate| search.explain(&mut candidate.source));
+    }
 }
 
 impl Toolkit {
     /// The installs outside `prefix` that the result depends on, for a later [`Request::remembered`].
-    pub fn outside_installs(&self, prefix: Option<&camino::Utf8Path>) -> Vec<Utf8PathBuf> {
-        let sources = self.components.iter().map(|component| component.source.path.as_path());
-        let paths = std::iter::once(self.source.path.as_path())
-            .chain(sources)
-            .chain(self.foreign_nvcc.iter().map(|nvcc| nvcc.path.as_path()));
-        crate::model::toolkit::distinct(paths.filter(|path| prefix.is_none_or(|prefix| !path.starts_with(prefix))))
+    pub fn outside_installs(&self, prefix: Option<&Utf8Path>) -> Vec<Utf8PathBuf> {
+        let sources = std::iter::once(&self.source).chain(self.components.iter().map(|component| &component.source));
+        let paths = sources.map(|source| source.path.as_path());
+        distinct(paths.filter(|path| prefix.is_none_or(|prefix| !path.starts_with(prefix))))
     }
 }

@@ -4,4 +4,5 @@
 pub mod cli;
 pub mod diagnose;
 mod probe;
+mod remedy;
 mod resolve;

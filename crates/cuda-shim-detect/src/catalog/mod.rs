@@ -7,8 +7,8 @@ use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
-use crate::UserLibrary;
 pub use crate::compat::catalog::*;
+use crate::{UserLibrary, Version};
 
 /// Stands in a library's `needs` for the system libraries of the static runtime.
 pub const SYSTEM_LIBRARIES: &str = "cudart_static_deps";
@@ -35,7 +35,7 @@ pub struct ComponentSpec {
     pub files: Vec<String>,
     /// Its programs.
     pub tools: Vec<String>,
-    /// The components that it does not work without.
+    /// The components that it does not work without. Its wheel depends on theirs, often without a version.
     pub needs: Vec<String>,
     /// Where its headers state its version.
     pub version: Option<VersionMacros>,
@@ -86,7 +86,8 @@ pub struct Packages {
     pub wheel: Option<String>,
     /// Before CUDA 13, if another wheel held it; empty if none did.
     pub split_wheel: Option<String>,
-    /// In NVIDIA's repositories, without the release. An add-on's may have `{major}` for CUDA's and `{own}` for its own.
+    /// In NVIDIA's repositories, without the release. An add-on may have several, each with `=` and a version
+    /// pattern, where `{major}` stands for CUDA's major.
     pub nvidia: Option<String>,
     /// In Debian, if not `nvidia-cuda-dev`.
     pub debian: Option<String>,
@@ -121,7 +122,7 @@ pub struct LibrarySpec {
 pub struct StubSpec {
     /// The word before each function's name.
     pub marker: String,
-    /// The error that each function of a stand-in returns.
+    /// The error that each function of a stub returns.
     pub returns: u8,
     /// The headers to read, where they exist.
     pub headers: Vec<String>,
@@ -157,6 +158,11 @@ impl ComponentSpec {
     /// Whether `--require name` means this component.
     pub(crate) fn answers_to(&self, name: &str) -> bool {
         self.name.eq_ignore_ascii_case(name) || self.aliases.iter().any(|alias| alias.eq_ignore_ascii_case(name))
+    }
+
+    /// The library that `--require name` means, unless that is the component's own name.
+    pub(crate) fn library_named(&self, name: &str) -> Option<&LibrarySpec> {
+        self.libraries.iter().find(|library| library.name.eq_ignore_ascii_case(name)).filter(|_| !self.answers_to(name))
     }
 
     /// Patterns of all that it puts in an include folder.
@@ -219,15 +225,66 @@ impl From<&UserLibrary> for ComponentSpec {
     }
 }
 
-static BUILT_IN: LazyLock<Vec<Arc<ComponentSpec>>> = LazyLock::new(|| {
-    let json = include_str!(concat!(env!("OUT_DIR"), "/catalog.json"));
-    let specs: Vec<ComponentSpec> = serde_json::from_str(json).expect("the catalog is checked by a test");
-    specs.into_iter().map(|spec| Arc::new(spec.completed())).collect()
+/// Libraries that some package managers ship apart from their component.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SeparatePackage {
+    pub(crate) libraries: Vec<String>,
+    /// The first release that this holds for. A later entry overrules an earlier one.
+    pub(crate) since: Option<Version>,
+    /// An empty wheel name means that no wheel has the libraries.
+    pub(crate) packages: Packages,
+}
+
+/// A CUDA release that packages exist for.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Release {
+    pub(crate) name: Version,
+    /// The components that no earlier release has.
+    #[serde(default)]
+    pub(crate) adds: Vec<String>,
+    /// The version of its compiler wheels that cannot build.
+    pub(crate) broken_wheels: Option<Version>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CatalogFile {
+    #[serde(deserialize_with = "completed_components")]
+    component: Vec<Arc<ComponentSpec>>,
+    separate: Vec<SeparatePackage>,
+    release: Vec<Release>,
+}
+
+fn completed_components<'de, D: serde::Deserializer<'de>>(file: D) -> Result<Vec<Arc<ComponentSpec>>, D::Error> {
+    Ok(Vec::<ComponentSpec>::deserialize(file)?.into_iter().map(|spec| Arc::new(spec.completed())).collect())
+}
+
+static BUILT_IN: LazyLock<CatalogFile> = LazyLock::new(|| {
+    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/catalog.json"))).expect("a test reads the catalog")
 });
 
 /// Every component that cuda-shim knows by itself.
 pub fn built_in() -> &'static [Arc<ComponentSpec>] {
-    &BUILT_IN
+    &BUILT_IN.component
+}
+
+/// The built-in component that `--require name` means.
+pub fn component(name: &str) -> Option<&'static ComponentSpec> {
+    built_in().iter().find(|spec| spec.answers_to(name)).map(Arc::as_ref)
+}
+
+/// The packages of a library that is shipped apart from its component.
+pub(crate) fn separate_package(library: &str, release: &Version) -> Option<&'static Packages> {
+    let mut entries =
+        BUILT_IN.separate.iter().filter(|entry| entry.since.as_ref().is_none_or(|since| since <= release));
+    entries.rfind(|entry| entry.libraries.iter().any(|name| name == library)).map(|entry| &entry.packages)
+}
+
+/// The releases that packages are known to exist for, oldest first.
+pub(crate) fn releases() -> &'static [Release] {
+    &BUILT_IN.release
 }
 
 /// The built-in components and the user's own libraries.

@@ -34,6 +34,8 @@ pub struct Dynamic {
     pub needed: Vec<String>,
     /// Where it looks for them: its `RUNPATH` or `RPATH`, with `$ORIGIN` as written.
     pub search_path: Vec<String>,
+    /// Whether that is a `RUNPATH`, which the loader searches after `LD_LIBRARY_PATH`.
+    pub is_runpath: bool,
 }
 
 impl Elf {
@@ -76,7 +78,11 @@ impl Elf {
             match entry.tag {
                 elf::DT_SONAME => dynamic.soname = Some(text),
                 elf::DT_NEEDED => dynamic.needed.push(text),
-                elf::DT_RPATH | elf::DT_RUNPATH => dynamic.search_path.extend(text.split(':').map(str::to_owned)),
+                // The loader ignores an RPATH beside a RUNPATH.
+                elf::DT_RPATH | elf::DT_RUNPATH if !dynamic.is_runpath => {
+                    dynamic.search_path = text.split(':').map(str::to_owned).collect();
+                    dynamic.is_runpath = entry.tag == elf::DT_RUNPATH;
+                }
                 _ => {}
             }
         }
@@ -128,6 +134,30 @@ impl Elf {
             }
         }
         Some(versions)
+    }
+
+    /// The names of the symbols that the file takes from other libraries and that start with `start`.
+    pub fn imports(&self, start: &str) -> Option<Vec<String>> {
+        self.symbols_named(start, true)
+    }
+
+    /// The names of the symbols that the file offers and that start with `start`.
+    pub fn exports(&self, start: &str) -> Option<Vec<String>> {
+        self.symbols_named(start, false)
+    }
+
+    fn symbols_named(&self, start: &str, is_undefined: bool) -> Option<Vec<String>> {
+        let sections = self.sections_with_small(&[elf::SHT_DYNSYM]).ok()?;
+        let symbols = sections.symbols(LE, &self.0, elf::SHT_DYNSYM).ok()?;
+        let wanted = symbols.iter().filter(|symbol| symbol.is_undefined(LE) == is_undefined);
+        let names =
+            wanted.filter_map(|symbol| self.string(&sections, symbols.string_section(), symbol.st_name(LE).into()));
+        Some(
+            names
+                .filter(|name| name.starts_with(start.as_bytes()))
+                .map(|name| String::from_utf8_lossy(name).into())
+                .collect(),
+        )
     }
 
     /// The symbol versions that the file defines.

@@ -10,7 +10,7 @@ use crate::catalog::ComponentSpec;
 use crate::context::DetectContext;
 use crate::formats::text;
 use crate::locate::GENERATED_MARK;
-use crate::locate::{Folder, Install};
+use crate::locate::{Folder, Located};
 use crate::model::toolkit::{Component, Files, Library, find};
 use crate::{Problem, ProblemKind, Version};
 
@@ -26,7 +26,7 @@ pub(crate) struct Addon {
 }
 
 /// Reads an add-on, unless nothing of it is at the install.
-pub(crate) fn inspect(context: &DetectContext, install: &Install, spec: &Arc<ComponentSpec>) -> Option<Addon> {
+pub(crate) fn inspect(context: &DetectContext, install: &Located, spec: &Arc<ComponentSpec>) -> Option<Addon> {
     let addon = spec.addon.as_ref()?;
     let holds = |folder: &Folder, pattern: &str| !context.folders.list(&folder.path).matching(pattern).is_empty();
     let holds_header = |folder: &&Folder| spec.header_patterns().next().is_some_and(|name| holds(folder, name));
@@ -60,7 +60,7 @@ pub(crate) fn inspect(context: &DetectContext, install: &Install, spec: &Arc<Com
     let evidence = Evidence {
         recorded: recorded.as_ref(),
         spec,
-        place: &install.source.path,
+        place: &install.path,
         headers: &headers,
         header: header.as_deref(),
         main,
@@ -75,7 +75,7 @@ pub(crate) fn inspect(context: &DetectContext, install: &Install, spec: &Arc<Com
     let component = Component {
         spec: spec.clone(),
         version: stated.ok().flatten().or(recorded).or_else(|| main.and_then(libraries::version)),
-        source: install.source.clone(),
+        source: install.source(),
         path: header.or_else(|| main.map(|main| main.path.clone())),
         complete: fault.is_none(),
         cuda_major: cuda_major.or(install.cuda_major),
@@ -87,7 +87,7 @@ pub(crate) fn inspect(context: &DetectContext, install: &Install, spec: &Arc<Com
 
 fn headers(
     context: &DetectContext,
-    install: &Install,
+    install: &Located,
     spec: &ComponentSpec,
     include: &[Folder],
     problems: &mut Vec<Problem>,
@@ -159,7 +159,7 @@ impl Evidence<'_> {
 }
 
 /// The config file of the CMake package that the add-on brings, in whichever case it is spelled.
-fn own_cmake_package(context: &DetectContext, install: &Install, spec: &ComponentSpec) -> Option<Utf8PathBuf> {
+fn own_cmake_package(context: &DetectContext, install: &Located, spec: &ComponentSpec) -> Option<Utf8PathBuf> {
     let name = spec.name.to_lowercase();
     let spellings = [format!("{name}-config.cmake"), format!("{name}config.cmake")];
     let config_in = |folder: Utf8PathBuf| {
@@ -169,8 +169,7 @@ fn own_cmake_package(context: &DetectContext, install: &Install, spec: &Componen
             .map(|file| folder.join(file))
             .find(|path| text::read(path).is_ok_and(|text| !text.starts_with(GENERATED_MARK)))
     };
-    let parents =
-        install.lib.iter().map(|folder| folder.path.join("cmake")).chain([install.source.path.join("share/cmake")]);
+    let parents = install.lib.iter().map(|folder| folder.path.join("cmake")).chain([install.path.join("share/cmake")]);
     let folders = parents.flat_map(|parent| context.folders.list(&parent).folders("*"));
     folders
         .filter(|folder| folder.file_name().is_some_and(|found| found.to_lowercase().starts_with(&name)))

@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::dlls;
 use crate::context::DetectContext;
 use crate::formats::elf::{Dynamic, Elf};
+use crate::formats::text;
 use crate::locate::Folder;
 use crate::machine::folder_cache::{Listing, matches};
 use crate::machine::same_file;
@@ -52,7 +53,7 @@ pub(super) fn version(library: &Library) -> Option<Version> {
     real.as_ref().and_then(|path| version_in(path.file_name()?)).or_else(|| version_in(&shared.soname))
 }
 
-pub(super) fn any_matches<'a>(mut patterns: impl Iterator<Item = &'a str>, name: &str) -> bool {
+pub(crate) fn any_matches<'a>(mut patterns: impl Iterator<Item = &'a str>, name: &str) -> bool {
     patterns.any(|pattern| matches(pattern, name))
 }
 
@@ -75,6 +76,9 @@ pub(super) fn read(
         for file in listing.matching("lib*") {
             let Some((name, extension)) = split(file) else { continue };
             if (wanted.takes)(folder, name) {
+                if extension == ".so" && is_linker_script(&listing, file) {
+                    continue;
+                }
                 groups.entry((name, extension == ".a")).or_default().push(file);
             } else {
                 has_own_folder = false;
@@ -100,6 +104,14 @@ pub(super) fn read(
         }
     }
     libraries
+}
+
+/// A text file that names other libraries, such as conda's `libgcc_s.so`. The loader never opens one.
+fn is_linker_script(listing: &Listing, file: &str) -> bool {
+    let start = listing.regular_file(file).and_then(|path| text::read_start(&path, 1024).ok());
+    start
+        .and_then(|start| String::from_utf8(start).ok())
+        .is_some_and(|start| start.contains("GROUP") || start.contains("INPUT"))
 }
 
 fn archive(context: &DetectContext, listing: &Listing, file: &str) -> Result<(String, LibraryKind), Problem> {

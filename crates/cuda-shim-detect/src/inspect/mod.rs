@@ -2,10 +2,12 @@
 
 pub(crate) mod addon;
 mod built_for;
+pub(crate) mod candidate;
+pub(crate) mod completeness;
 mod copies;
 mod dlls;
-mod libraries;
-mod release;
+pub(crate) mod libraries;
+pub(crate) mod release;
 pub(crate) mod runtime;
 pub(crate) mod toolkit;
 
@@ -13,7 +15,7 @@ use crate::catalog::ComponentSpec;
 use crate::context::DetectContext;
 use crate::formats::c_header;
 use crate::locate::Folder;
-use crate::model::toolkit::{Files, find};
+use crate::model::toolkit::{Files, find_header};
 use crate::{Problem, Version};
 
 /// The entries of `folders` that `patterns` gives for each folder and `wanted` accepts. Earlier folders win.
@@ -44,8 +46,7 @@ fn entries<'a>(
 /// The version that a component's headers state.
 fn header_version(spec: &ComponentSpec, headers: &Files) -> Result<Option<Version>, Problem> {
     let Some(macros) = &spec.version else { return Ok(None) };
-    let locate = |name: &String| find(headers, name).or_else(|| find(headers, &format!("cccl/{name}")));
-    for path in macros.headers.iter().filter_map(locate) {
+    for path in macros.headers.iter().filter_map(|name| find_header(headers, name)) {
         let numbers =
             c_header::read_numbers(&path, &macros.macros).map_err(|error| Problem::unreadable(&path, error))?;
         match (numbers, &macros.units[..]) {

@@ -7,21 +7,20 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::context::DetectContext;
 use crate::formats::elf::{Dynamic, Elf};
 use crate::locate::search::Search;
-use crate::machine::{real_path, same_file};
+use crate::machine::{is_driver_library, real_path, same_file, search_folders};
 use crate::model::toolkit::{Library, LibraryKind, Toolkit};
 use crate::{Origin, locate};
 
-/// Fills in the run-time facts of each shared library, and the toolkit's bundled_deps.
+/// Fills in the run-time facts of each shared library, and the toolkit's bundled dependencies.
 pub(crate) fn resolve(context: &DetectContext, search: &Search, toolkit: &mut Toolkit) {
-    let own_installs = search.installs.iter().filter(|install| install.source.origin == Origin::Prefix);
-    // Older PyTorch wheels carry their CUDA libraries inside.
-    let bundled = context.prefix.iter().flat_map(|prefix| &prefix.site_packages).map(|folder| folder.join("torch/lib"));
-    let prefix_folders: Vec<Utf8PathBuf> =
-        own_installs.flat_map(|install| &install.lib).map(|folder| folder.path.clone()).chain(bundled).collect();
+    let own_installs = search.installs.iter().filter(|install| install.origin == Origin::Prefix);
+    let own_folders = own_installs.flat_map(|install| &install.lib).map(|folder| folder.path.clone());
+    let bundled = context.prefix.iter().flat_map(|prefix| prefix.bundled_library_folders());
+    let prefix_folders: Vec<Utf8PathBuf> = own_folders.chain(bundled).collect();
     let own = |library: &Library| {
         library.shared().map(|shared| (shared.soname.clone(), (library.path.clone(), shared.dynamic.clone())))
     };
-    let mut needs = Needs {
+    let mut walker = DependencyWalker {
         context,
         own: toolkit.libraries.iter().filter_map(own).collect(),
         bundled_deps: HashMap::new(),
@@ -36,14 +35,14 @@ pub(crate) fn resolve(context: &DetectContext, search: &Search, toolkit: &mut To
         let holds_one = |folder: &&Utf8PathBuf| context.folders.list(folder).has(&shared.soname);
         shared.soname_conflict =
             prefix_folders.iter().filter(holds_one).any(|folder| is_other(folder.join(&shared.soname)));
-        let beside = needs.follow(&library.path, &shared.dynamic, &mut shared.unresolved_deps, &mut BTreeSet::new());
-        shared.loads_without_bundled_deps = beside.is_empty() || needs.system_suffices(&library.path, &beside);
+        let beside = walker.follow(&library.path, &shared.dynamic, &mut shared.unresolved_deps, &mut BTreeSet::new());
+        shared.loads_without_bundled_deps = beside.is_empty() || walker.system_suffices(&library.path, &beside);
     }
-    toolkit.bundled_deps.extend(needs.bundled_deps.into_iter().filter_map(|(name, found)| Some((name, found?.0))));
+    toolkit.bundled_deps.extend(walker.bundled_deps.into_iter().filter_map(|(name, found)| Some((name, found?.0))));
 }
 
 /// Follows what libraries need.
-struct Needs<'a> {
+struct DependencyWalker<'a> {
     context: &'a DetectContext<'a>,
     /// The toolkit's and the add-ons' libraries, by SONAME.
     own: HashMap<String, (Utf8PathBuf, Dynamic)>,
@@ -51,14 +50,14 @@ struct Needs<'a> {
     ///
     /// `$ORIGIN` is the folder of a link, not of its file, so these must be linked into the root too.
     bundled_deps: HashMap<String, Option<(Utf8PathBuf, Dynamic)>>,
-    /// Run-path entries with their links resolved.
-    folders: HashMap<String, Option<Utf8PathBuf>>,
-    /// The symbol versions that the system's copy of a companion defines.
+    /// RPATH and RUNPATH entries with their links resolved.
+    folders: HashMap<Utf8PathBuf, Option<Utf8PathBuf>>,
+    /// The symbol versions that the system's copy of a bundled dependency defines.
     on_system: HashMap<String, Option<BTreeSet<Vec<u8>>>>,
 }
 
-impl Needs<'_> {
-    /// Follows the needs of the file at `path`. It returns the names of those that are bundled_deps.
+impl DependencyWalker<'_> {
+    /// Follows the needs of the file at `path`. It returns the names of those that are bundled.
     fn follow(
         &mut self,
         path: &Utf8Path,
@@ -66,20 +65,12 @@ impl Needs<'_> {
         unresolved_deps: &mut Vec<Utf8PathBuf>,
         seen: &mut BTreeSet<String>,
     ) -> Vec<String> {
-        let origin = path.parent().unwrap_or(path);
-        let real = |folder: &String| {
-            let folder = folder.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", origin.as_str());
-            self.folders.entry(folder).or_insert_with_key(|folder| real_path(folder.as_ref()).ok()).clone()
-        };
-        // A relative entry depends on the working folder.
-        let folders: Vec<Utf8PathBuf> =
-            dynamic.search_path.iter().filter(|folder| folder.starts_with(['$', '/'])).filter_map(real).collect();
+        let real = |folder| self.folders.entry(folder).or_insert_with_key(|folder| real_path(folder).ok()).clone();
+        let folders: Vec<Utf8PathBuf> = search_folders((path, dynamic)).filter_map(real).collect();
 
         let mut bundled_deps = Vec::new();
         // The driver's own libraries must come from the system, never from a stub.
-        for name in
-            dynamic.needed.iter().filter(|name| !name.starts_with("libcuda.so") && !name.starts_with("libnvidia-"))
-        {
+        for name in dynamic.needed.iter().filter(|name| !is_driver_library(name)) {
             let reached = folders
                 .iter()
                 .find(|folder| self.context.folders.list(folder).has(name))
@@ -89,7 +80,9 @@ impl Needs<'_> {
             let Some((needed, theirs)) = own.or_else(|| self.bundled_dep(name, reached.as_deref(), path)) else {
                 continue;
             };
-            bundled_deps.extend((!is_own).then(|| name.clone()));
+            if !is_own {
+                bundled_deps.push(name.clone());
+            }
             if seen.insert(name.clone()) {
                 if reached.is_none() && !self.is_the_loaders(name, &needed) {
                     unresolved_deps.push(needed.clone());

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::candidate::{Contents, ToolkitCandidate};
 use super::libraries::{self, Wanted, any_matches};
+use super::release::VersionEvidence;
 use super::{entries, header_version, release};
 use crate::catalog::ComponentSpec;
 use crate::context::DetectContext;
-use crate::locate::{Folder, Install};
-use crate::model::toolkit::{Component, Files, Library, LibraryKind, Toolkit, find};
+use crate::locate::{Folder, Located};
+use crate::model::toolkit::{Component, Files, Library, LibraryKind, find};
 use crate::{Problem, ProblemKind, Version};
 
 /// The packages in a toolkit's `lib/cmake`.
@@ -16,22 +18,8 @@ const CMAKE_PACKAGES: [&str; 4] = ["cccl", "cub", "libcudacxx", "thrust"];
 /// Links to the host compiler that some toolkits keep beside nvcc. In the root they would overrule the choice of one.
 const HOST_COMPILER_LINKS: [&str; 2] = ["gcc", "g++"];
 
-/// What an install holds of a toolkit, which may be too little to use.
-pub(crate) struct Inspected {
-    pub(crate) install: Install,
-    /// Its version is 0 where nothing tells.
-    pub(crate) toolkit: Toolkit,
-    pub(crate) problems: Vec<Problem>,
-    /// Set if the compiler and the headers are of different releases.
-    pub(crate) mixture: Option<Problem>,
-    /// The problem, if there is one, that keeps `cuda.h` from being read.
-    pub(crate) header_damage: Option<Problem>,
-    /// Set if a copy of the runtime is built for another processor.
-    pub(crate) foreign_runtime: Option<Problem>,
-}
-
 /// Reads an install, unless nothing of a toolkit is there.
-pub(crate) fn inspect(context: &DetectContext, install: &Install) -> Option<Inspected> {
+pub(crate) fn inspect(context: &DetectContext, install: &Located) -> Option<ToolkitCandidate> {
     let mut problems = Vec::new();
     let nvcc = install.nvcc(context);
     if nvcc.is_none() && !shows_runtime(context, install) {
@@ -59,36 +47,31 @@ pub(crate) fn inspect(context: &DetectContext, install: &Install) -> Option<Insp
     let foreign_runtime =
         problems.iter().find(is_wrong_processor).and_then(|_| foreign_runtime(context, install, &wanted));
 
-    #[allow(deprecated)]
-    let mut toolkit = Toolkit {
-        version: Version::new([0]),
-        platform: context.platform,
-        source: install.source.clone(),
-        nvcc,
-        foreign_nvcc: None,
-        torch: None,
-        components: Vec::new(),
-        tools: Files::new(),
-        headers,
-        libraries,
-        stubs: Files::new(),
-        cmake_packages: cmake_packages(context, install),
-        bundled_deps: Files::new(),
-        companions: Files::new(),
-    };
-    toolkit.tools = tools(context, install, &toolkit, &mut problems);
-    add_stubs(context, install, &mut toolkit, &mut problems);
-    toolkit.version = release::version(context, install, &toolkit, release.as_ref());
+    let cmake_packages = cmake_packages(context, install);
+    let mut contents = Contents { nvcc, headers, libraries, cmake_packages, ..Contents::default() };
+    contents.tools = tools(context, install, &contents, &mut problems);
+    add_stubs(context, install, &mut contents, &mut problems);
+    let version = release::version(context, install, &contents, release.as_ref());
     // A component whose version cannot be read has a broken header.
-    let readable = versions.into_iter().filter_map(|(spec, version)| Some((spec, version.ok()?)));
-    toolkit.components =
-        readable.filter_map(|(spec, version)| component(context, install, &toolkit, spec, version)).collect();
-    let mixture = release::check(context, &toolkit, &mut problems);
-    Some(Inspected { install: install.clone(), toolkit, problems, mixture, header_damage, foreign_runtime })
+    let readable = versions.into_iter().filter_map(|(spec, stated)| Some((spec, stated.ok()?)));
+    contents.components = readable
+        .filter_map(|(spec, stated)| component(context, install, &contents, version.as_ref(), spec, stated))
+        .collect();
+    Some(ToolkitCandidate {
+        source: install.source(),
+        release_number: version.as_ref().and_then(|version| install.release_number(context, version)),
+        version,
+        exports_headers: install.exports_headers,
+        contents,
+        joined: Vec::new(),
+        problems,
+        header_damage,
+        foreign_runtime,
+    })
 }
 
 /// Whether the install has `cuda.h` or the runtime, or an unreadable folder that may hide them.
-fn shows_runtime(context: &DetectContext, install: &Install) -> bool {
+fn shows_runtime(context: &DetectContext, install: &Located) -> bool {
     let may_hold = |folders: &[Folder], pattern: &str| {
         let mut listings = folders.iter().map(|folder| context.folders.list(&folder.path));
         listings.any(|listing| listing.problem.is_some() || !listing.matching(pattern).is_empty())
@@ -102,7 +85,7 @@ fn shows_runtime(context: &DetectContext, install: &Install) -> bool {
 }
 
 /// Why an include folder, or the `cuda.h` in one, cannot be opened.
-fn unusable_header(context: &DetectContext, install: &Install) -> Option<Problem> {
+fn unusable_header(context: &DetectContext, install: &Located) -> Option<Problem> {
     install.include.iter().find_map(|folder| {
         let listing = context.folders.list(&folder.path);
         if listing.has("cuda.h") { listing.usable("cuda.h").err() } else { listing.problem.clone() }
@@ -110,7 +93,7 @@ fn unusable_header(context: &DetectContext, install: &Install) -> Option<Problem
 }
 
 /// Reads the runtime alone, to tell its problem from those of other libraries.
-fn foreign_runtime(context: &DetectContext, install: &Install, wanted: &Wanted) -> Option<Problem> {
+fn foreign_runtime(context: &DetectContext, install: &Located, wanted: &Wanted) -> Option<Problem> {
     // Windows links through an import library, so a wrong DLL spoils no build.
     if context.platform.is_windows() {
         return None;
@@ -125,7 +108,7 @@ fn is_wrong_processor(problem: &&Problem) -> bool {
 }
 
 /// A folder of the toolkit's own gives everything but add-ons, so that headers newer than the catalog are found too.
-fn headers(context: &DetectContext, install: &Install, problems: &mut Vec<Problem>) -> Files {
+fn headers(context: &DetectContext, install: &Located, problems: &mut Vec<Problem>) -> Files {
     let known = || context.catalog.toolkit().flat_map(|spec| spec.header_patterns()).collect();
     let of_addons: Vec<&str> = context.catalog.addons().flat_map(|spec| spec.header_patterns()).collect();
     let wanted = |name: &str| !any_matches(of_addons.iter().copied(), name);
@@ -144,7 +127,7 @@ fn takes(context: &DetectContext, folder: &Folder, name: &str) -> bool {
     }
 }
 
-fn tools(context: &DetectContext, install: &Install, toolkit: &Toolkit, problems: &mut Vec<Problem>) -> Files {
+fn tools(context: &DetectContext, install: &Located, contents: &Contents, problems: &mut Vec<Problem>) -> Files {
     let names = || context.catalog.toolkit().flat_map(|spec| &spec.tools);
     let mut tools = install.data.clone();
     for folder in &install.bin {
@@ -160,13 +143,13 @@ fn tools(context: &DetectContext, install: &Install, toolkit: &Toolkit, problems
             tools.entry(format!("bin/{name}")).or_insert(path);
         }
     }
-    if let Some(nvcc) = &toolkit.nvcc {
+    if let Some(nvcc) = &contents.nvcc {
         tools.insert(format!("bin/{}", context.platform.program("nvcc")), nvcc.path.clone());
     }
     tools
 }
 
-fn cmake_packages(context: &DetectContext, install: &Install) -> Files {
+fn cmake_packages(context: &DetectContext, install: &Located) -> Files {
     // A shared folder's packages may be another CCCL than the toolkit's.
     let folders = install
         .lib
@@ -177,8 +160,8 @@ fn cmake_packages(context: &DetectContext, install: &Install) -> Files {
     packages.rev().filter_map(|path| Some((path.file_name()?.to_owned(), path))).collect()
 }
 
-/// Takes the driver's stand-ins from `stubs`, and nothing else: its other files would shadow real libraries.
-fn add_stubs(context: &DetectContext, install: &Install, toolkit: &mut Toolkit, problems: &mut Vec<Problem>) {
+/// Takes the driver's stubs from `stubs`, and nothing else: its other files would shadow real libraries.
+fn add_stubs(context: &DetectContext, install: &Located, contents: &mut Contents, problems: &mut Vec<Problem>) {
     let drivers = context.catalog.toolkit().filter(|spec| spec.stub.is_some());
     for name in drivers.map(|spec| &spec.libraries[0].files[0]) {
         for folder in &install.lib {
@@ -186,14 +169,14 @@ fn add_stubs(context: &DetectContext, install: &Install, toolkit: &mut Toolkit, 
             let (shared, archive) = (format!("lib{name}.so"), format!("lib{name}.a"));
             if listing.has(&shared) {
                 match libraries::open_shared(context, &listing, &shared) {
-                    Ok((path, _)) => drop(toolkit.stubs.entry(name.clone()).or_insert(path)),
+                    Ok((path, _)) => drop(contents.stubs.entry(name.clone()).or_insert(path)),
                     Err(problem) => problems.push(problem),
                 }
             }
             if listing.has(&archive) {
                 let (name, kind) = (format!("{name}_static"), LibraryKind::Static);
                 match libraries::open(context, &listing, &archive) {
-                    Ok((path, _)) => toolkit.libraries.push(Library { name, path, addon: None, kind }),
+                    Ok((path, _)) => contents.libraries.push(Library { name, path, addon: None, kind }),
                     Err(problem) => problems.push(problem),
                 }
             }
@@ -203,27 +186,34 @@ fn add_stubs(context: &DetectContext, install: &Install, toolkit: &mut Toolkit, 
 
 fn component(
     context: &DetectContext,
-    install: &Install,
-    toolkit: &Toolkit,
+    install: &Located,
+    contents: &Contents,
+    toolkit_version: Option<&Version>,
     spec: &Arc<ComponentSpec>,
     stated: Option<Version>,
 ) -> Option<Component> {
     let path = match (&spec.header, &spec.file) {
-        (Some(header), _) => toolkit.header(header),
-        (_, Some(file)) => find(&toolkit.tools, file).or_else(|| find(&toolkit.tools, &context.platform.program(file))),
+        (Some(header), _) => contents.header(header),
+        (_, Some(file)) => {
+            find(&contents.tools, file).or_else(|| find(&contents.tools, &context.platform.program(file)))
+        }
         _ => None,
     };
     // A static library will do where the shared one is not installed.
     let main = spec.libraries.first().filter(|_| spec.file.is_none() && spec.stub.is_none() && !spec.header_only);
     let library = main.and_then(|main| {
-        toolkit.library(&main.files[0]).or_else(|| toolkit.library(&format!("{}_static", main.files[0])))
+        contents.library(&main.files[0]).or_else(|| contents.library(&format!("{}_static", main.files[0])))
     });
     if path.is_none() && library.is_none() {
         return None;
     }
+    let stated =
+        if spec.name == "nvcc" { contents.nvcc.as_ref().and_then(|nvcc| nvcc.version.clone()) } else { stated };
+    let recorded = toolkit_version.and_then(|version| install.records.version(context, spec, version.major()));
+    let of_toolkit = || toolkit_version.filter(|_| spec.release.is_some()).map(Version::release);
     Some(Component {
-        version: release::of_component(context, install, toolkit, spec, stated, library),
-        source: install.source.clone(),
+        version: VersionEvidence { stated, recorded, library }.version(spec).or_else(of_toolkit),
+        source: install.source(),
         complete: (path.is_some() || spec.header.is_none()) && (library.is_some() || main.is_none()),
         path: path.or_else(|| library.filter(|_| spec.header.is_none()).map(|library| library.path.clone())),
         cuda_major: None,

@@ -5,15 +5,18 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::layouts::Layout;
 use crate::context::DetectContext;
 use crate::formats::elf::Elf;
-use crate::locate::records::Records;
+use crate::locate::records::{Records, of_version_file};
 use crate::machine::real_path;
 use crate::model::toolkit::Files;
-use crate::{Nvcc, Origin, Source};
+use crate::{Nvcc, Version};
 
 /// Where one install keeps each kind of file. Earlier folders win.
 #[derive(Clone, Debug)]
 pub(crate) struct Install {
-    pub(crate) source: Source,
+    /// The name of its layout.
+    pub(crate) layout: &'static str,
+    /// Its top folder.
+    pub(crate) path: Utf8PathBuf,
     pub(crate) bin: Vec<Folder>,
     pub(crate) include: Vec<Folder>,
     pub(crate) lib: Vec<Folder>,
@@ -22,6 +25,10 @@ pub(crate) struct Install {
     pub(crate) records: Records,
     /// False where only add-ons are to be sought.
     pub(crate) may_hold_toolkit: bool,
+    /// False where the layout keeps add-ons in other folders, which are an install of their own.
+    pub(crate) may_hold_addons: bool,
+    /// Whether activating its environment puts its headers in `CFLAGS`.
+    pub(crate) exports_headers: bool,
     /// The CUDA major that the layout itself says its add-ons are for.
     pub(crate) cuda_major: Option<u32>,
 }
@@ -37,13 +44,16 @@ pub(crate) struct Folder {
 impl Install {
     pub(super) fn new(layout: &Layout, path: &Utf8Path) -> Self {
         Self {
-            source: Source { layout: layout.name, path: tidy(path), origin: Origin::System },
+            layout: layout.name,
+            path: tidy(path),
             bin: Vec::new(),
             include: Vec::new(),
             lib: Vec::new(),
             data: Files::new(),
             records: Records::None,
             may_hold_toolkit: true,
+            may_hold_addons: true,
+            exports_headers: false,
             cuda_major: None,
         }
     }
@@ -117,6 +127,18 @@ impl Install {
         self.bin.is_empty() && self.include.is_empty() && self.lib.is_empty() && self.data.is_empty()
     }
 
+    /// Whether its own folders hold a toolkit's headers.
+    pub(crate) fn has_toolkit_folder(&self) -> bool {
+        self.may_hold_toolkit
+            && self.include.iter().any(|folder| !folder.is_shared && folder.path.join("cuda.h").exists())
+    }
+
+    /// NVIDIA's number for the release and update, if a record states one that agrees with the toolkit's `version`.
+    pub(crate) fn release_number(&self, context: &DetectContext, version: &Version) -> Option<Version> {
+        let stated = self.records.release_number(context).or_else(|| of_version_file(&self.path))?;
+        (stated.release() == version.release()).then(|| stated.triple())
+    }
+
     /// The install's own compiler, if it runs on this machine. A wrapper for another install's does not count.
     pub(crate) fn nvcc(&self, context: &DetectContext) -> Option<Nvcc> {
         let name = context.platform.program("nvcc");
@@ -127,7 +149,7 @@ impl Install {
         let own = |path: Utf8PathBuf| {
             let nvcc = context.compilers.at(&path, || Nvcc::at(&path).filter(runs_here))?;
             let stays_here =
-                nvcc.path.starts_with(&self.source.path) || self.bin.iter().any(|bin| nvcc.path.starts_with(&bin.path));
+                nvcc.path.starts_with(&self.path) || self.bin.iter().any(|bin| nvcc.path.starts_with(&bin.path));
             // uv may link every file of a wheel into its cache.
             (stays_here || path.with_file_name("nvcc.profile").is_file()).then_some(nvcc)
         };

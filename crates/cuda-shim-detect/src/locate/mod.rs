@@ -15,6 +15,7 @@ pub(crate) use layouts::wheels::neighbour;
 use layouts::{LAYOUTS, per_component};
 pub(crate) use layouts::{Packager, packager, usual_places};
 pub use nvcc::is_generated;
+pub(crate) use search::Located;
 
 use crate::context::DetectContext;
 use crate::machine::real_path;

@@ -1,12 +1,13 @@
 //! What conda and pip recorded about the packages that they installed.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 
 use crate::Version;
-use crate::catalog::ComponentSpec;
+use crate::catalog::{ComponentSpec, Packages};
 use crate::context::DetectContext;
 use crate::formats::text;
+use crate::machine::folder_cache::Listing;
 
 /// The first CUDA major whose wheels share one tree and have no `-cu` suffix.
 pub(crate) const UNIFIED_WHEELS: u32 = 13;
@@ -28,13 +29,19 @@ impl Records {
         let (folder, name) = match self {
             Self::None => return None,
             Self::Conda(folder) => (folder, spec.packages.conda.clone()?),
-            Self::Wheels(folder) => (folder, wheel_name(spec, major)?.replace('-', "_")),
+            Self::Wheels(folder) => (folder, wheel_name(&spec.packages, false, major)?.replace('-', "_")),
         };
-        let listing = context.folders.list(folder);
-        listing
-            .matching(&format!("{name}-*"))
-            .into_iter()
-            .find_map(|record| Version::leading(&record[name.len() + 1..]))
+        recorded_version(&context.folders.list(folder), &name)
+    }
+
+    /// The version of the metapackage that stands for a whole release.
+    pub(crate) fn release_number(&self, context: &DetectContext) -> Option<Version> {
+        let (folder, names) = match self {
+            Self::None => return None,
+            Self::Conda(folder) => (folder, &["cuda-toolkit", "cuda-compiler", "cuda-libraries", "cudatoolkit"][..]),
+            Self::Wheels(folder) => (folder, &["cuda_toolkit"][..]),
+        };
+        names.iter().find_map(|name| recorded_version(&context.folders.list(folder), name))
     }
 
     /// The version of an add-on's package.
@@ -73,11 +80,22 @@ impl Records {
     }
 }
 
+/// The version in the name of a package's record: `<name>-<version>.dist-info`, or conda's `<name>-<version>-<build>.json`.
+pub(crate) fn recorded_version(records: &Listing, name: &str) -> Option<Version> {
+    records.matching(&format!("{name}-*")).into_iter().find_map(|record| Version::leading(&record[name.len() + 1..]))
+}
+
+/// The release number in the `version.json` that NVIDIA's installers write.
+pub(super) fn of_version_file(top: &Utf8Path) -> Option<Version> {
+    let file: serde_json::Value = serde_json::from_slice(&text::read_bytes(&top.join("version.json")).ok()?).ok()?;
+    // Some releases have a date as their third number.
+    file["cuda"]["version"].as_str()?.parse().ok().filter(|version: &Version| version.patch() < 10)
+}
+
 /// The name of the wheel that holds a component for this CUDA major.
-pub(crate) fn wheel_name(spec: &ComponentSpec, major: u32) -> Option<String> {
-    let packages = &spec.packages;
-    if major >= UNIFIED_WHEELS && spec.addon.is_none() {
-        return packages.wheel.clone();
+pub(crate) fn wheel_name(packages: &Packages, is_addon: bool, major: u32) -> Option<String> {
+    if major >= UNIFIED_WHEELS && !is_addon {
+        return packages.wheel.clone().filter(|name| !name.is_empty());
     }
     let name = packages.split_wheel.as_ref().or(packages.wheel.as_ref()).filter(|name| !name.is_empty())?;
     Some(format!("{name}-cu{major}"))

@@ -1,11 +1,14 @@
 //! Lists every place that may hold CUDA, in the order of preference.
 
+use std::ops::Deref;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::layouts::conda_build;
+use super::{Install, installs_at, installs_in, nvcc, usual_places};
 use crate::context::DetectContext;
-use crate::locate::layouts::conda_build;
-use crate::locate::nvcc;
-use crate::locate::{self, Install};
+use crate::machine::{COMPILER_DIR, real_path, same_file};
+use crate::remedy::Remedy;
 use crate::{Choice, Origin, Problem, ProblemKind, Source};
 
 /// The variables that name a toolkit or its compiler.
@@ -24,14 +27,37 @@ pub(super) const TOOLKIT_VARIABLES: [&str; 12] = [
     "NVHPC_ROOT",
 ];
 
-/// Every install that was come upon, each once.
+/// An install, and what led to it.
+#[derive(Clone, Debug)]
+pub(crate) struct Located {
+    pub(crate) install: Install,
+    pub(crate) origin: Origin,
+}
+
+impl Located {
+    pub(crate) fn source(&self) -> Source {
+        Source { layout: self.layout, path: self.path.clone(), origin: self.origin.clone() }
+    }
+}
+
+impl Deref for Located {
+    type Target = Install;
+
+    fn deref(&self) -> &Install {
+        &self.install
+    }
+}
+
+/// Every install that was found, each once.
 #[derive(Default)]
 pub(crate) struct Search {
-    pub(crate) installs: Vec<Install>,
+    pub(crate) installs: Vec<Located>,
     /// The places tried, in words.
     pub(crate) places: Vec<String>,
     pub(crate) problems: Vec<Problem>,
-    /// The remembered installs that were also come upon in another way, and how.
+    /// The toolkit that the system's administrator has made the default.
+    pub(crate) system_default: Option<Utf8PathBuf>,
+    /// The installs that a later place led to as well, and which place.
     found_again: Vec<(Utf8PathBuf, Origin)>,
 }
 
@@ -39,77 +65,108 @@ impl Search {
     pub(crate) fn new(context: &DetectContext) -> Self {
         let mut search = Self::default();
         if let Some(Choice::Path(path)) = &context.request.cuda {
-            search.add(locate::installs_at(context, path), &Origin::Choice);
+            search.add(installs_at(context, path), &Origin::Choice);
         }
-        if let Some(prefix) = context.prefix {
-            search.places.push(format!("the prefix {}", prefix.path));
-            let installs = conda_build::installs(context, &prefix.path);
-            search.add(installs.unwrap_or_else(|| locate::installs_in(context, &prefix.path)), &Origin::Prefix);
+        search.add_prefix(context);
+        if context.heeds_shell {
+            search.add_addon_variables(context);
         }
-        // EasyBuild's modules name each library's root after the library.
-        for spec in context.catalog.addons() {
-            let listed = spec.addon.iter().flat_map(|addon| addon.variables.iter().cloned());
-            for name in listed.chain([format!("EBROOT{}", spec.name.to_uppercase())]) {
-                let installs = search
-                    .named_by(context, &name)
-                    .into_iter()
-                    .map(|install| Install { may_hold_toolkit: false, ..install });
-                search.add(installs.collect(), &Origin::Variable(name));
-            }
-        }
-        for path in &context.request.remembered {
-            let installs = locate::installs_at(context, path)
-                .into_iter()
-                .filter(|install| install.source.path == *path || path.is_file());
-            search.add(installs.collect(), &Origin::Remembered);
-        }
-        search.places.push(format!("{} and their kin", TOOLKIT_VARIABLES[..3].join(", ")));
-        for name in TOOLKIT_VARIABLES {
-            let installs = search.named_by(context, name);
-            search.add(installs, &Origin::Variable(name.into()));
-        }
-        search.places.push("nvcc on PATH".into());
-        for program in context.host.programs("nvcc") {
-            search.add(locate::installs_at(context, &program), &Origin::Path);
+        search.add_remembered(context);
+        if context.heeds_shell {
+            search.add_toolkit_variables_and_path(context);
         }
         search.add_system(context);
         search
+    }
+
+    /// Only the installs that the shell's variables and `PATH` lead to.
+    pub(crate) fn of_shell(context: &DetectContext) -> Self {
+        let mut search = Self::default();
+        search.add_addon_variables(context);
+        search.add_toolkit_variables_and_path(context);
+        search
+    }
+
+    fn add_prefix(&mut self, context: &DetectContext) {
+        let Some(prefix) = context.prefix else { return };
+        self.places.push(format!("the prefix {}", prefix.path));
+        let of_conda_build = conda_build::installs(context, &prefix.path);
+        self.add(of_conda_build.unwrap_or_else(|| installs_in(context, &prefix.path)), &Origin::Prefix);
+        let compiler = prefix.path.join(COMPILER_DIR);
+        if compiler.is_dir() {
+            // Nothing activates this folder, so its packages' hooks never run.
+            let installs = installs_in(context, &compiler).into_iter();
+            self.add(installs.map(|install| Install { exports_headers: false, ..install }).collect(), &Origin::Prefix);
+        }
+    }
+
+    fn add_addon_variables(&mut self, context: &DetectContext) {
+        for spec in context.catalog.addons() {
+            let listed = spec.addon.iter().flat_map(|addon| addon.variables.iter().cloned());
+            // EasyBuild's modules name each library's root after the library.
+            for name in listed.chain([format!("EBROOT{}", spec.name.to_uppercase())]) {
+                let installs = self.named_by(context, &name).into_iter();
+                let installs = installs.map(|install| Install { may_hold_toolkit: false, ..install });
+                self.add(installs.collect(), &Origin::Variable(name));
+            }
+        }
+    }
+
+    fn add_remembered(&mut self, context: &DetectContext) {
+        for path in &context.request.remembered {
+            let mut installs = installs_at(context, path);
+            installs.retain(|install| install.path == *path || path.is_file());
+            self.add(installs, &Origin::Remembered);
+            self.places.push(format!("{path}, which the last install used"));
+        }
+    }
+
+    fn add_toolkit_variables_and_path(&mut self, context: &DetectContext) {
+        self.places.push(format!("the variables {}", TOOLKIT_VARIABLES.join(", ")));
+        for name in TOOLKIT_VARIABLES {
+            let installs = self.named_by(context, name);
+            self.add(installs, &Origin::Variable(name.into()));
+        }
+        self.places.push("nvcc on PATH".into());
+        for program in context.host.programs("nvcc") {
+            self.add(installs_at(context, &program), &Origin::Path);
+        }
     }
 
     /// The installs that a variable names. One that names none is a problem.
     fn named_by(&mut self, context: &DetectContext, name: &str) -> Vec<Install> {
         let path = context.host.variable(name).map(|value| context.host.absolute(value));
         let Some(path) = path.filter(|path| !nvcc::is_generated(path)) else { return Vec::new() };
-        let installs = locate::installs_at(context, &path);
+        let installs = installs_at(context, &path);
         // `CUDACXX` may be a bare name, or clang.
         if installs.is_empty() && name != "CUDACXX" {
-            let problem =
-                Problem::new(ProblemKind::StrayVariable, format!("{name} is {path}, which holds no CUDA install"));
-            self.problems.push(problem.with_fix(context.advisor.unset(&[name])));
+            let message = format!("{name} is {path}, which does not contain a CUDA install");
+            self.problems.push(Problem::new(ProblemKind::StrayVariable, message).with_remedy(Remedy::unset(&[name])));
         }
         installs
     }
 
     fn add_system(&mut self, context: &DetectContext) {
-        let places: &[&str] = if context.platform.is_windows() {
-            &["Program Files", "CUDA_PATH_V*"]
+        if context.platform.is_windows() {
+            self.places.extend(["Program Files", "CUDA_PATH_V*"].map(String::from));
         } else {
-            &["/usr/local/cuda*", "/opt/cuda*", "/usr", "the loader's cache"]
-        };
-        let shown = |place: &str| {
-            if place.starts_with('/') { context.host.system_path(place).into() } else { place.to_owned() }
-        };
-        self.places.extend(places.iter().copied().map(shown));
+            let folders = ["/usr/local/cuda*", "/opt/cuda*", "/usr"];
+            self.places.extend(folders.map(|folder| context.host.system_path(folder).into_string()));
+            self.places.push("the loader's cache".into());
+        }
+        self.system_default = real_path(&context.host.system_path("/usr/local/cuda")).ok();
+
         let mains = context.catalog.addons().filter_map(|spec| Some(spec.libraries.first()?.name.as_str()));
         let cached = mains.chain(["cudart"]).flat_map(|name| context.loader.cached(&format!("lib{name}.so")));
         let mut cached: Vec<Utf8PathBuf> = cached.filter_map(|path| path.parent().map(Utf8Path::to_owned)).collect();
         cached.sort();
         cached.dedup();
-        for place in locate::usual_places(context).iter().chain(&cached) {
-            let mut installs = locate::installs_at(context, place);
+        for place in usual_places(context).iter().chain(&cached) {
+            let mut installs = installs_at(context, place);
             // Listing all of /usr takes longer than the rest of detection, and most systems have no CUDA there.
             installs.retain(|install| {
-                install.include.iter().any(|folder| !folder.is_shared) || shows_cuda(context, install, &cached)
+                install.include.iter().chain(&install.lib).any(|folder| !folder.is_shared)
+                    || shows_cuda(context, install, &cached)
             });
             self.add(installs, &Origin::System);
         }
@@ -117,28 +174,32 @@ impl Search {
 
     fn add(&mut self, installs: Vec<Install>, origin: &Origin) {
         let known = self.installs.len();
-        for mut install in installs {
-            let is_same = |other: &Install| {
-                other.source.path == install.source.path
+        for install in installs {
+            let is_listed = self.installs[..known].iter().any(|other| {
+                // What is both chosen and the prefix's own is listed as both, since add-ons come from the prefix first.
+                let is_chosen_prefix = other.origin == Origin::Choice && *origin == Origin::Prefix;
+                !is_chosen_prefix
+                    && other.path == install.path
                     && other.may_hold_toolkit == install.may_hold_toolkit
                     && other.cuda_major == install.cuda_major
-            };
-            // What is both chosen and the prefix's own is listed as both, since add-ons come from the prefix first.
-            let counts = |other: &&Install| other.source.origin != Origin::Choice || *origin != Origin::Prefix;
-            if !self.installs[..known].iter().filter(counts).any(is_same) {
-                install.source.origin = origin.clone();
-                self.installs.push(install);
+            });
+            if is_listed {
+                self.found_again.push((install.path, origin.clone()));
             } else {
-                self.found_again.push((install.source.path, origin.clone()));
+                self.installs.push(Located { install, origin: origin.clone() });
             }
         }
     }
 
     /// Being remembered decides an install's rank, but says less to a user than where it is found today.
     pub(crate) fn explain(&self, source: &mut Source) {
-        let again =
-            self.found_again.iter().find(|(path, origin)| *path == source.path && *origin != Origin::Remembered);
-        if let Some((_, origin)) = again.filter(|_| source.origin == Origin::Remembered) {
+        if source.origin != Origin::Remembered {
+            return;
+        }
+        let first = self.installs.iter().map(|install| (&install.path, &install.origin));
+        let mut finds = first.chain(self.found_again.iter().map(|(path, origin)| (path, origin)));
+        if let Some((_, origin)) = finds.find(|(path, origin)| **path == source.path && **origin != Origin::Remembered)
+        {
             source.origin = origin.clone();
         }
     }
@@ -147,7 +208,7 @@ impl Search {
 fn shows_cuda(context: &DetectContext, install: &Install, cached: &[Utf8PathBuf]) -> bool {
     let headers = || context.catalog.addons().filter_map(|spec| spec.header.as_deref()).chain(["cuda.h"]);
     install.include.iter().any(|folder| headers().any(|header| folder.path.join(header).symlink_metadata().is_ok()))
-        || install.lib.iter().any(|folder| cached.iter().any(|cached| crate::machine::same_file(cached, &folder.path)))
+        || install.lib.iter().any(|folder| cached.iter().any(|cached| same_file(cached, &folder.path)))
         || install.nvcc(context).is_some()
         || !context.request.libraries.is_empty()
 }

@@ -67,6 +67,12 @@ impl Listing {
         }
     }
 
+    /// The path of an entry that is a file and not a link.
+    pub(crate) fn regular_file(&self, name: &str) -> Option<Utf8PathBuf> {
+        let index = self.entries.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).ok()?;
+        self.entries[index].1.is_file().then(|| self.folder.join(name))
+    }
+
     fn file_type(&self, name: &str) -> io::Result<FileType> {
         match self.entries.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).map(|index| self.entries[index].1) {
             Ok(kind) if !kind.is_symlink() => Ok(kind),

@@ -1,18 +1,36 @@
-//! Where the dynamic loader finds libraries when nothing points it elsewhere.
+//! The one model of where glibc's dynamic loader finds a library.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::formats::elf::{Dynamic, Elf};
 use crate::formats::{ld_cache, text};
 use crate::{Cpu, Host, Platform};
 
-/// The loader's cache and default folders. It knows nothing of `LD_LIBRARY_PATH` or of a program's own run path.
+/// The loader of a program that is started from a host's shell.
 pub struct Loader {
     cache: Vec<u8>,
     cpu: Cpu,
     /// The folder that the cache's paths start from.
     root: Utf8PathBuf,
     default_folders: Vec<Utf8PathBuf>,
+    library_path: Vec<Utf8PathBuf>,
 }
+
+/// The step of the loader's search that found a library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FoundBy {
+    /// The RPATH of the file that needs it, or of one that led to that file.
+    Rpath,
+    /// `LD_LIBRARY_PATH`.
+    LibraryPath,
+    /// The RUNPATH of the file that needs it.
+    Runpath,
+    /// The loader's cache or its default folders.
+    System,
+}
+
+/// A loaded file: its path, which `$ORIGIN` stands for the folder of, and its dynamic section.
+pub type Loaded<'a> = (&'a Utf8Path, &'a Dynamic);
 
 impl Loader {
     /// The loader that runs programs for `platform` on this machine.
@@ -31,7 +49,33 @@ impl Loader {
         let is_merged = host.system_path("/lib").is_symlink();
         let folders = folders.into_iter().filter(|folder| !is_merged || folder.starts_with("/usr"));
         let default_folders = folders.map(|folder| host.system_path(folder)).collect();
-        Self { cache, cpu: platform.cpu, root: host.system_path("/"), default_folders }
+        let library_path = host.folders("LD_LIBRARY_PATH");
+        Self { cache, cpu: platform.cpu, root: host.system_path("/"), default_folders, library_path }
+    }
+
+    /// The file that is loaded for `soname`. `needers` is the file that asks for it, then each that led to that one.
+    pub fn resolve(&self, soname: &str, needers: &[Loaded]) -> Option<(Utf8PathBuf, FoundBy)> {
+        let in_search_path = |needer: &Loaded| self.first_in(search_folders(*needer), soname);
+        // A RUNPATH turns off every RPATH, and serves only its own file's needs.
+        let with_runpath = needers.first().filter(|(_, dynamic)| dynamic.is_runpath);
+        if with_runpath.is_none()
+            && let Some(path) = needers.iter().filter(|(_, dynamic)| !dynamic.is_runpath).find_map(in_search_path)
+        {
+            return Some((path, FoundBy::Rpath));
+        }
+        if let Some(path) = self.first_in(self.library_path.iter().cloned(), soname) {
+            return Some((path, FoundBy::LibraryPath));
+        }
+        if let Some(path) = with_runpath.and_then(in_search_path) {
+            return Some((path, FoundBy::Runpath));
+        }
+        Some((self.find(soname)?, FoundBy::System))
+    }
+
+    /// The file that the cache or the default folders give for `soname`, whatever the shell and the program.
+    pub fn find(&self, soname: &str) -> Option<Utf8PathBuf> {
+        let defaults = self.default_folders.iter().map(|folder| folder.join(soname));
+        self.cached(&format!("{soname}\0")).into_iter().chain(defaults).find(|path| path.is_file())
     }
 
     /// The cache's libraries whose name starts with `start`.
@@ -39,9 +83,22 @@ impl Loader {
         ld_cache::paths(&self.cache, self.cpu, start).map(|path| self.root.join(path.trim_start_matches('/'))).collect()
     }
 
-    /// The file that is loaded for `soname`.
-    pub fn find(&self, soname: &str) -> Option<Utf8PathBuf> {
-        let defaults = self.default_folders.iter().map(|folder| folder.join(soname));
-        self.cached(&format!("{soname}\0")).into_iter().chain(defaults).find(|path| path.is_file())
+    /// The loader passes over a file for another processor, and stops at a damaged one.
+    fn first_in(&self, folders: impl Iterator<Item = Utf8PathBuf>, soname: &str) -> Option<Utf8PathBuf> {
+        let is_taken =
+            |path: &Utf8PathBuf| Elf::open(path).is_ok_and(|elf| elf.cpu().map_or(true, |cpu| cpu == Some(self.cpu)));
+        folders.map(|folder| folder.join(soname)).find(is_taken)
     }
+}
+
+/// The folders of a file's RPATH or RUNPATH. A relative one depends on the working folder, and is left out.
+pub fn search_folders<'a>((path, dynamic): Loaded<'a>) -> impl Iterator<Item = Utf8PathBuf> + 'a {
+    let origin = path.parent().unwrap_or(path).as_str();
+    let folders = dynamic.search_path.iter().filter(|folder| folder.starts_with(['$', '/']));
+    folders.map(move |folder| folder.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", origin).into())
+}
+
+/// Whether a library comes with the NVIDIA driver, and so never from a toolkit or a package of the prefix.
+pub fn is_driver_library(soname: &str) -> bool {
+    soname.starts_with("libcuda.so") || soname.starts_with("libnvidia-")
 }

@@ -1,5 +1,6 @@
 //! The machine as it is before any search for CUDA: its variables, the prefix, folders and the dynamic loader.
 
+pub mod distributions;
 pub(crate) mod folder_cache;
 pub(crate) mod host;
 mod loader;
@@ -8,6 +9,6 @@ mod paths;
 pub(crate) mod prefix;
 pub(crate) mod python;
 
-pub use loader::Loader;
+pub use loader::{FoundBy, Loaded, Loader, is_driver_library, search_folders};
 pub use paths::{expand_home, real_path, same_file};
-pub use prefix::ROOT;
+pub use prefix::{COMPILER_DIR, ROOT};

@@ -12,6 +12,9 @@ use crate::{Host, Version};
 /// The toolkit root that cuda-shim makes, from its prefix.
 pub const ROOT: &str = "lib/cuda-shim/toolkit";
 
+/// Where `cuda-shim fix` puts what only conda-forge has, from the prefix.
+pub const COMPILER_DIR: &str = "lib/cuda-shim/compiler";
+
 /// A conda environment, a venv or any other folder.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -74,6 +77,22 @@ impl Prefix {
     /// The folders whose modification time changes when a package is added, removed or upgraded.
     pub fn package_folders(&self) -> Vec<Utf8PathBuf> {
         self.is_conda().then(|| self.path.join("conda-meta")).into_iter().chain(self.site_packages.clone()).collect()
+    }
+
+    /// Where its Python is, or would be.
+    #[doc(hidden)]
+    pub fn python(&self) -> Utf8PathBuf {
+        let program = match self.kind {
+            _ if !cfg!(windows) => "bin/python",
+            PrefixKind::Conda | PrefixKind::Pixi => "python.exe",
+            _ => r"Scripts\python.exe",
+        };
+        self.path.join(program)
+    }
+
+    /// The folders where its packages keep CUDA libraries of their own, as older PyTorch wheels do.
+    pub(crate) fn bundled_library_folders(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        self.site_packages.iter().map(|folder| folder.join("torch/lib"))
     }
 
     /// The CUDA release that its PyTorch is built for.

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::remedy::Remedy;
+
 /// Something wrong or worth knowing, with its fix.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[error("{message}")]
@@ -13,6 +15,9 @@ pub struct Problem {
     pub message: String,
     /// What to do: a command to paste, where there is one.
     pub fix: Option<String>,
+    /// The same as data.
+    #[doc(hidden)]
+    pub remedy: Option<Remedy>,
 }
 
 /// The kinds of [`Problem`].
@@ -48,15 +53,23 @@ pub enum ProblemKind {
     WrongProcessor,
     /// A variable names something that is no CUDA install.
     StrayVariable,
+    /// The prefix yields to another minor release, which lacks components that the prefix has.
+    UnusedComponents,
 }
 
 impl Problem {
     pub(crate) fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), fix: None }
+        Self { kind, message: message.into(), fix: None, remedy: None }
     }
 
-    pub(crate) fn with_fix(self, fix: impl Into<String>) -> Self {
-        Self { fix: Some(fix.into()), ..self }
+    pub(crate) fn with_remedy(self, remedy: Remedy) -> Self {
+        let remedy = Some(remedy).filter(|remedy| !remedy.steps.is_empty());
+        Self { fix: remedy.as_ref().map(Remedy::to_string), remedy, ..self }
+    }
+
+    /// For a remedy that is no command.
+    pub(crate) fn with_advice(self, advice: impl Into<String>) -> Self {
+        self.with_remedy(Remedy::manual(advice))
     }
 
     pub(crate) fn unreadable(path: &camino::Utf8Path, cause: impl std::fmt::Display) -> Self {

@@ -15,7 +15,7 @@ use crate::{Platform, Version};
 /// Real paths by the name that each should be found under.
 pub type Files = BTreeMap<String, Utf8PathBuf>;
 
-/// One release of CUDA from one install, and the add-ons built for its major.
+/// One release of CUDA, from one install or several joined ones, and the add-ons built for its major.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Toolkit {
@@ -31,7 +31,7 @@ pub struct Toolkit {
     pub foreign_nvcc: Option<Nvcc>,
     /// The release that the prefix's PyTorch is built for, if it has one that uses CUDA.
     pub torch: Option<Version>,
-    /// The parts of which anything was found, add-ons last.
+    /// The components of which anything was found, add-ons last.
     pub components: Vec<Component>,
     /// Programs and their data, by their path in a classic toolkit, such as `bin/ptxas`.
     pub tools: Files,
@@ -39,7 +39,7 @@ pub struct Toolkit {
     pub headers: Files,
     /// Every library, add-ons' included.
     pub libraries: Vec<Library>,
-    /// The link-time stand-ins for the driver's libraries that the install has, by library name.
+    /// The link-time stubs for the driver's libraries that the install has, by library name.
     pub stubs: Files,
     /// The CMake packages that the toolkit brings, such as CCCL's.
     pub cmake_packages: Files,
@@ -50,7 +50,7 @@ pub struct Toolkit {
     pub companions: Files,
 }
 
-/// Where an install is, and how it was come upon.
+/// Where an install is, and how it was found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Source {
@@ -237,18 +237,17 @@ impl Library {
 impl Toolkit {
     /// The component with this name, if it is complete.
     pub fn component(&self, name: &str) -> Option<&Component> {
-        self.components.iter().find(|component| component.complete && component.name() == name)
+        find_component(&self.components, name)
     }
 
     /// The library that `-l<name>` means: the shared one where there are both.
     pub fn library(&self, name: &str) -> Option<&Library> {
-        self.libraries.iter().filter(|library| library.name == name).min_by_key(|library| library.is_static())
+        find_library(&self.libraries, name)
     }
 
     /// The real path of what `#include <name>` means.
     pub fn header(&self, name: &str) -> Option<Utf8PathBuf> {
-        // CUDA 13 keeps Thrust, CUB and libcu++ one level down.
-        find(&self.headers, name).or_else(|| find(&self.headers, &format!("cccl/{name}")))
+        find_header(&self.headers, name)
     }
 
     /// The real path of a file of a classic toolkit, such as `nvvm/bin/cicc`.
@@ -267,12 +266,25 @@ impl Toolkit {
         distinct(self.libraries.iter().map(Library::folder))
     }
 
-    /// The functions that a stand-in for a driver library must export.
+    /// The functions that a stub of a driver library must export.
     #[doc(hidden)]
     pub fn driver_functions(&self, stub: &crate::catalog::StubSpec) -> BTreeSet<String> {
         let sources = stub.headers.iter().filter_map(|name| text::read_bytes(&self.header(name)?).ok());
         sources.flat_map(|source| c_header::functions(&source, &stub.marker)).chain(stub.always.clone()).collect()
     }
+}
+
+pub(crate) fn find_component<'a>(components: &'a [Component], name: &str) -> Option<&'a Component> {
+    components.iter().find(|component| component.complete && component.name() == name)
+}
+
+pub(crate) fn find_library<'a>(libraries: &'a [Library], name: &str) -> Option<&'a Library> {
+    libraries.iter().filter(|library| library.name == name).min_by_key(|library| library.is_static())
+}
+
+pub(crate) fn find_header(headers: &Files, name: &str) -> Option<Utf8PathBuf> {
+    // CUDA 13 keeps Thrust, CUB and libcu++ one level down.
+    find(headers, name).or_else(|| find(headers, &format!("cccl/{name}")))
 }
 
 /// Looks `name` up among files and folders that are listed by their leading parts.

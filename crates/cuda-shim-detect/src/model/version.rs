@@ -63,6 +63,12 @@ impl Version {
         self.0.iter().zip(&other.0).all(|(ours, theirs)| ours == theirs)
     }
 
+    /// NVIDIA numbers a release's updates from 0, as in 13.0.2. A component's third number is its build, as in 13.0.88.
+    fn is_release_number(&self) -> bool {
+        const LOWEST_BUILD: u32 = 10;
+        self.0.len() == 3 && self.patch() < LOWEST_BUILD
+    }
+
     fn number(&self, index: usize) -> u32 {
         self.0.get(index).copied().unwrap_or(0)
     }
@@ -107,6 +113,27 @@ impl Requirement {
     /// Whether `version` meets every clause.
     pub fn accepts(&self, version: &Version) -> bool {
         self.0.iter().all(|((_, accepted), bound)| accepted.contains(&version.compare_to_bound(bound)))
+    }
+
+    /// Whether a toolkit of this version meets every clause. NVIDIA's `release_number` answers a bound such as 13.0.2.
+    pub(crate) fn accepts_toolkit(&self, version: &Version, release_number: Option<&Version>) -> bool {
+        self.0.iter().all(|((_, accepted), bound)| {
+            let compared = release_number.filter(|_| bound.is_release_number()).unwrap_or(version);
+            accepted.contains(&compared.compare_to_bound(bound))
+        })
+    }
+
+    /// Whether some toolkit of this release, a major and a minor, could meet every clause.
+    pub fn allows_release(&self, release: &Version) -> bool {
+        self.0.iter().all(|((_, accepted), bound)| {
+            let is_within = bound.0.len() > 2 && bound.release() == *release;
+            is_within || accepted.contains(&release.compare_to_bound(bound))
+        })
+    }
+
+    /// The first bound that is one of NVIDIA's release numbers.
+    pub(crate) fn release_number(&self) -> Option<&Version> {
+        self.0.iter().map(|(_, bound)| bound).find(|bound| bound.is_release_number())
     }
 
     /// The request as pip and conda write it after a package's name.

@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::requirements;
 use crate::catalog::ComponentSpec;
 use crate::context::DetectContext;
 use crate::inspect::addon::{Addon, inspect};
+use crate::inspect::completeness::{is_present, required};
 use crate::locate::search::Search;
-use crate::locate::{self, Install};
+use crate::locate::{self, Located};
 use crate::model::toolkit::distinct;
-use crate::remedy::Advisor;
-use crate::{Candidate, Choice, Origin, Problem, ProblemKind, Toolkit};
+use crate::remedy::{Need, Reason, Remedy};
+use crate::{Candidate, Choice, Origin, Problem, ProblemKind, Source, Toolkit};
 
 /// Fails if a chosen or required add-on cannot be had.
 pub(crate) fn add(
@@ -21,55 +21,31 @@ pub(crate) fn add(
     candidates: &mut Vec<Candidate>,
     problems: &mut Vec<Problem>,
 ) -> Result<(), Problem> {
-    let installs = installs(search, toolkit);
+    let installs = search_order(search, &toolkit.source);
     let mut failures = Vec::new();
     for spec in context.catalog.addons() {
-        failures.extend(
-            add_one(context, &installs, spec, toolkit, candidates, problems).err().map(|problem| (spec, problem)),
-        );
+        failures.extend(add_one(context, &installs, spec, toolkit, candidates, problems).err());
     }
-    // Required add-ons that are all simply absent get one command between them.
-    if failures.len() > 1 && failures.iter().all(|(_, problem)| problem.kind == ProblemKind::MissingPart) {
-        let names: Vec<&str> = failures.iter().map(|(spec, _)| spec.name.as_str()).collect();
-        let message = failures.iter().map(|(_, problem)| problem.message.as_str()).collect::<Vec<_>>().join("; ");
-        let fix = context.advisor.install(&names, Some(&toolkit.version), Some(&toolkit.source));
-        return Err(Problem::new(ProblemKind::MissingPart, message).with_fix(fix));
-    }
-    failures.into_iter().next().map_or(Ok(()), |(_, problem)| Err(problem))
+    let Some(first) = failures.first() else { return Ok(()) };
+    let message = failures.iter().map(|problem| problem.message.as_str()).collect::<Vec<_>>().join("; ");
+    let remedy = Remedy::merged(failures.iter().filter_map(|problem| problem.remedy.as_ref()));
+    Err(Problem::new(first.kind, message).with_remedy(remedy))
 }
 
 /// Whether there is no copy at all of an add-on that is to be searched for.
-pub(super) fn is_absent(
-    context: &DetectContext,
-    search: &Search,
-    spec: &Arc<ComponentSpec>,
-    toolkit: &Toolkit,
-) -> bool {
-    context.request.addon(&spec.name).is_none() && copies(context, &installs(search, toolkit), spec, None).is_empty()
+pub(super) fn is_absent(context: &DetectContext, search: &Search, spec: &Arc<ComponentSpec>, toolkit: &Source) -> bool {
+    context.request.addon(&spec.name).is_none()
+        && copies(context, &search_order(search, toolkit), spec, None).is_empty()
 }
 
 /// The prefix first, then what variables name, then the toolkit's own folder, then the system's shared folders.
-fn installs<'s>(search: &'s Search, toolkit: &Toolkit) -> Vec<&'s Install> {
-    let is_toolkits = |install: &Install| install.source.path == toolkit.source.path;
+fn search_order<'s>(search: &'s Search, toolkit: &Source) -> Vec<&'s Located> {
+    let is_toolkits = |install: &Located| install.path == toolkit.path;
     // What was copied into another toolkit's folder belongs with that toolkit.
-    let is_another_toolkit = |install: &Install| {
-        install.may_hold_toolkit
-            && install.include.iter().any(|folder| !folder.is_shared && folder.path.join("cuda.h").exists())
-    };
-    // A conda environment is listed twice: for its toolkit, and for its add-ons.
-    let has_addon_install = |install: &Install| {
-        install.may_hold_toolkit
-            && search
-                .installs
-                .iter()
-                .any(|other| !other.may_hold_toolkit && other.cuda_major.is_none() && other.source == install.source)
-    };
-    let mut installs: Vec<&Install> = search
-        .installs
-        .iter()
-        .filter(|install| !has_addon_install(install) && (is_toolkits(install) || !is_another_toolkit(install)))
-        .collect();
-    installs.sort_by_key(|install| match &install.source.origin {
+    let is_searched =
+        |install: &&Located| install.may_hold_addons && (is_toolkits(install) || !install.has_toolkit_folder());
+    let mut installs: Vec<&Located> = search.installs.iter().filter(is_searched).collect();
+    installs.sort_by_key(|install| match &install.origin {
         Origin::Prefix => 0,
         Origin::Variable(_) | Origin::Remembered if !install.may_hold_toolkit => 1,
         Origin::Choice => 2,
@@ -81,7 +57,7 @@ fn installs<'s>(search: &'s Search, toolkit: &Toolkit) -> Vec<&'s Install> {
 
 fn add_one(
     context: &DetectContext,
-    installs: &[&Install],
+    installs: &[&Located],
     spec: &Arc<ComponentSpec>,
     toolkit: &mut Toolkit,
     candidates: &mut Vec<Candidate>,
@@ -100,28 +76,42 @@ fn add_one(
             source: copy.component.source.clone(),
             has_nvcc: false,
             lost_because: (Some(index) != winner).then(|| reason.to_owned()),
+            joined: false,
         });
     }
-    let advisor =
-        if let Some(Choice::Version(wanted)) = &choice { &context.advisor.wanting(wanted) } else { &context.advisor };
-    let install = |advisor: &Advisor, toolkit: &Toolkit| {
-        advisor.install(&[&spec.name], Some(&toolkit.version), Some(&toolkit.source))
-    };
-    // Add-ons' wheels for two majors overwrite each other, and both stay recorded.
-    let with_fix = |(copy, objection): (&Addon, Option<Problem>)| {
+    let version = if let Some(Choice::Version(wanted)) = &choice { Some(wanted) } else { None };
+    let release = toolkit.version.release();
+    let provide =
+        |need: Need, source: &Source| context.installer.provide(&[Need { version, ..need }], &release, Some(source));
+    let mut passed_over: Vec<(Origin, Problem)> = Vec::new();
+    for (copy, objection) in copies.iter().zip(objections).take(winner.unwrap_or(usize::MAX)) {
+        let Some(problem) = objection else { continue };
         let source = &copy.component.source;
-        Some((source.origin.clone(), objection?.with_fix(install(&advisor.mending(source), toolkit))))
-    };
-    let passed_over: Vec<(Origin, Problem)> =
-        copies.iter().zip(objections).take(winner.unwrap_or(usize::MAX)).filter_map(with_fix).collect();
+        let reason = match problem.kind {
+            ProblemKind::UnmetChoice => Reason::WrongVersion,
+            ProblemKind::WrongMajor => Reason::WrongMajor,
+            _ => Reason::Damaged,
+        };
+        // Another install's copy may be right for that install, so only the prefix's is replaced.
+        let is_replaced = source.origin == Origin::Prefix || problem.kind != ProblemKind::WrongMajor;
+        let remedy = if is_replaced {
+            provide(Need::new(spec, reason), source)
+        } else {
+            provide(Need::new(spec, Reason::Missing), &toolkit.source)
+        };
+        passed_over.push((source.origin.clone(), problem.with_remedy(remedy)));
+    }
 
     if let Some(winner) = winner {
         adopt(copies.swap_remove(winner), toolkit, problems);
     }
-    let is_required = requirements::unmet(context, toolkit).iter().any(|unmet| unmet.component.name == spec.name);
-    if is_required || choice.is_some() && winner.is_none() {
+    let unmet = required(context).find(|(asked, wanted)| {
+        wanted.name == spec.name && !is_present(spec, asked, &toolkit.components, &toolkit.libraries)
+    });
+    if unmet.is_some() || choice.is_some() && winner.is_none() {
         let objections = passed_over.into_iter().map(|(_, problem)| problem).collect();
-        return Err(failure(&spec.title, choice.as_ref(), installs, objections, install(advisor, toolkit)));
+        let remedy = provide(Need::named(spec, unmet.map_or(&spec.name, |(asked, _)| asked)), &toolkit.source);
+        return Err(failure(&spec.title, choice.as_ref(), installs, objections, remedy));
     }
     let matters = |(origin, problem): &(Origin, Problem)| {
         // What the system holds for another major is no fault of this environment.
@@ -137,15 +127,14 @@ fn add_one(
 /// Each distinct copy at the chosen path or, without one, at `installs`.
 fn copies(
     context: &DetectContext,
-    installs: &[&Install],
+    installs: &[&Located],
     spec: &Arc<ComponentSpec>,
     choice: Option<&Choice>,
 ) -> Vec<Addon> {
     let mut copies = Vec::new();
     if let Some(Choice::Path(path)) = choice {
-        for mut install in locate::installs_at(context, path) {
-            install.source.origin = Origin::Choice;
-            copies.extend(inspect(context, &install, spec));
+        for install in locate::installs_at(context, path) {
+            copies.extend(inspect(context, &Located { install, origin: Origin::Choice }, spec));
         }
     } else {
         copies.extend(installs.iter().filter_map(|install| inspect(context, install, spec)));
@@ -162,30 +151,30 @@ fn copies(
 fn failure(
     title: &str,
     choice: Option<&Choice>,
-    installs: &[&Install],
+    installs: &[&Located],
     mut objections: Vec<Problem>,
-    fix: String,
+    remedy: Remedy,
 ) -> Problem {
     match choice {
         Some(Choice::Version(wanted)) => {
             let reasons: String = objections.iter().map(|problem| format!("; {problem}")).collect();
             let message = format!("found no usable {title} of version {wanted}{reasons}");
-            Problem::new(ProblemKind::UnmetChoice, message).with_fix(fix)
+            Problem::new(ProblemKind::UnmetChoice, message).with_remedy(remedy)
         }
         Some(Choice::Path(_)) if !objections.is_empty() => objections
             .swap_remove(0)
-            .with_fix(format!("name a whole {title} that is built for the toolkit's major, or none")),
+            .with_advice(format!("name a whole {title} that is built for the toolkit's major, or none")),
         _ if !objections.is_empty() => objections.swap_remove(0),
         Some(path) => {
-            let message = format!("the chosen {title}, {path}, does not exist or holds no {title}");
-            let fix = format!("name the folder that has {title}'s `include` and `lib`");
-            Problem::new(ProblemKind::UnmetChoice, message).with_fix(fix)
+            let message = format!("the chosen {title}, {path}, does not exist or does not contain {title}");
+            let advice = format!("name the folder that has {title}'s `include` and `lib`");
+            Problem::new(ProblemKind::UnmetChoice, message).with_advice(advice)
         }
         None => {
-            let places = distinct(installs.iter().map(|install| install.source.path.as_path()));
+            let places = distinct(installs.iter().map(|install| install.path.as_path()));
             let places = places.iter().map(|place| place.as_str()).collect::<Vec<_>>().join(", ");
             let message = format!("{title} is required and was not found; looked in {places} and the system");
-            Problem::new(ProblemKind::MissingPart, message).with_fix(fix)
+            Problem::new(ProblemKind::MissingPart, message).with_remedy(remedy)
         }
     }
 }

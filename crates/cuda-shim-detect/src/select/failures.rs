@@ -1,68 +1,93 @@
-//! Words each way in which choosing a toolkit fails, with its fix.
+//! Each way in which choosing a toolkit fails, with its remedy.
 
 use camino::Utf8Path;
 
-use super::{ToolkitSelector, addons, requirements};
-use crate::inspect::toolkit::Inspected;
+use super::{ToolkitSelector, addons};
+use crate::inspect::candidate::ToolkitCandidate;
+use crate::inspect::completeness::{required, unmet, unmet_aim};
+use crate::inspect::release::Mixture;
 use crate::locate::nvcc;
-use crate::{Choice, Origin, Problem, ProblemKind, Version};
+use crate::remedy::{Need, Reason, Remedy, quoted, release_for};
+use crate::{Choice, Origin, Problem, ProblemKind, Requirement, Version};
 
 /// What a new environment needs to build a CUDA program.
 const STARTER: [&str; 2] = ["nvcc", "cudart"];
 
 impl ToolkitSelector<'_> {
-    /// Why `found` cannot be used: it is broken, or lacks a required component.
-    pub(super) fn fault(&self, found: &Inspected) -> Option<Problem> {
-        let path = &found.install.source.path;
-        let name = found.version().map_or(path.to_string(), |version| format!("CUDA {} in {path}", version.release()));
-        let lacks = |message: String, components: &[&str]| {
-            let fix = self.context.advisor.install(components, found.version(), Some(&found.toolkit.source));
-            Some(Problem::new(ProblemKind::MissingPart, message).with_fix(fix))
-        };
-        if let Some(problem) = found.foreign_runtime.clone() {
-            return Some(problem.with_fix("pass the --target that it is built for, or --cuda with another install"));
+    /// Why a candidate cannot be used: it is broken, lacks a required component, or would be mixed with the prefix's.
+    pub(super) fn fault(&self, candidate: &ToolkitCandidate) -> Option<Problem> {
+        if let Some(problem) = candidate.foreign_runtime.clone() {
+            return Some(problem.with_advice("pass the --target that it is built for, or --cuda with another install"));
         }
-        if !found.has_headers() {
-            let message = match &found.header_damage {
-                Some(cause) => format!("{name} has no usable cuda.h: {cause}"),
-                None => format!("{name} has no headers (cuda.h)"),
-            };
-            return lacks(message, &["cudart"]);
+        if !candidate.has_headers() {
+            return Some(self.no_headers(candidate));
         }
         let platform = self.context.platform;
-        if platform != self.context.host.platform() && found.toolkit.libraries.is_empty() {
-            let problem = Problem::new(ProblemKind::WrongProcessor, format!("{name} has no library for {platform}"));
-            return Some(problem.with_fix("pass --cuda an install for that target, such as its wheels"));
+        if platform != self.context.host.platform() && candidate.contents.libraries.is_empty() {
+            let message = format!("{} has no library for {platform}", candidate.name());
+            let problem = Problem::new(ProblemKind::WrongProcessor, message);
+            return Some(problem.with_advice("pass --cuda an install for that target, such as its wheels"));
         }
-        if found.mixture.is_some() {
-            return found.mixture.clone();
-        }
-        let mut missing = requirements::unmet(self.context, &found.toolkit);
-        if missing.iter().all(|unmet| unmet.component.addon.is_some()) {
-            return None;
-        }
-        // An absent add-on is no fault of the toolkit, but the same command can bring it.
-        let is_absent = |component| addons::is_absent(self.context, self.search, component, &found.toolkit);
-        missing.retain(|unmet| unmet.component.addon.is_none() || is_absent(unmet.component));
-        let components: Vec<&str> = missing.iter().map(|unmet| unmet.component.name.as_str()).collect();
-        let asked = missing.iter().map(|unmet| unmet.asked).collect::<Vec<_>>().join(", ");
-        lacks(format!("{name} lacks {asked}, which is required"), &components)
+        self.fatal_mixture(candidate)
+            .or_else(|| self.lacks_required(candidate))
+            .or_else(|| self.header_conflict(candidate))
     }
 
-    /// conda's nvcc package puts its own headers in `CFLAGS`, so no other release can be used beside it.
-    pub(super) fn conda_conflict(&self, other: &Inspected) -> Option<Problem> {
-        let prefix = self.context.prefix.filter(|prefix| prefix.is_conda())?;
-        let own = self.found.iter().find(|own| own.install.source.path == prefix.path && own.toolkit.nvcc.is_some())?;
-        let (ours, theirs) = (own.version()?.release(), other.version()?.release());
-        let why = self.unmet_version(own).map(|why| format!("{why}, but ")).unwrap_or_default();
+    pub(super) fn fatal_mixture(&self, candidate: &ToolkitCandidate) -> Option<Problem> {
+        Mixture::in_toolkit(candidate)?.fatal(self.context)
+    }
+
+    fn no_headers(&self, candidate: &ToolkitCandidate) -> Problem {
+        let (message, reason) = match &candidate.header_damage {
+            Some(cause) => (format!("{} has no usable cuda.h: {cause}", candidate.name()), Reason::Damaged),
+            None => (format!("{} has no headers (cuda.h)", candidate.name()), Reason::Missing),
+        };
+        let mut needs = self.needs(&["cudart"], reason);
+        needs.extend(unmet(self.context, &candidate.contents).into_iter().flat_map(|unmet| unmet.needs));
+        Problem::new(ProblemKind::MissingPart, message).with_remedy(self.providing(&needs, candidate))
+    }
+
+    fn lacks_required(&self, candidate: &ToolkitCandidate) -> Option<Problem> {
+        let unmet = unmet(self.context, &candidate.contents);
+        if unmet.is_empty() {
+            return None;
+        }
+        let mut names: Vec<String> = unmet.iter().map(|unmet| unmet.what.clone()).collect();
+        let mut needs: Vec<Need> = unmet.into_iter().flat_map(|unmet| unmet.needs).collect();
+        // An absent add-on is no fault of the toolkit, but the same command can bring it.
+        for (asked, spec) in required(self.context).filter(|(_, spec)| spec.addon.is_some()) {
+            if addons::is_absent(self.context, self.search, spec, &candidate.source) {
+                names.push(asked.to_owned());
+                needs.push(Need::named(spec, asked));
+            }
+        }
+        let message = format!("{} lacks {}, which is required", candidate.name(), names.join(", "));
+        Some(Problem::new(ProblemKind::MissingPart, message).with_remedy(self.providing(&needs, candidate)))
+    }
+
+    /// No other release can be used in a prefix whose activation puts its own headers in `CFLAGS`.
+    fn header_conflict(&self, other: &ToolkitCandidate) -> Option<Problem> {
+        let prefix = self.context.prefix?;
+        let own = self
+            .candidates
+            .iter()
+            .find(|own| own.exports_headers && own.has_nvcc() && own.source.path == prefix.path)?;
+        let (ours, theirs) = own.release().zip(other.release()).filter(|(ours, theirs)| ours != theirs)?;
+        let why = match (&self.context.request.cuda, &self.torch) {
+            (Some(Choice::Version(wanted)), _) => format!("the request is for {wanted}, but "),
+            (None, Some(torch)) if torch.major() != ours.major() => format!("PyTorch is built for CUDA {torch}, but "),
+            _ => String::new(),
+        };
         let message = format!(
             "{why}{} has its own nvcc {ours}, and conda's CFLAGS would mix its headers with CUDA {theirs} in {}",
-            prefix.path, other.install.source.path
+            prefix.path, other.source.path
         );
-        let change = self.context.advisor.install(&["nvcc"], Some(&theirs), Some(&own.toolkit.source));
-        (ours != theirs).then(|| {
-            Problem::new(ProblemKind::UnmetChoice, message).with_fix(format!("{change}  # or pass --cuda {ours}"))
-        })
+        let needs = self.needs(&["nvcc"], Reason::WrongVersion);
+        let remedy = self.context.installer.provide(&needs, &theirs, Some(&own.source));
+        Some(
+            Problem::new(ProblemKind::UnmetChoice, message)
+                .with_remedy(remedy.with_note(format!("or pass --cuda {ours}"))),
+        )
     }
 
     pub(super) fn nothing_at(&self, path: &Utf8Path) -> Problem {
@@ -71,61 +96,102 @@ impl ToolkitSelector<'_> {
         } else if !path.exists() && !path.as_str().contains(';') {
             "does not exist"
         } else {
-            "holds no one CUDA toolkit: neither cuda.h, nvcc or libcudart, nor one version of each component (list such folders with `;` between)"
+            "does not contain a CUDA toolkit: it has no cuda.h, nvcc or libcudart, or several versions of a component \
+             (list such folders with `;` between)"
         };
-        let fix = format!("pass --cuda a toolkit's top folder or a version; {}", self.those_that_exist());
-        Problem::new(ProblemKind::UnmetChoice, format!("the chosen toolkit, {path}, {why}")).with_fix(fix)
+        let advice = format!("pass --cuda a toolkit's top folder or a version; {}", self.those_found());
+        Problem::new(ProblemKind::UnmetChoice, format!("the chosen toolkit, {path}, {why}")).with_advice(advice)
     }
 
     pub(super) fn nothing_eligible(&self) -> Problem {
         let looked = format!("looked in {}", self.search.places.join("; "));
-        let exist = self.those_that_exist();
+        let found = self.those_found();
+        let preferred = self.torch.as_ref().or(self.context.aim.and_then(|aim| aim.release));
         let (kind, message, release) = match (&self.context.request.cuda, &self.torch) {
-            (Some(Choice::Version(wanted)), _) => (
-                ProblemKind::UnmetChoice,
-                format!("no CUDA toolkit is version {wanted}; {exist}; {looked}"),
-                crate::remedy::Advisor::release_for(wanted),
-            ),
-            (_, Some(torch)) if !self.found.is_empty() => {
-                let message = format!(
-                    "PyTorch is built for CUDA {torch}, and no toolkit has that major; {exist}, which --cuda can choose"
-                );
-                (ProblemKind::TorchMismatch, message, Some(torch.clone()))
+            (Some(Choice::Version(wanted)), _) => {
+                if let Some(problem) = self.release_number_unknown(wanted) {
+                    return problem;
+                }
+                let message = format!("no CUDA toolkit is version {wanted}; {found}; {looked}");
+                (ProblemKind::UnmetChoice, message, release_for(Some(wanted), preferred))
             }
-            (_, torch) => (ProblemKind::NoToolkit, format!("no CUDA toolkit found; {looked}"), torch.clone()),
+            (_, Some(torch)) if !self.candidates.is_empty() => {
+                let message = format!(
+                    "PyTorch is built for CUDA {torch}, and no toolkit has that major; {found}, which --cuda can choose"
+                );
+                (ProblemKind::TorchMismatch, message, Some(torch.release()))
+            }
+            _ => (ProblemKind::NoToolkit, format!("no CUDA toolkit found; {looked}"), release_for(None, preferred)),
         };
-        Problem::new(kind, message).with_fix(self.context.advisor.install(&STARTER, release.as_ref(), None))
+        let Some(release) = release else {
+            return Problem::new(kind, message)
+                .with_advice("ask for a version that NVIDIA has released, such as 12 or 13");
+        };
+        let mut needs = self.needs(self.context.aim.map_or(&STARTER, |aim| aim.components), Reason::Missing);
+        needs.extend(required(self.context).map(|(asked, spec)| Need::named(spec, asked)));
+        Problem::new(kind, message).with_remedy(self.context.installer.provide(&needs, &release, None))
+    }
+
+    /// `13.0.2` is NVIDIA's number for an update, which only some installs record.
+    fn release_number_unknown(&self, wanted: &Requirement) -> Option<Problem> {
+        let release = wanted.release_number()?.release();
+        let candidate =
+            self.candidates.iter().find(|it| it.release().as_ref() == Some(&release) && it.release_number.is_none())?;
+        let version = candidate.version.as_ref()?;
+        let message = format!(
+            "the request is for {wanted}, and no record says which of NVIDIA's updates {} is; its files state only \
+             their build, {version}",
+            candidate.name()
+        );
+        Some(
+            Problem::new(ProblemKind::UnmetChoice, message)
+                .with_advice(format!("pass --cuda {release}, or --cuda {version}")),
+        )
     }
 
     /// The prefix cannot compile `cuda_runtime.h`, so a build would fill the gap from another major.
-    pub(super) fn half_a_toolkit(&self, own: &Inspected, other: &Inspected) -> Problem {
-        let (ours, theirs) = (own.toolkit.version.release(), other.toolkit.version.release());
-        let missing = if own.toolkit.header("cuda_runtime.h").is_some() { "crt" } else { "cudart" };
-        let lacking = self.context.catalog.named(missing).and_then(|spec| spec.header.clone()).unwrap_or_default();
+    pub(super) fn half_a_toolkit(&self, own: &ToolkitCandidate, other: &ToolkitCandidate) -> Problem {
+        let has_runtime = own.contents.header("cuda_runtime.h").is_some();
+        let needs =
+            self.needs(if has_runtime { &["crt", "cccl"] } else { &["cudart", "crt", "cccl"] }, Reason::Missing);
+        let needs: Vec<Need> =
+            needs.into_iter().filter(|need| own.contents.component(&need.component.name).is_none()).collect();
+        let lacking = if has_runtime { "crt/host_config.h" } else { "cuda_runtime.h" };
+        let [ours, theirs] = [own, other].map(|it| it.release().map(|release| release.to_string()).unwrap_or_default());
         let message = format!(
-            "the prefix's CUDA {ours} cannot compile cuda_runtime.h ({lacking} is missing), and builds would mix it with CUDA {theirs} in {}",
-            other.install.source.path
+            "the prefix's CUDA {ours} cannot compile cuda_runtime.h ({lacking} is missing), and builds would mix it with {}",
+            other.name()
         );
-        let install = self.context.advisor.install(&[missing], Some(&ours), Some(&own.toolkit.source));
-        Problem::new(ProblemKind::MissingPart, message)
-            .with_fix(format!("{install}  # or pass --cuda {theirs} to use that one alone"))
+        let remedy = self.providing(&needs, own).with_note(format!("or pass --cuda {theirs} to use that one alone"));
+        Problem::new(ProblemKind::MissingPart, message).with_remedy(remedy)
     }
 
     /// The prefix's own CUDA is unusable, and may be a mere leftover.
-    pub(super) fn offering_another(&self, mut problem: Problem) -> Problem {
-        let other = self.found.iter().find(|other| self.fault(other).is_none() && self.conda_conflict(other).is_none());
-        if let Some((fix, other)) = problem.fix.as_mut().zip(other) {
-            *fix += &format!("  # or pass --cuda {}", crate::remedy::quoted(other.install.source.path.as_str()));
-        }
-        problem
+    pub(super) fn offering_another(&self, problem: Problem) -> Problem {
+        let Some((remedy, other)) = problem.remedy.clone().zip(self.in_the_running().next()) else { return problem };
+        let path = quoted(self.candidates[other].source.path.as_str());
+        problem.with_remedy(remedy.with_note(format!("or pass --cuda {path}")))
     }
 
-    fn those_that_exist(&self) -> String {
-        let listed = self.found.iter().filter(|found| found.install.source.origin != Origin::Choice);
-        let described = listed.filter_map(|found| {
-            Some(format!("{} in {}", found.version().map(Version::release)?, found.install.source.path))
-        });
-        let described: Vec<String> = described.collect();
+    fn needs(&self, names: &[&str], reason: Reason) -> Vec<Need<'_>> {
+        names.iter().filter_map(|name| Some(Need::new(self.context.catalog.named(name)?, reason))).collect()
+    }
+
+    fn providing(&self, needs: &[Need], candidate: &ToolkitCandidate) -> Remedy {
+        let release = candidate.release().or_else(|| release_for(None, self.torch.as_ref()));
+        let aimed_at = unmet_aim(self.context, &candidate.contents).into_iter().flat_map(|unmet| unmet.needs);
+        let needs: Vec<Need> = needs.iter().copied().chain(aimed_at).collect();
+        let provide = |release: Version| self.context.installer.provide(&needs, &release, Some(&candidate.source));
+        release.map(provide).unwrap_or_default()
+    }
+
+    fn those_found(&self) -> String {
+        let describe = |candidate: &ToolkitCandidate| {
+            let version = candidate.release_number.clone().or(candidate.release())?;
+            Some(format!("{version} in {}", candidate.source.path))
+        };
+        let listed = self.candidates.iter().filter(|candidate| candidate.source.origin != Origin::Choice);
+        let described: Vec<String> = listed.filter_map(describe).collect();
         if described.is_empty() { "none was found".into() } else { format!("found {}", described.join(", ")) }
     }
 }

@@ -11,6 +11,8 @@ use cuda_shim_detect::{Choice, Platform, Version};
 use cuda_shim_render::LibraryPath;
 use cuda_shim_render::activation::{Activator, Format, Operation, is_identifier};
 
+use super::commands::{DoctorArgs, FixArgs};
+
 /// Makes CUDA findable, so that unmodified projects build against one coherent release.
 #[derive(Parser)]
 #[command(name = "cuda-shim", version)]
@@ -33,6 +35,8 @@ pub enum Command {
     Run(RunArgs),
     /// Name what would break a CUDA build or its program, and the fix
     Doctor(DoctorArgs),
+    /// Install what is missing with the environment's own package manager, then run `install`
+    Fix(FixArgs),
     /// Print the GPU architectures to build for, as CMake, nvcc or PyTorch spells them
     Arch(ArchArgs),
     /// Print the completion script for a shell
@@ -55,7 +59,7 @@ pub struct PrefixArg {
     pub prefix: Option<Utf8PathBuf>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Selection")]
 pub struct Selection {
     /// The toolkit: its folder, or a version such as 12, 12.4 or ">=12.4,<13"
@@ -75,7 +79,7 @@ pub struct Selection {
     pub target: Option<Platform>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args, Default, PartialEq)]
 pub struct Presentation {
     /// Export CUDAARCHS and TORCH_CUDA_ARCH_LIST: native, all, all-major, or a list such as 80,90a
     #[arg(long, value_name = "SPEC")]
@@ -136,18 +140,6 @@ pub struct RunArgs {
     pub command: Vec<OsString>,
     #[command(flatten)]
     pub selection: Selection,
-}
-
-#[derive(Args)]
-pub struct DoctorArgs {
-    #[command(flatten)]
-    pub prefix: PrefixArg,
-    /// Also build and run small programs with nvcc, CMake and pkg-config, and a kernel where there is a GPU
-    #[arg(long)]
-    pub build: bool,
-    /// Print JSON
-    #[arg(long)]
-    pub json: bool,
 }
 
 #[derive(Args)]

@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 
-use cuda_shim_detect::remedy::{Advisor, quoted};
-use cuda_shim_detect::{Host, Prefix, PrefixKind, Problem, ProblemKind, Source, Toolkit};
+use cuda_shim_detect::remedy::{CommandLine, conda_program, quoted};
+use cuda_shim_detect::{Host, Prefix, PrefixKind, Problem, Source, Toolkit};
 
 pub use crate::cli::kept::kept;
+use crate::diagnose::{Finding, MergedFix, Severity};
+use crate::resolve::context::CommandContext;
 
 /// The version of every JSON output.
 pub const JSON_FORMAT: u32 = 1;
@@ -33,9 +35,26 @@ pub fn message(level: &str, text: &str, fix: Option<&str>) {
 }
 
 pub fn problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
-    for problem in problems {
-        let level = if problem.kind == ProblemKind::UnknownMajor { "note" } else { "warning" };
-        message(level, &problem.message, problem.fix.as_deref());
+    findings(&problems.into_iter().map(Finding::from).collect::<Vec<_>>(), None);
+}
+
+/// Prints what a command that goes on has found. With a `fix_command`, packages that end several get one command.
+pub fn findings(findings: &[Finding], fix_command: Option<CommandLine>) {
+    let merged = fix_command.and_then(|command| MergedFix::of(findings, command));
+    for finding in findings {
+        let Finding { severity, message: text, fix, .. } = MergedFix::shown(merged.as_ref(), finding);
+        // Only what stops this command is its error.
+        message(severity.max(Severity::Warning).name(), &text, fix.as_deref());
+    }
+    if let Some(merged) = merged {
+        line(merged.text().trim_end());
+    }
+}
+
+/// Names the programs that a command which only looks did not run.
+pub fn unasked(context: &CommandContext) {
+    if let Some(note) = context.trust.note() {
+        message("note", &note, None);
     }
 }
 
@@ -62,7 +81,9 @@ pub fn components(toolkit: &Toolkit) -> String {
     for component in shown {
         let version = component.version.as_ref().map(ToString::to_string).unwrap_or_default();
         let remark = match (component.complete, &component.path) {
-            (true, _) if component.is_addon() || component.source != toolkit.source => source(&component.source),
+            (true, _) if component.is_addon() || component.source.path != toolkit.source.path => {
+                source(&component.source)
+            }
             (true, _) => String::new(),
             (false, Some(_)) => "headers only".into(),
             (false, None) => "no headers".into(),
@@ -75,9 +96,12 @@ pub fn components(toolkit: &Toolkit) -> String {
 /// The command that activates a prefix.
 pub fn activation(host: &Host, prefix: &Prefix) -> String {
     let path = quoted(prefix.path.as_str());
-    let advisor = Advisor::new(host, Some(prefix));
     match prefix.kind {
-        PrefixKind::Conda => format!("{} activate {path}", advisor.conda_program()),
+        PrefixKind::Conda => {
+            // Only the shell function of that name can activate, and never the program by its path.
+            let program = conda_program(host, Some(prefix)).unwrap_or("conda".into());
+            format!("{} activate {path}", camino::Utf8Path::new(&program).file_stem().unwrap_or("conda"))
+        }
         PrefixKind::Pixi => "pixi shell".into(),
         PrefixKind::Venv | PrefixKind::Uv if prefix.path.join("bin/activate").is_file() => {
             format!(". {}", quoted(prefix.path.join("bin/activate").as_str()))

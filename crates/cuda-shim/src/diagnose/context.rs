@@ -1,13 +1,13 @@
 //! The facts that several checks share, each gathered once.
 
+use cuda_shim_detect::detection::DetectOptions;
 use cuda_shim_detect::machine::{Loader, same_file};
 use cuda_shim_detect::probe::driver::{Driver, Gpu};
-use cuda_shim_detect::remedy::Advisor;
+use cuda_shim_detect::remedy::Installer;
 use cuda_shim_detect::{Detection, Host, Prefix, Toolkit};
 use cuda_shim_render::activation;
 
-use crate::cli::args::Selection;
-use crate::cli::failure::{Failure, Result};
+use crate::cli::failure::Failure;
 use crate::probe::gpus::DriverLibraries;
 use crate::resolve::context::{CommandContext, EffectiveRequest};
 use crate::resolve::resolution::Resolution;
@@ -20,25 +20,28 @@ pub struct DoctorContext<'a> {
     pub detection: Detection,
     /// `None` where there is no toolkit, and an error where the recorded architectures no longer suit it.
     pub resolution: Option<std::result::Result<Resolution, Failure>>,
-    pub advisor: Advisor,
     pub loader: Loader,
     pub driver_libraries: DriverLibraries,
     /// The driver's answer, or how the asking went wrong.
     pub driver: std::result::Result<Driver, String>,
+    avoids_root: bool,
 }
 
 impl<'a> DoctorContext<'a> {
-    pub fn examine(command: &'a CommandContext) -> Result<Self> {
+    pub fn examine(command: &'a CommandContext, effective: EffectiveRequest, options: DetectOptions) -> Self {
         let (host, prefix) = (&command.host, command.prefix.as_ref());
-        let effective = command.effective_request(&Selection::default())?;
-        let detection = command.detect(&effective);
+        let detection = command.detect_all(&effective, options);
         let resolution =
             detection.toolkit.clone().ok().map(|toolkit| Resolution::of(command, &effective, toolkit, Vec::new()));
         let loader = Loader::new(host, host.platform());
         let driver_libraries = DriverLibraries::find(host, &loader);
         let driver = driver_libraries.ask(host, true);
-        let advisor = Advisor::new(host, prefix);
-        Ok(Self { command, host, prefix, effective, detection, resolution, advisor, loader, driver_libraries, driver })
+        let avoids_root = options.aim.is_some();
+        Self { command, host, prefix, effective, detection, resolution, loader, driver_libraries, driver, avoids_root }
+    }
+
+    pub fn installer(&self) -> Installer<'_> {
+        Installer { avoids_root: self.avoids_root, ..self.command.installer(&self.effective) }
     }
 
     pub fn toolkit(&self) -> Option<&Toolkit> {

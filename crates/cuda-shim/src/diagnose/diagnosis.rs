@@ -4,7 +4,7 @@ use camino::Utf8PathBuf;
 use cuda_shim_detect::{Source, Version};
 use serde::Serialize;
 
-use super::{DoctorContext, Finding, Severity};
+use super::{DoctorContext, Finding, MergedFix, Severity};
 use crate::cli::report;
 use crate::probe::builds::Probe;
 
@@ -16,6 +16,8 @@ pub struct Diagnosis {
     driver: Option<Driver>,
     gpus: Vec<Gpu>,
     findings: Vec<Finding>,
+    /// What ends all the findings that packages end, where there are several.
+    merged: Option<MergedFix>,
     probes: Vec<Probe>,
 }
 
@@ -43,7 +45,7 @@ struct Gpu {
 }
 
 impl Diagnosis {
-    pub(super) fn new(doctor: &DoctorContext, mut findings: Vec<Finding>, probes: Vec<Probe>) -> Self {
+    pub fn new(doctor: &DoctorContext, mut findings: Vec<Finding>, probes: Vec<Probe>) -> Self {
         findings.sort_by_key(|finding| finding.severity);
         let toolkit = doctor.toolkit().map(|toolkit| {
             let shown =
@@ -64,11 +66,12 @@ impl Diagnosis {
         let gpus =
             doctor.gpus().iter().map(|gpu| Gpu { name: gpu.name.clone(), capability: gpu.capability.to_string() });
         let prefix = doctor.prefix.map(|prefix| prefix.path.clone());
-        Self { format: report::JSON_FORMAT, prefix, toolkit, driver, gpus: gpus.collect(), findings, probes }
+        let merged = MergedFix::of(&findings, doctor.installer().fix_command());
+        Self { format: report::JSON_FORMAT, merged, prefix, toolkit, driver, gpus: gpus.collect(), findings, probes }
     }
 
     /// A diagnosis that ended at its first finding.
-    pub(super) fn only(finding: Finding) -> Self {
+    pub fn only(finding: Finding) -> Self {
         Self { format: report::JSON_FORMAT, findings: vec![finding], ..Self::default() }
     }
 
@@ -83,7 +86,9 @@ impl Diagnosis {
             count => format!("{count} {}s", severity.name()),
         });
         let mut paragraphs = vec![report::table(&self.overview())];
-        paragraphs.extend(self.findings.iter().map(Finding::to_string));
+        paragraphs
+            .extend(self.findings.iter().map(|finding| MergedFix::shown(self.merged.as_ref(), finding).to_string()));
+        paragraphs.extend(self.merged.iter().map(MergedFix::text));
         paragraphs.extend([report::table(&probes), counts.join(", ") + "\n"]);
         paragraphs.retain(|paragraph| !paragraph.is_empty());
         paragraphs.join("\n")

@@ -1,8 +1,12 @@
-//! One thing that `doctor` found.
+//! The one type for what `install`, `run`, `doctor` and `fix` have to say about the machine.
 
 use std::fmt;
 
+use cuda_shim_detect::remedy::Remedy;
+use cuda_shim_detect::{Problem, ProblemKind};
 use serde::Serialize;
+
+use super::FindingCode;
 
 /// How much a finding matters, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -29,73 +33,6 @@ impl Severity {
     }
 }
 
-/// Declares [`FindingCode`] with each one's text, so that the two cannot drift apart.
-macro_rules! codes {
-    ($($variant:ident = $text:literal,)*) => {
-        /// What kind of finding it is. Scripts match on the text, so a code is never renamed or reused.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-        pub enum FindingCode {
-            $(#[serde(rename = $text)] $variant,)*
-        }
-
-        impl FindingCode {
-            #[cfg(test)]
-            const ALL: &[Self] = &[$(Self::$variant,)*];
-
-            fn text(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)*
-                }
-            }
-        }
-    };
-}
-
-codes! {
-    NoToolkit = "no-toolkit",
-    UnmetChoice = "unmet-choice",
-    MissingPart = "missing-part",
-    MissingNvcc = "missing-nvcc",
-    ForeignNvcc = "foreign-nvcc",
-    MixedRelease = "mixed-release",
-    IncompleteAddon = "incomplete-addon",
-    AddonMismatch = "addon-mismatch",
-    WrongMajor = "wrong-major",
-    UnknownMajor = "unknown-major",
-    TorchMismatch = "torch-mismatch",
-    Unreadable = "unreadable",
-    WrongProcessor = "wrong-processor",
-    StrayVariable = "stray-variable",
-    OtherCudaOnPath = "other-cuda-on-path",
-    OtherCudaInVariable = "other-cuda-in-variable",
-    UnsupportedArchitecture = "unsupported-architecture",
-    StrayHeader = "stray-header",
-    ShadowedLibrary = "shadowed-library",
-    MissingDependency = "missing-dependency",
-    StubOnLoaderPath = "stub-on-loader-path",
-    CompatDriver = "compat-driver",
-    WslDriverShadowed = "wsl-driver-shadowed",
-    HostCompilerMissing = "host-compiler-missing",
-    HostCompilerRejected = "host-compiler-rejected",
-    HostCompilerReplaced = "host-compiler-replaced",
-    GlibcTooNew = "glibc-too-new",
-    NoDriver = "no-driver",
-    NoGpu = "no-gpu",
-    DriverUnresponsive = "driver-unresponsive",
-    DriverFailed = "driver-failed",
-    DriverTooOld = "driver-too-old",
-    DriverTooOldForPtx = "driver-too-old-for-ptx",
-    GpuTooNew = "gpu-too-new",
-    GpuTooOld = "gpu-too-old",
-    UnusablePrefix = "unusable-prefix",
-    NotInstalled = "not-installed",
-    StaleFiles = "stale-files",
-    EditedFiles = "edited-files",
-    NotActivated = "not-activated",
-    StaleCmakeCache = "stale-cmake-cache",
-    ProbeFailed = "probe-failed",
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
     pub code: FindingCode,
@@ -104,13 +41,14 @@ pub struct Finding {
     pub message: String,
     /// The paths and versions behind it.
     pub evidence: Vec<String>,
-    /// A command to paste, where there is one.
+    /// The remedy as a command to paste.
     pub fix: Option<String>,
+    pub remedy: Option<Remedy>,
 }
 
 impl Finding {
     pub fn new(code: FindingCode, severity: Severity, message: impl Into<String>) -> Self {
-        Self { code, severity, message: message.into(), evidence: Vec::new(), fix: None }
+        Self { code, severity, message: message.into(), evidence: Vec::new(), fix: None, remedy: None }
     }
 
     pub fn evidence(mut self, lines: impl IntoIterator<Item = impl ToString>) -> Self {
@@ -118,8 +56,45 @@ impl Finding {
         self
     }
 
-    pub fn fix(self, fix: impl Into<String>) -> Self {
-        Self { fix: Some(fix.into()), ..self }
+    pub fn remedy(self, remedy: impl Into<Remedy>) -> Self {
+        let remedy = Some(remedy.into()).filter(|remedy| !remedy.steps.is_empty());
+        Self { fix: remedy.as_ref().map(Remedy::to_string), remedy, ..self }
+    }
+
+    /// For a remedy that is a sentence, or text that only a shell can run.
+    pub fn advice(self, text: impl Into<String>) -> Self {
+        self.remedy(Remedy::manual(text))
+    }
+
+    /// The remedy, if `cuda-shim fix` carries it out.
+    pub fn automatic_remedy(&self) -> Option<&Remedy> {
+        self.remedy.as_ref().filter(|remedy| remedy.is_automatic() && self.severity != Severity::Note)
+    }
+}
+
+impl From<&Problem> for Finding {
+    fn from(problem: &Problem) -> Self {
+        use Severity::{Error, Note, Warning};
+        let (code, severity) = match problem.kind {
+            ProblemKind::NoToolkit => (FindingCode::NoToolkit, Error),
+            ProblemKind::UnmetChoice => (FindingCode::UnmetChoice, Error),
+            ProblemKind::MissingPart => (FindingCode::MissingComponent, Error),
+            ProblemKind::MissingNvcc => (FindingCode::MissingNvcc, Warning),
+            ProblemKind::ForeignNvcc => (FindingCode::ForeignNvcc, Warning),
+            ProblemKind::UnusedComponents => (FindingCode::UnusedComponents, Warning),
+            // A mixture that no build survives leaves no toolkit, and is an error for that reason.
+            ProblemKind::MixedRelease => (FindingCode::MixedRelease, Warning),
+            // An environment that only runs programs has add-ons without headers.
+            ProblemKind::IncompleteAddon => (FindingCode::IncompleteAddon, Warning),
+            ProblemKind::AddonMismatch => (FindingCode::AddonMismatch, Error),
+            ProblemKind::WrongMajor => (FindingCode::WrongMajor, Error),
+            ProblemKind::UnknownMajor => (FindingCode::UnknownMajor, Note),
+            ProblemKind::TorchMismatch => (FindingCode::TorchMismatch, Error),
+            ProblemKind::WrongProcessor => (FindingCode::WrongProcessor, Error),
+            ProblemKind::StrayVariable => (FindingCode::StrayVariable, Warning),
+            _ => (FindingCode::Unreadable, Error),
+        };
+        Self { fix: problem.fix.clone(), remedy: problem.remedy.clone(), ..Self::new(code, severity, &problem.message) }
     }
 }
 
@@ -128,21 +103,5 @@ impl fmt::Display for Finding {
         writeln!(f, "{}[{}]: {}", self.severity.name(), self.code.text(), self.message)?;
         self.evidence.iter().try_for_each(|line| writeln!(f, "  | {line}"))?;
         self.fix.iter().try_for_each(|fix| writeln!(f, "  fix: {fix}"))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::BTreeSet;
-
-    use super::FindingCode;
-
-    #[test]
-    fn the_manual_lists_exactly_these_codes() {
-        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/doctor.md")).unwrap();
-        let section = manual.split("\n## ").find(|section| section.starts_with("Findings")).unwrap();
-        let listed: BTreeSet<_> =
-            section.lines().filter_map(|row| row.strip_prefix("| `")?.split('`').next()).collect();
-        assert_eq!(listed, FindingCode::ALL.iter().map(|code| code.text()).collect());
     }
 }

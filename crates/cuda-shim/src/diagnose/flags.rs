@@ -1,13 +1,13 @@
 //! Options in a variable of compiler flags, such as `CFLAGS`.
 
 use cuda_shim_detect::Host;
-use cuda_shim_detect::remedy::quoted;
+use cuda_shim_detect::remedy::Remedy;
 
 /// One use of an option that takes a value.
 pub struct Flag<'a> {
     pub value: &'a str,
-    /// The command that takes it out of the variable.
-    pub removal: String,
+    /// What takes it out of the variable.
+    pub removal: Remedy,
 }
 
 /// Each use of an option in `variable`, in order.
@@ -21,7 +21,7 @@ pub fn find<'a>(host: &'a Host, variable: &str, joined: impl Fn(&'a str) -> Opti
             value => (value, index + 1),
         };
         let others = [&words[..index], &words[end..]].concat().join(" ");
-        Some(Flag { value, removal: format!("export {variable}={}", quoted(&others)) })
+        Some(Flag { value, removal: Remedy::set(variable, others) })
     };
     (0..words.len()).filter_map(flag_at).collect()
 }

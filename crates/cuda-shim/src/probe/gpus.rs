@@ -10,6 +10,7 @@ use cuda_shim_detect::probe::driver::Driver;
 use cuda_shim_detect::{Host, Toolkit};
 
 use crate::cli::failure::{Failure, Result};
+use crate::resolve::context::CommandContext;
 use cuda_shim_detect::probe::child;
 use cuda_shim_detect::probe::nvcc::supported_architectures;
 
@@ -30,7 +31,7 @@ impl DriverLibraries {
                 let system = Utf8Path::new(host.variable("SystemRoot")?).join("System32");
                 return Some(system.join(dll)).filter(|path| path.is_file());
             }
-            on_library_path(host, soname).or_else(|| loader.find(soname))
+            loader.resolve(soname, &[]).map(|(path, _)| path)
         };
         Self { nvml: find("libnvidia-ml.so.1", "nvml.dll"), cuda: find("libcuda.so.1", "nvcuda.dll") }
     }
@@ -55,22 +56,14 @@ impl DriverLibraries {
     }
 }
 
-/// The first file of this name on `LD_LIBRARY_PATH`. The loader passes over those for another processor.
-pub fn on_library_path(host: &Host, name: &str) -> Option<Utf8PathBuf> {
-    let is_loadable = |path: &Utf8PathBuf| {
-        let elf = cuda_shim_detect::formats::elf::Elf::open(path);
-        elf.is_ok_and(|elf| elf.cpu().map_or(true, |cpu| cpu == Some(host.platform().cpu)))
-    };
-    host.folders("LD_LIBRARY_PATH").into_iter().map(|folder| folder.join(name)).find(is_loadable)
-}
-
 pub fn timeout(host: &Host) -> Duration {
     let chosen = host.variable(TIMEOUT_VARIABLE).and_then(|text| Duration::try_from_secs_f64(text.parse().ok()?).ok());
     chosen.unwrap_or(DEFAULT_TIMEOUT)
 }
 
 /// Meets a request for architectures. Only `native` disturbs the driver.
-pub fn architectures(spec: &ArchSpec, toolkit: &Toolkit, host: &Host) -> Result<Resolved> {
+pub fn architectures(spec: &ArchSpec, toolkit: &Toolkit, context: &CommandContext) -> Result<Resolved> {
+    let host = &context.host;
     let driver = if *spec == ArchSpec::Native {
         // NVML knows nothing of this variable.
         let is_narrowed = host.variable("CUDA_VISIBLE_DEVICES").is_some();
@@ -79,7 +72,7 @@ pub fn architectures(spec: &ArchSpec, toolkit: &Toolkit, host: &Host) -> Result<
     } else {
         Driver::default()
     };
-    let nvcc = toolkit.nvcc.as_ref().map(|nvcc| nvcc.path.as_path());
+    let nvcc = context.trust.nvcc(toolkit);
     spec.resolve_for(&supported_architectures(&toolkit.version, nvcc), &driver.gpus).map_err(|error| {
         let failure = Failure::machine(error.to_string());
         match driver.cuda_failure.or(driver.nvml_failure).filter(|_| error == ArchError::NoGpu) {

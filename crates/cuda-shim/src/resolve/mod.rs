@@ -6,5 +6,7 @@ pub mod host_compiler;
 pub mod mixing;
 pub mod output_dir;
 pub mod refresh;
+pub mod request;
 pub mod resolution;
+pub mod trust;
 mod watched;

@@ -54,13 +54,13 @@ impl Resolution {
 
         let path =
             if effective.repeats_install { earlier.compiler_folders.clone() } else { context.host.folders("PATH") };
-        let verdict = host_compiler::choose(&context.host, &toolkit, prefix, &path, &mut result);
+        let verdict = host_compiler::choose(context, &toolkit, &path, &mut result);
         let mut arch_notes = Vec::new();
         result.architectures = match &effective.options.arch {
             // A refresh may run where the GPUs are not, such as on a cluster's login node.
-            Some(_) if effective.repeats_install && earlier.version == result.version => earlier.architectures,
+            Some(_) if effective.keeps_architectures && earlier.version == result.version => earlier.architectures,
             Some(spec) => {
-                let resolved = gpus::architectures(spec, &toolkit, &context.host)?;
+                let resolved = gpus::architectures(spec, &toolkit, context)?;
                 arch_notes = resolved.notes().to_vec();
                 Some(Architectures { cmake: resolved.cmake(), torch: resolved.torch() })
             }

@@ -24,7 +24,8 @@ pub(super) fn packages(context: &DetectContext, tools: &Utf8Path, libraries: &Ut
         |prefix: &Utf8Path| if context.platform.is_windows() { prefix.join("Library") } else { prefix.to_owned() };
     let empty = Install { records: Records::Conda(libraries.join("conda-meta")), ..Install::new(&LAYOUT, libraries) };
 
-    let mut toolkit = empty.clone();
+    // conda-forge's nvcc hook adds the toolkit's folders to `CFLAGS`.
+    let mut toolkit = Install { may_hold_addons: false, exports_headers: true, ..empty.clone() };
     // `cudatoolkit-dev` runs NVIDIA's installer into this folder, and links only some of it into the environment.
     let unpacked = tools.join("pkgs/cuda-toolkit");
     if unpacked.join("bin").is_dir() {

@@ -43,7 +43,29 @@ fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
         install.add_lib(lib, true);
     }
     install.add_extras(context, usr);
-    vec![install]
+    addons_by_major(context, usr).into_iter().chain([install]).collect()
+}
+
+/// NVIDIA's packages of NVSHMEM and cuTENSOR keep the build for each CUDA major in folders of its own.
+fn addons_by_major(context: &DetectContext, usr: &Utf8Path) -> Vec<Install> {
+    let mut installs = Vec::new();
+    for lib in [usr.join("lib").join(context.platform.multiarch()), usr.join("lib64")] {
+        for name in ["nvshmem", "libcutensor"] {
+            for folder in context.folders.list(&lib.join(name)).folders("*") {
+                let Some(major) = folder.file_name().and_then(|name| name.parse::<u32>().ok()) else { continue };
+                let mut install =
+                    Install { may_hold_toolkit: false, cuda_major: Some(major), ..Install::new(&LAYOUT, usr) };
+                install.add_include(usr.join(format!("include/{name}_{major}")), false);
+                install.add_include(usr.join(format!("include/{name}/{major}")), false);
+                if install.include.is_empty() {
+                    install.add_include(usr.join("include"), true);
+                }
+                install.add_lib(folder, false);
+                installs.push(install);
+            }
+        }
+    }
+    installs
 }
 
 fn usual_places(context: &DetectContext) -> Vec<Utf8PathBuf> {

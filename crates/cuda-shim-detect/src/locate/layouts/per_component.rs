@@ -46,7 +46,11 @@ pub(crate) fn from_list(context: &DetectContext, list: &Utf8Path) -> Option<Inst
         named.filter(|folder| !nvcc::is_generated(folder)).filter_map(|folder| real_path(&folder).ok()).collect();
     // Some versions of Nix leave the compiler out of the list, and put it on PATH.
     if !folders.iter().any(|folder| folder.join("bin/nvcc").exists()) {
-        let mut tops = context.host.programs("nvcc").filter_map(|program| real_path(program.parent()?.parent()?).ok());
+        // A refresh sees no PATH, but the list that the last install used ends in the compiler's folder.
+        let lists = context.request.remembered.iter().filter_map(|list| list.as_str().rsplit_once(';'));
+        let remembered = lists.map(|(_, last)| Utf8PathBuf::from(last)).filter(|top| top.join("bin/nvcc").exists());
+        let on_path = context.host.programs("nvcc").filter_map(|program| real_path(program.parent()?.parent()?).ok());
+        let mut tops = remembered.chain(on_path);
         let is_beside = |top: &Utf8PathBuf| folders.iter().any(|folder| folder.parent() == top.parent());
         folders.extend(tops.find(is_beside));
     }

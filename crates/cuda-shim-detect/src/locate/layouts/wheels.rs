@@ -18,7 +18,7 @@ fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
     };
     if let Some(site_packages) = folder.ancestors().take(3).find(holds_wheels) {
         let is_meant = |install: &Install| {
-            install.source.path.starts_with(folder)
+            install.path.starts_with(folder)
                 || install
                     .include
                     .iter()

@@ -30,14 +30,20 @@ struct CachedCompiler {
 impl CompilerCache {
     /// Identifies `program`, from `earlier` if that still holds, and keeps the answer.
     ///
-    /// A failure is not kept: installing g++ mends a gcc without touching its file.
-    pub(super) fn identify(&mut self, program: &Utf8Path, earlier: &Self) -> Identity {
+    /// A failure is not kept: installing g++ makes a gcc usable without touching its file.
+    pub(super) fn identify(
+        &mut self,
+        program: &Utf8Path,
+        earlier: &Self,
+        may_run: &dyn Fn(&Utf8Path) -> bool,
+    ) -> Identity {
         let Ok(file) = program.metadata() else { return Identity::Unusable };
         let age = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
         let (size, modified) = (file.len(), age.unwrap_or_default().as_secs());
         let remembered = self.0.get(program).or_else(|| earlier.0.get(program));
         let identity = match remembered.filter(|answer| (answer.size, answer.modified) == (size, modified)) {
             Some(answer) => Identity::Known(answer.family, answer.version.clone()),
+            None if !may_run(program) => Identity::Foreign,
             None => ask_gcc(program).unwrap_or_else(|| ask(program)),
         };
         if let Identity::Known(family, version) = &identity {

@@ -134,61 +134,80 @@ impl Verdict {
     }
 }
 
-/// Picks the host compiler for the toolkit that `host_config_h` belongs to, when building for `platform`.
-///
-/// `search` lists the folders to look in, best first. A compiler that `cache` does not know is run once.
-/// Afterwards `cache` holds just the compilers that this choice looked at.
+/// Picks the host compiler for the toolkit that `host_config_h` belongs to, among the folders in `search`.
 pub fn choose(
     host_config_h: &Utf8Path,
     search: &[Utf8PathBuf],
     platform: Platform,
     cache: &mut CompilerCache,
 ) -> Verdict {
-    let earlier = std::mem::take(cache);
-    if platform.is_windows() || !host_config_h.is_file() {
-        return Verdict::Accepted;
-    }
-    let limits = Limits::read(host_config_h);
-    let first = |name: &str| search.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
+    CompilerSearch { folders: search, platform, may_run: &|_| true }.choose(host_config_h, cache)
+}
 
-    // conda's nvcc hook names this one with `-ccbin`. Knowing it now spares `judge` a process each time.
-    if let Some(named_by_conda) = search.first().map(|own| own.join(format!("{}-conda-linux-gnu-c++", platform.cpu))) {
-        cache.identify(&named_by_conda, &earlier);
-    }
+/// Where to look for a host compiler.
+pub struct CompilerSearch<'a> {
+    /// The best first.
+    pub folders: &'a [Utf8PathBuf],
+    /// What programs are built for.
+    pub platform: Platform,
+    /// Whether a compiler may be asked for its version. Nothing is known against one that may not.
+    pub may_run: &'a dyn Fn(&Utf8Path) -> bool,
+}
 
-    // nvcc compiles with the first `gcc` on PATH and links with the first `g++`. It ignores CC and CXX.
-    let mut rejected = None;
-    if let Some((c, cxx)) = first("gcc").zip(first("g++")).filter(|_| platform == Platform::current()) {
-        match cache.identify(&c, &earlier) {
-            Identity::Foreign => return Verdict::Accepted,
-            Identity::Unusable => {}
-            Identity::Known(family, version) => {
-                let cxx = Some(c.with_file_name("g++")).filter(|beside| beside.is_file()).unwrap_or(cxx);
-                let default = HostCompiler { c, cxx, family, version };
-                if limits.accepts(&default) {
-                    return Verdict::Accepted;
+impl CompilerSearch<'_> {
+    /// Picks the host compiler for the toolkit that `host_config_h` belongs to.
+    ///
+    /// A compiler that `cache` does not know is run once. Afterwards `cache` holds just the compilers that were looked at.
+    pub fn choose(&self, host_config_h: &Utf8Path, cache: &mut CompilerCache) -> Verdict {
+        let Self { folders: search, platform, may_run } = *self;
+        let earlier = std::mem::take(cache);
+        if platform.is_windows() || !host_config_h.is_file() {
+            return Verdict::Accepted;
+        }
+        let limits = Limits::read(host_config_h);
+        let first = |name: &str| search.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
+
+        // conda's nvcc hook names this one with `-ccbin`. Knowing it now spares `judge` a process each time.
+        if let Some(named_by_conda) =
+            search.first().map(|own| own.join(format!("{}-conda-linux-gnu-c++", platform.cpu)))
+        {
+            cache.identify(&named_by_conda, &earlier, may_run);
+        }
+
+        // nvcc compiles with the first `gcc` on PATH and links with the first `g++`. It ignores CC and CXX.
+        let mut rejected = None;
+        if let Some((c, cxx)) = first("gcc").zip(first("g++")).filter(|_| platform == Platform::current()) {
+            match cache.identify(&c, &earlier, may_run) {
+                Identity::Foreign => return Verdict::Accepted,
+                Identity::Unusable => {}
+                Identity::Known(family, version) => {
+                    let cxx = Some(c.with_file_name("g++")).filter(|beside| beside.is_file()).unwrap_or(cxx);
+                    let default = HostCompiler { c, cxx, family, version };
+                    if limits.accepts(&default) {
+                        return Verdict::Accepted;
+                    }
+                    rejected = Some(default);
                 }
-                rejected = Some(default);
             }
         }
-    }
 
-    let mut also_too_new = None;
-    for (c, cxx) in candidates::find(search, platform, &limits) {
-        let Identity::Known(family, version) = cache.identify(&c, &earlier) else { continue };
-        let candidate = HostCompiler { c, cxx, family, version };
-        if limits.accepts(&candidate) {
-            return Verdict::Replace { rejected, with: candidate };
+        let mut also_too_new = None;
+        for (c, cxx) in candidates::find(search, platform, &limits) {
+            let Identity::Known(family, version) = cache.identify(&c, &earlier, may_run) else { continue };
+            let candidate = HostCompiler { c, cxx, family, version };
+            if limits.accepts(&candidate) {
+                return Verdict::Replace { rejected, with: candidate };
+            }
+            also_too_new.get_or_insert(candidate);
         }
-        also_too_new.get_or_insert(candidate);
+        rejected.or(also_too_new).map_or(Verdict::Missing, |rejected| Verdict::Rejected { rejected, limits })
     }
-    rejected.or(also_too_new).map_or(Verdict::Missing, |rejected| Verdict::Rejected { rejected, limits })
 }
 
 /// Judges a compiler that the user named to nvcc, as with `-ccbin`. The verdict is never to replace it.
 pub fn judge(host_config_h: &Utf8Path, program: &Utf8Path, cache: &CompilerCache) -> Verdict {
     let limits = Limits::read(host_config_h);
-    match CompilerCache::default().identify(program, cache) {
+    match CompilerCache::default().identify(program, cache, &|_| true) {
         Identity::Foreign => Verdict::Accepted,
         Identity::Unusable => Verdict::Missing,
         Identity::Known(family, version) => {

@@ -7,9 +7,11 @@ use crate::probe::gpus;
 use crate::resolve::context::CommandContext;
 
 pub fn arch(args: &ArchArgs) -> Result<()> {
-    let context = CommandContext::open(&args.prefix)?;
+    let mut context = CommandContext::open(&args.prefix)?;
+    context.only_look(&Selection::default())?;
     let toolkit = context.detect(&context.effective_request(&Selection::default())?).toolkit?;
-    let resolved = gpus::architectures(&args.spec, &toolkit, &context.host)?;
+    let resolved = gpus::architectures(&args.spec, &toolkit, &context)?;
+    report::unasked(&context);
     resolved.notes().iter().for_each(|note| report::message("note", note, None));
     let list = match args.format {
         ArchFormat::Cmake => resolved.cmake(),

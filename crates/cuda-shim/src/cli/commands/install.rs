@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use cuda_shim_detect::locate::is_generated;
 use cuda_shim_detect::machine::same_file;
-use cuda_shim_detect::remedy::{Advisor, quoted};
+use cuda_shim_detect::remedy::{Installer, quoted};
 use cuda_shim_detect::{Nvcc, Prefix, Toolkit};
 use cuda_shim_render::activation::{self, Operation};
 use cuda_shim_render::apply::{Action, Changes, Installation, Lock};
@@ -13,48 +13,72 @@ use cuda_shim_render::paths::{MANIFEST, ROOT};
 use crate::cli::args::InstallArgs;
 use crate::cli::failure::Result;
 use crate::cli::report;
+use crate::diagnose::Finding;
+use crate::diagnose::checks::host_compiler::of_verdict;
 use crate::resolve::context::CommandContext;
-use crate::resolve::host_compiler;
+use crate::resolve::request::EffectiveRequest;
 use crate::resolve::resolution::Resolution;
 
-pub fn install(args: &InstallArgs) -> Result<()> {
-    let context = CommandContext::open(&args.prefix)?;
-    let prefix = context.needed_prefix("install")?;
-    path_rules::check(&prefix.path)?;
-    let resolution = Resolution::new(&context, &context.request_for_install(&args.selection, &args.presentation)?)?;
-    let rendered = resolution.for_prefix(&context, prefix)?;
+/// Whether and how the prefix is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Write,
+    /// Other owners' files are moved aside.
+    Force,
+    DryRun {
+        force: bool,
+    },
+}
 
-    let lock = (!args.dry_run).then(|| Lock::wait(&prefix.path)).transpose()?;
+pub fn install(args: &InstallArgs) -> Result<()> {
+    let mut context = CommandContext::open(&args.prefix)?;
+    path_rules::check(&context.needed_prefix("install")?.path)?;
+    let mode = match (args.dry_run, args.force) {
+        (true, force) => Mode::DryRun { force },
+        (false, true) => Mode::Force,
+        (false, false) => Mode::Write,
+    };
+    if args.dry_run {
+        context.only_look(&args.selection)?;
+    }
+    perform(&context, &context.request_for_install(&args.selection, &args.presentation)?, mode)
+}
+
+/// Installs what `effective` asks for, and reports it.
+pub fn perform(context: &CommandContext, effective: &EffectiveRequest, mode: Mode) -> Result<()> {
+    let prefix = context.needed_prefix("install")?;
+    let (is_dry_run, force) =
+        (matches!(mode, Mode::DryRun { .. }), matches!(mode, Mode::Force | Mode::DryRun { force: true }));
+    let resolution = Resolution::new(context, effective)?;
+    let rendered = resolution.for_prefix(context, prefix)?;
+
+    let lock = (!is_dry_run).then(|| Lock::wait(&prefix.path)).transpose()?;
     let installation = Installation::read(&prefix.path)?;
-    let changes = installation.changes(&rendered.plan, &resolution.record, args.force)?;
+    let changes = installation.changes(&rendered.plan, &resolution.record, force)?;
     if let Some(lock) = lock {
         installation.install(&rendered.plan, &changes, &lock)?;
     }
 
     report::data(&report::components(&resolution.toolkit))?;
-    warn(&context, prefix, &resolution, &rendered.operations);
+    warn(context, prefix, &resolution, &rendered.operations);
     changes.kept.iter().for_each(|kept| report::kept(&prefix.path, kept, true));
-    if args.dry_run {
+    if is_dry_run {
         report::data(&listed(prefix, &changes))?;
         report::line("\nThis was a dry run: nothing was written.");
     } else {
         let outcome = if changes.is_empty() { "Nothing to change in" } else { "Installed into" };
         report::line(&format!("\n{outcome} {}.", prefix.path));
-        report::line(&next_steps(&context, prefix, &resolution, &changes));
+        report::line(&next_steps(context, prefix, &resolution, &changes));
     }
     Ok(())
 }
 
 fn warn(context: &CommandContext, prefix: &Prefix, resolution: &Resolution, operations: &[Operation]) {
-    report::problems(&resolution.problems);
-    if let Some(problem) = resolution.verdict.problem() {
-        let advisor = Advisor::new(&context.host, Some(prefix));
-        let fix = host_compiler::fix(&resolution.verdict, resolution.toolkit.platform, &advisor);
-        report::message("warning", &problem, fix.as_deref());
-    }
-    if let Some(with) = host_compiler::replacement(&resolution.verdict) {
-        report::message("note", &format!("nvcc will use {with}, since it cannot use the default compiler"), None);
-    }
+    let installer = Installer::new(&context.host, Some(prefix), &resolution.record.request);
+    let mut findings: Vec<Finding> = resolution.problems.iter().map(Finding::from).collect();
+    findings.extend(of_verdict(&resolution.verdict, resolution.toolkit.platform, &installer));
+    report::findings(&findings, Some(installer.fix_command()));
+    report::unasked(context);
     warn_of_other_nvccs(context, prefix, &resolution.toolkit);
     resolution.arch_notes.iter().for_each(|note| report::message("note", note, None));
     if let Some(warning) = path_rules::warning(&prefix.path) {

@@ -3,36 +3,39 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::detection::detect_for_listing;
+use cuda_shim_detect::detection::DetectOptions;
 use cuda_shim_detect::{Candidate, Component, Detection, Nvcc, Platform, Problem, Source, Toolkit, Version};
 use serde::Serialize;
 
 use crate::cli::args::ListArgs;
 use crate::cli::failure::Result;
 use crate::cli::report;
+use crate::diagnose::Finding;
 use crate::resolve::context::CommandContext;
 
 pub fn list(args: &ListArgs) -> Result<()> {
     let context = CommandContext::open(&args.prefix)?;
-    // Unlike a refresh, a listing heeds the caller's variables.
-    let detection = detect_for_listing(
-        &context.host,
-        context.prefix.as_ref(),
-        &context.effective_request(&args.selection)?.request,
-    );
+    let effective = context.effective_request(&args.selection)?;
+    let detection = context.detect_all(&effective, DetectOptions { skips_runtime: true, ..DetectOptions::default() });
     if args.json {
         report::json(&Listing::new(&context, &detection))?;
     } else {
         report::data(&text(&detection))?;
-        report::problems(&detection.problems);
+        let findings: Vec<Finding> = detection.problems.iter().map(Finding::from).collect();
+        report::findings(&findings, Some(context.installer(&effective).fix_command()));
     }
     Ok(detection.toolkit.map(drop)?)
 }
 
 fn text(detection: &Detection) -> String {
     let row = |candidate: &Candidate| {
+        let mark = match candidate.lost_because {
+            None => "*",
+            Some(_) if candidate.joined => "+",
+            Some(_) => "",
+        };
         [
-            if candidate.lost_because.is_none() { "*" } else { "" }.to_owned(),
+            mark.to_owned(),
             candidate.name.clone(),
             candidate.version.as_ref().map_or("?".into(), ToString::to_string),
             candidate.source.origin.to_string(),

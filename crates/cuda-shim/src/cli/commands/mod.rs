@@ -4,6 +4,7 @@ mod arch;
 mod ask_driver;
 mod doctor;
 mod env;
+mod fix;
 mod hook;
 mod install;
 mod list;
@@ -14,6 +15,8 @@ mod uninstall;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
+pub use doctor::DoctorArgs;
+pub use fix::FixArgs;
 
 use crate::cli::args::{Cli, Command};
 use crate::cli::failure::Result;
@@ -27,6 +30,7 @@ pub fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Env(args) => env::env(&args)?,
         Command::Run(args) => return run::run(&args),
         Command::Doctor(args) => return doctor::doctor(&args),
+        Command::Fix(args) => fix::fix(&args)?,
         Command::Arch(args) => arch::arch(&args)?,
         Command::AskDriver(args) => ask_driver::ask_driver(&args)?,
         Command::Hook(args) => hook::hook(&args)?,

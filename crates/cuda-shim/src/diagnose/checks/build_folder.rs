@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use cuda_shim_detect::Toolkit;
 use cuda_shim_detect::formats::text;
-use cuda_shim_detect::remedy::quoted;
+use cuda_shim_detect::remedy::{Remedy, Step};
 
 use super::libraries::is_same_library;
 use super::variables::release_at;
@@ -43,12 +43,12 @@ fn stale(folder: &Utf8Path, toolkit: &Toolkit) -> Option<Finding> {
     if evidence.is_empty() {
         evidence.push(identified_compiler(folder, toolkit)?);
     }
-    let remembered = [&cache, &folder.join("CMakeFiles")].map(|path| quoted(path.as_str())).join(" ");
     let message = format!("{cache} remembers another toolkit, so the next build there uses it or mixes the two");
     let finding = Finding::new(FindingCode::StaleCmakeCache, Severity::Error, message)
         .evidence(evidence)
         .evidence([chosen(toolkit)]);
-    Some(finding.fix(format!("rm -rf {remembered}  # then configure again, with your -D options")))
+    let delete = Step::Delete { paths: vec![cache, folder.join("CMakeFiles")], needs_root: false };
+    Some(finding.remedy(Remedy::from(delete).with_note("then configure again, with your -D options")))
 }
 
 fn objection(name: &str, path: &Utf8Path, toolkit: &Toolkit) -> Option<String> {

@@ -1,100 +1,79 @@
-//! Parts of the install that are missing or do not belong together. Detection finds most of them.
+//! Components that are missing or do not belong together. Detection finds most of them.
 
+use camino::Utf8Path;
+use cuda_shim_detect::formats::elf::Elf;
 use cuda_shim_detect::model::arch::ArchSpec;
-use cuda_shim_detect::{Problem, ProblemKind as Kind, Toolkit};
+use cuda_shim_detect::remedy::Reason;
+use cuda_shim_detect::{Component, Problem, Toolkit, Version};
 
 use crate::diagnose::context::chosen;
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
 
+/// How nvJitLink's functions begin. Each ends in the release that brought it, as `__nvJitLinkAddData_12_4` does.
+const NVJITLINK_SYMBOLS: &str = "__nvJitLink";
+
 pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
-    let mut findings: Vec<_> = doctor.detection.problems.iter().map(|problem| graded(doctor, problem)).collect();
+    let mut findings: Vec<_> = doctor.detection.problems.iter().map(|problem| with_evidence(doctor, problem)).collect();
     match &doctor.detection.toolkit {
-        Ok(toolkit) => {
-            findings.extend(nvcc_needs(doctor, toolkit));
-            findings.extend(nvrtc_builtins(doctor, toolkit));
-            findings.extend(old_nvjitlink(doctor, toolkit));
-        }
-        Err(problem) => findings.insert(0, Finding { severity: Severity::Error, ..graded(doctor, problem) }),
+        Ok(toolkit) => findings.extend(nvjitlink(doctor, toolkit)),
+        Err(problem) => findings.insert(0, Finding { severity: Severity::Error, ..with_evidence(doctor, problem) }),
     }
     if let Some(Err(failure)) = &doctor.resolution {
         let finding = Finding::new(FindingCode::UnsupportedArchitecture, Severity::Error, &failure.message);
-        findings
-            .push(finding.evidence(doctor.toolkit().map(chosen)).fix(doctor.install_for(Some(&ArchSpec::AllMajor))));
+        findings.push(finding.evidence(doctor.toolkit().map(chosen)).remedy(doctor.install_for(ArchSpec::AllMajor)));
     }
     findings
 }
 
-fn graded(doctor: &DoctorContext, problem: &Problem) -> Finding {
-    use Severity::{Error, Note, Warning};
-    let (code, severity) = match problem.kind {
-        Kind::NoToolkit => (FindingCode::NoToolkit, Error),
-        Kind::UnmetChoice => (FindingCode::UnmetChoice, Error),
-        Kind::MissingPart => (FindingCode::MissingPart, Error),
-        Kind::MissingNvcc => (FindingCode::MissingNvcc, Warning),
-        Kind::ForeignNvcc => (FindingCode::ForeignNvcc, Warning),
-        // A mixture that no build survives leaves no toolkit, and is an error for that reason.
-        Kind::MixedRelease => (FindingCode::MixedRelease, Warning),
-        // An environment that only runs programs has add-ons without headers.
-        Kind::IncompleteAddon => (FindingCode::IncompleteAddon, Warning),
-        Kind::AddonMismatch => (FindingCode::AddonMismatch, Error),
-        Kind::WrongMajor => (FindingCode::WrongMajor, Error),
-        Kind::UnknownMajor => (FindingCode::UnknownMajor, Note),
-        Kind::TorchMismatch => (FindingCode::TorchMismatch, Error),
-        Kind::WrongProcessor => (FindingCode::WrongProcessor, Error),
-        Kind::StrayVariable => (FindingCode::StrayVariable, Warning),
-        _ => (FindingCode::Unreadable, Error),
-    };
-    let passed_over = || {
-        let toolkits = doctor.detection.candidates.iter().filter(|candidate| candidate.name == "cuda");
-        let line = |found: &cuda_shim_detect::Candidate| {
-            Some(format!("found: CUDA {} in {}", found.version.as_ref()?, found.source.path))
-        };
-        toolkits.filter_map(line).collect()
-    };
-    let evidence = doctor.toolkit().map_or_else(passed_over, |toolkit| vec![chosen(toolkit)]);
-    let fix = problem.fix.clone().or((severity == Error).then(|| "reinstall the package that owns the file".into()));
-    Finding { fix, ..Finding::new(code, severity, &problem.message).evidence(evidence) }
+fn with_evidence(doctor: &DoctorContext, problem: &Problem) -> Finding {
+    let mut finding = Finding::from(problem);
+    match doctor.toolkit() {
+        Some(toolkit) => finding.evidence.push(chosen(toolkit)),
+        None => {
+            for found in doctor.detection.candidates.iter().filter(|candidate| candidate.name == "cuda") {
+                finding.evidence.extend(
+                    found.version.iter().map(|version| format!("found: CUDA {version} in {}", found.source.path)),
+                );
+            }
+        }
+    }
+    if finding.fix.is_none() && finding.severity == Severity::Error {
+        return finding.advice("reinstall the package that owns the file");
+    }
+    finding
 }
 
-/// nvcc runs ptxas for every kernel, and links every program to the static runtime unless told otherwise.
-fn nvcc_needs(doctor: &DoctorContext, toolkit: &Toolkit) -> Vec<Finding> {
-    let Some(nvcc) = &toolkit.nvcc else { return Vec::new() };
-    let ptxas = format!("bin/{}", doctor.host.platform().program("ptxas"));
-    let lacks_archive = toolkit.component("cudart").is_some() && toolkit.library("cudart_static").is_none();
-    let gaps = [
-        (toolkit.tool(&ptxas).is_none(), "nvcc", "nvcc lacks ptxas, so it compiles no kernel"),
-        (lacks_archive, "cudart", "nvcc lacks the static runtime, so it links no program"),
-    ];
-    let finding = |(_, component, message): (bool, &str, &str)| {
-        Finding::new(FindingCode::MissingPart, Severity::Error, message)
-            .evidence([&nvcc.path])
-            .fix(doctor.reinstall_component(toolkit, component))
-    };
-    gaps.into_iter().filter(|(is_missing, ..)| *is_missing).map(finding).collect()
-}
-
-/// NVRTC opens this library by name, so nothing notices its absence until a kernel is compiled.
-fn nvrtc_builtins(doctor: &DoctorContext, toolkit: &Toolkit) -> Option<Finding> {
-    let nvrtc = toolkit.library("nvrtc").filter(|library| !library.is_static())?;
-    toolkit.library("nvrtc-builtins").is_none().then(|| {
-        Finding::new(
-            FindingCode::MissingPart,
-            Severity::Error,
-            "NVRTC lacks libnvrtc-builtins, so it loads but compiles nothing",
-        )
-        .evidence([&nvrtc.path])
-        .fix(doctor.reinstall_component(toolkit, "nvrtc"))
+/// cuSPARSE and others call nvJitLink by names that hold their own release.
+fn nvjitlink(doctor: &DoctorContext, toolkit: &Toolkit) -> Option<Finding> {
+    let linker = toolkit.components.iter().find(|component| component.name() == "nvjitlink")?;
+    undefined_symbol(doctor, toolkit).or_else(|| {
+        toolkit.library("cusparse")?;
+        let version = linker.version.as_ref().filter(|version| version.release() < toolkit.version.release())?;
+        let message =
+            "nvJitLink is older than the toolkit, so cuSPARSE may fail to load with an undefined __nvJitLink symbol";
+        let finding = Finding::new(FindingCode::MixedRelease, Severity::Warning, message)
+            .evidence([format!("nvJitLink {version} in {}", linker.source.path), chosen(toolkit)]);
+        Some(finding.remedy(doctor.provide("nvjitlink", Reason::WrongVersion)))
     })
 }
 
-/// cuSPARSE calls nvJitLink by names that hold its own release, such as `__nvJitLinkAddData_12_4`.
-fn old_nvjitlink(doctor: &DoctorContext, toolkit: &Toolkit) -> Option<Finding> {
-    toolkit.library("cusparse")?;
-    let linker = toolkit.components.iter().find(|component| component.name() == "nvjitlink")?;
-    let version = linker.version.as_ref().filter(|version| version.release() < toolkit.version.release())?;
-    let message =
-        "nvJitLink is older than the toolkit, so cuSPARSE may fail to load with an undefined __nvJitLink symbol";
-    let finding = Finding::new(FindingCode::MixedRelease, Severity::Warning, message)
-        .evidence([format!("nvJitLink {version} in {}", linker.source.path), chosen(toolkit)]);
-    Some(finding.fix(doctor.add_component("nvjitlink")))
+fn undefined_symbol(doctor: &DoctorContext, toolkit: &Toolkit) -> Option<Finding> {
+    let linker = toolkit.library("nvJitLink")?;
+    let soname = &linker.shared()?.soname;
+    let offered = Elf::open(&linker.path).ok()?.exports(NVJITLINK_SYMBOLS)?;
+    let lacking = |component: &'_ Component| {
+        let library = toolkit.library(component.spec.libraries.first()?.files.first()?)?;
+        library.shared().filter(|shared| shared.dynamic.needed.contains(soname))?;
+        let wanted = Elf::open(&library.path).ok()?.imports(NVJITLINK_SYMBOLS)?;
+        Some((library.path.as_path(), wanted.into_iter().find(|symbol| !offered.contains(symbol))?))
+    };
+    let (component, (path, symbol)): (_, (&Utf8Path, _)) =
+        toolkit.components.iter().find_map(|it| Some((it, lacking(it)?)))?;
+    let release =
+        symbol.rsplit("Link").next()?.split_once('_').and_then(|(_, end)| Version::leading(&end.replace('_', ".")));
+    let is_too_new = release.is_some_and(|release| release > toolkit.version.release());
+    let message = format!("{} is of a later release than nvJitLink, so it does not load", component.title());
+    let finding = Finding::new(FindingCode::MixedRelease, Severity::Error, message)
+        .evidence([format!("{path} needs {symbol}, which {} lacks", linker.path), chosen(toolkit)]);
+    Some(finding.remedy(doctor.provide(if is_too_new { component.name() } else { "nvjitlink" }, Reason::WrongVersion)))
 }

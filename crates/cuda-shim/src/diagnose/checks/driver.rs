@@ -1,8 +1,9 @@
 //! The driver and its GPUs, against the toolkit.
 
-use cuda_shim_detect::model::arch::{Fit, releases_for};
+use cuda_shim_detect::model::arch::{Fit, Support};
 use cuda_shim_detect::probe::driver::{Driver, Failure, Gpu};
 use cuda_shim_detect::probe::nvcc::supported_architectures;
+use cuda_shim_detect::remedy::Remedy;
 use cuda_shim_detect::{Toolkit, Version};
 
 use super::driver_path::{self, NO_DEVICE, cuda_status};
@@ -28,11 +29,14 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
     let explains_failure = impostor.as_ref().is_some_and(|finding| finding.severity == Severity::Error);
     findings.extend(impostor);
     findings.extend(health(doctor).filter(|_| !explains_failure));
-    if let (Some(toolkit), Ok(driver)) = (doctor.native_toolkit(), &doctor.driver) {
-        findings.extend(age(doctor, toolkit, driver));
-        findings.extend(gpus(doctor, toolkit, &driver.gpus));
-    }
+    findings.extend(fit(doctor));
     findings
+}
+
+/// Whether the driver and the GPUs run what the toolkit builds.
+pub fn fit(doctor: &DoctorContext) -> Vec<Finding> {
+    let (Some(toolkit), Ok(driver)) = (doctor.native_toolkit(), &doctor.driver) else { return Vec::new() };
+    age(doctor, toolkit, driver).into_iter().chain(gpus(doctor, toolkit, &driver.gpus)).collect()
 }
 
 fn health(doctor: &DoctorContext) -> Option<Finding> {
@@ -44,7 +48,7 @@ fn health(doctor: &DoctorContext) -> Option<Finding> {
             let fix =
                 format!("see `sudo dmesg | grep NVRM`, then reboot; {TIMEOUT_VARIABLE}=60 waits longer for a slow one");
             return Some(
-                Finding::new(FindingCode::DriverUnresponsive, Severity::Error, cause).evidence(paths()).fix(fix),
+                Finding::new(FindingCode::DriverUnresponsive, Severity::Error, cause).evidence(paths()).advice(fix),
             );
         }
     };
@@ -78,7 +82,7 @@ fn health(doctor: &DoctorContext) -> Option<Finding> {
         Finding::new(FindingCode::DriverFailed, Severity::Error, message)
             .evidence(paths())
             .evidence(failures())
-            .fix(fix),
+            .advice(fix),
     )
 }
 
@@ -87,7 +91,7 @@ fn no_gpu(doctor: &DoctorContext) -> Finding {
     let finding =
         Finding::new(FindingCode::NoGpu, Severity::Note, "the driver shows programs no GPU: building still works");
     match doctor.host.raw_variable(NAME) {
-        Some(value) => finding.evidence([format!("{NAME}={value}")]).fix(doctor.advisor.unset(&[NAME])),
+        Some(value) => finding.evidence([format!("{NAME}={value}")]).remedy(Remedy::unset(&[NAME])),
         None => finding,
     }
 }
@@ -110,23 +114,24 @@ fn age(doctor: &DoctorContext, toolkit: &Toolkit, driver: &Driver) -> Option<Fin
     };
     let name = driver.version.as_ref().map_or("the driver".into(), |version| format!("driver {version}"));
     let evidence = [format!("{name} supports CUDA up to {supported}"), chosen(toolkit)];
-    Some(finding.evidence(evidence).fix(format!("{}  # or upgrade the driver", doctor.switch_to(supported))))
+    let switch = doctor.switch_release(|release| doctor.suits_machine(release));
+    let remedy =
+        switch.map_or(Remedy::manual("upgrade the driver"), |switch| switch.with_note("or upgrade the driver"));
+    Some(finding.evidence(evidence).remedy(remedy))
 }
 
 fn gpus(doctor: &DoctorContext, toolkit: &Toolkit, gpus: &[Gpu]) -> Vec<Finding> {
     let Some(first) = gpus.first() else { return Vec::new() };
-    let support = supported_architectures(&toolkit.version, toolkit.nvcc.as_ref().map(|nvcc| nvcc.path.as_path()));
+    let support = supported_architectures(&toolkit.version, doctor.command.trust.nvcc(toolkit));
     let release = toolkit.version.release();
     let mut findings = Vec::new();
     for gpu in gpus {
-        let releases = releases_for(gpu.capability);
-        let (finding, suitable) = match support.fit(gpu.capability) {
+        let finding = match support.fit(gpu.capability) {
             Fit::Exact => continue,
             Fit::TooOld => {
                 let message = format!("CUDA {release} has dropped {gpu}, so no kernel runs on it");
-                let last = releases.and_then(|(_, last)| last).map(|major| Version::new([major]));
                 // Programs use the first GPU unless told otherwise.
-                (Finding::new(FindingCode::GpuTooOld, Severity::error_if(gpu == first), message), last)
+                Finding::new(FindingCode::GpuTooOld, Severity::error_if(gpu == first), message)
             }
             fit => {
                 let effect = match fit {
@@ -134,17 +139,13 @@ fn gpus(doctor: &DoctorContext, toolkit: &Toolkit, gpus: &[Gpu]) -> Vec<Finding>
                     _ => "only PTX runs there, which the driver compiles at start-up".into(),
                 };
                 let message = format!("{gpu} is newer than CUDA {release}, so nvcc rejects its architecture; {effect}");
-                // The driver knows its GPU, so the release that it supports does too.
-                let newer =
-                    releases.map(|(first, _)| first).or(doctor.driver.as_ref().ok().and_then(|it| it.cuda.clone()));
-                (
-                    Finding::new(FindingCode::GpuTooNew, Severity::Warning, message),
-                    newer.filter(|newer| *newer > release),
-                )
+                Finding::new(FindingCode::GpuTooNew, Severity::Warning, message)
             }
         };
-        let fix = suitable.map_or("install a CUDA release that supports this GPU".into(), |it| doctor.switch_to(&it));
-        let finding = finding.evidence([chosen(toolkit)]).fix(fix);
+        let builds_for_it = |release: &Version| Support::known(release).fit(gpu.capability) == Fit::Exact;
+        let switch = doctor.switch_release(|release| builds_for_it(release) && doctor.suits_machine(release));
+        let remedy = switch.unwrap_or(Remedy::manual("install a CUDA release that supports this GPU"));
+        let finding = finding.evidence([chosen(toolkit)]).remedy(remedy);
         if !findings.contains(&finding) {
             findings.push(finding);
         }

@@ -3,10 +3,10 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::machine::{real_path, same_file};
 use cuda_shim_detect::probe::driver::{Driver, Failure};
-use cuda_shim_detect::remedy::quoted;
+use cuda_shim_detect::remedy::{CommandLine, Remedy, Step};
 
 use super::libraries::is_same_library;
-use crate::diagnose::fixes::without_folder;
+use crate::diagnose::remedies::without_folder;
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
 use crate::probe::gpus::DriverLibraries;
 
@@ -37,7 +37,9 @@ pub(super) fn stubs(doctor: &DoctorContext) -> Vec<Finding> {
     let finding = |stubs: &[Utf8PathBuf]| {
         let message =
             "a stub of the driver is on the run-time path; a program that loads it sees no GPU (CUDA error 34)";
-        Finding::new(FindingCode::StubOnLoaderPath, Severity::Error, message).evidence(stubs).fix(unload(doctor, stubs))
+        Finding::new(FindingCode::StubOnLoaderPath, Severity::Error, message)
+            .evidence(stubs)
+            .remedy(unload(doctor, stubs))
     };
     stubs.chunk_by(|a, b| a.parent() == b.parent()).map(finding).collect()
 }
@@ -79,7 +81,7 @@ pub(super) fn compat(doctor: &DoctorContext) -> Option<Finding> {
     let message = "programs load a forward-compatibility driver, which works only with a data-center GPU \
                    and a kernel module older than itself";
     let finding = Finding::new(FindingCode::CompatDriver, Severity::error_if(failure.is_some()), message);
-    Some(finding.evidence([real]).evidence(failure).fix(unload(doctor, std::slice::from_ref(loaded))))
+    Some(finding.evidence([real]).evidence(failure).remedy(unload(doctor, std::slice::from_ref(loaded))))
 }
 
 pub(super) fn wsl(doctor: &DoctorContext) -> Option<Finding> {
@@ -87,29 +89,33 @@ pub(super) fn wsl(doctor: &DoctorContext) -> Option<Finding> {
     let loaded = doctor.driver_libraries.cuda.as_ref().filter(|loaded| !is_same_library(loaded, &windows))?;
     let fix = match off_library_path(doctor, loaded) {
         Some(fix) => fix,
-        None => "sudo apt purge 'libnvidia-compute-*' 'nvidia-driver-*' && sudo ldconfig".into(),
+        None => {
+            then_ldconfig(CommandLine::new(["sudo", "apt", "purge", "libnvidia-compute-*", "nvidia-driver-*"]).into())
+        }
     };
     let message = "a Linux driver shadows the one that Windows gives WSL, so programs see no GPU";
     let evidence = [format!("{loaded} wins over {windows}")];
-    Some(Finding::new(FindingCode::WslDriverShadowed, Severity::Error, message).evidence(evidence).fix(fix))
+    Some(Finding::new(FindingCode::WslDriverShadowed, Severity::Error, message).evidence(evidence).remedy(fix))
 }
 
 /// The command that takes the folder of `path` off `LD_LIBRARY_PATH`, if it is there.
-fn off_library_path(doctor: &DoctorContext, path: &Utf8Path) -> Option<String> {
+fn off_library_path(doctor: &DoctorContext, path: &Utf8Path) -> Option<Remedy> {
     let folder = doctor.host.folders("LD_LIBRARY_PATH").into_iter().find(|folder| Some(&**folder) == path.parent())?;
     Some(without_folder(doctor.host, "LD_LIBRARY_PATH", &folder))
 }
 
 /// The command that hides these files of one folder from the loader.
-fn unload(doctor: &DoctorContext, files: &[Utf8PathBuf]) -> String {
+fn unload(doctor: &DoctorContext, files: &[Utf8PathBuf]) -> Remedy {
     let folder = files[0].parent().unwrap_or(&files[0]);
     off_library_path(doctor, &files[0]).unwrap_or_else(|| match folder.file_name() {
         Some(name) if name == "stubs" || COMPAT_FOLDERS.contains(&name) => {
-            format!("take {folder} out of /etc/ld.so.conf.d, then: sudo ldconfig")
+            Remedy::manual(format!("take {folder} out of /etc/ld.so.conf.d, then: sudo ldconfig"))
         }
-        _ => {
-            let words: Vec<_> = files.iter().map(|path| quoted(path.as_str())).collect();
-            format!("sudo rm {} && sudo ldconfig", words.join(" "))
-        }
+        _ => then_ldconfig(Step::Delete { paths: files.to_vec(), needs_root: true }.into()),
     })
+}
+
+fn then_ldconfig(mut remedy: Remedy) -> Remedy {
+    remedy.add(Step::Run { command: CommandLine::new(["sudo", "ldconfig"]) });
+    remedy
 }

@@ -30,19 +30,19 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
         Finding::new(
             FindingCode::StaleFiles,
             Severity::Warning,
-            "the config file asks for other choices than were installed",
+            "the config file or the flags ask for other choices than were installed",
         )
         .evidence(config.chain([prefix.path.join(MANIFEST)]))
     } else {
         return compare(doctor, prefix, resolution).unwrap_or_else(|failure| vec![unusable(failure)]);
     };
-    vec![finding.fix(doctor.install_again())]
+    vec![finding.remedy(doctor.install_again())]
 }
 
 /// The prefix, or cuda-shim's files in it, cannot even be read.
 pub fn unusable(failure: Failure) -> Finding {
     let finding = Finding::new(FindingCode::UnusablePrefix, Severity::Error, failure.message);
-    finding.fix(failure.fix.unwrap_or("pass --prefix a folder that you can read".into()))
+    finding.advice(failure.fix.unwrap_or("pass --prefix a folder that you can read".into()))
 }
 
 fn compare(doctor: &DoctorContext, prefix: &Prefix, resolution: &Resolution) -> Result<Vec<Finding>> {
@@ -57,14 +57,14 @@ fn compare(doctor: &DoctorContext, prefix: &Prefix, resolution: &Resolution) -> 
             Severity::Warning,
             "the generated files no longer match what is installed",
         );
-        findings.push(finding.evidence(some_of(&prefix.path, stale.collect())).fix(doctor.install_again()));
+        findings.push(finding.evidence(some_of(&prefix.path, stale.collect())).remedy(doctor.install_again()));
     }
     let edited: Vec<_> =
         changes.kept.iter().filter(|kept| kept.reason == Reason::Edited).map(|kept| &*kept.path).collect();
     if !edited.is_empty() {
         let message = "generated files were edited or replaced, so they no longer follow what is installed";
         let finding = Finding::new(FindingCode::EditedFiles, Severity::Warning, message);
-        findings.push(finding.evidence(some_of(&prefix.path, edited)).fix(doctor.install_again() + " --force"));
+        findings.push(finding.evidence(some_of(&prefix.path, edited)).remedy(doctor.install_again().with(["--force"])));
     }
 
     let unset = rendered.operations.iter().filter_map(|operation| match operation {
@@ -72,7 +72,8 @@ fn compare(doctor: &DoctorContext, prefix: &Prefix, resolution: &Resolution) -> 
         _ => None,
     });
     let unset: Vec<_> = unset.take(SHOWN).collect();
-    let finding = |message| Finding::new(FindingCode::NotActivated, Severity::Warning, message).fix(doctor.activate());
+    let finding =
+        |message| Finding::new(FindingCode::NotActivated, Severity::Warning, message).remedy(doctor.activate());
     if !doctor.is_activated() {
         findings.push(
             finding("this shell has not activated the prefix's CUDA, so builds may not find it")

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::formats::text;
 use cuda_shim_detect::machine::same_file;
-use cuda_shim_detect::remedy::quoted;
+use cuda_shim_detect::remedy::{Remedy, Step, quoted};
 use cuda_shim_detect::{Component, Toolkit};
 
-use crate::diagnose::fixes::without_folder;
+use crate::diagnose::remedies::without_folder;
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity, flags};
 
 /// Their `-I` and `-isystem` come before a project's own.
@@ -21,7 +21,7 @@ struct Searched {
     /// Whether it comes before the `-isystem` that CMake passes for the chosen headers.
     always_wins: bool,
     /// How to stop that, other than by removing the files.
-    fix: Option<String>,
+    fix: Option<Remedy>,
 }
 
 pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
@@ -45,7 +45,7 @@ fn examine(toolkit: &Toolkit, earlier: &[Searched], searched: &Searched, later: 
         if wins { "win over the chosen ones" } else { "win in a build that passes no flag for the chosen ones" };
     let message = format!("{} {}, and its headers {effect}", searched.folder, searched.because);
     let fix = searched.fix.clone().unwrap_or_else(|| outrank(&searched.folder, &components, wins));
-    Some(Finding::new(FindingCode::StrayHeader, Severity::error_if(wins), message).evidence(evidence).fix(fix))
+    Some(Finding::new(FindingCode::StrayHeader, Severity::error_if(wins), message).evidence(evidence).remedy(fix))
 }
 
 /// Whether one of these folders has the chosen copy of the component's main header.
@@ -55,17 +55,17 @@ fn holds_chosen(places: &[Searched], component: &Component) -> bool {
 }
 
 /// `CPATH` puts the chosen headers ahead of a default folder, unless they are in such a folder themselves.
-fn outrank(folder: &Utf8Path, components: &[&Component], chosen_is_in_default: bool) -> String {
-    let headers = || {
-        components.iter().filter_map(|component| Some((component.spec.header.as_deref()?, component.path.as_ref()?)))
-    };
+fn outrank(folder: &Utf8Path, components: &[&Component], chosen_is_in_default: bool) -> Remedy {
+    let headers = || components.iter().filter_map(|it| Some((it.spec.header.as_deref()?, it.path.as_ref()?)));
     if chosen_is_in_default {
-        let strays: Vec<_> = headers().map(|(header, _)| quoted(folder.join(header).as_str())).collect();
-        return format!("sudo rm {}  # and the headers that came with them", strays.join(" "));
+        let paths = headers().map(|(header, _)| folder.join(header)).collect();
+        return Remedy::from(Step::Delete { paths, needs_root: true }).with_note("and the headers that came with them");
     }
     let ours = headers().filter_map(|(header, path)| path.ancestors().nth(header.split('/').count()));
-    let ours = Vec::from_iter(ours.map(Utf8Path::as_str).collect::<BTreeSet<_>>()).join(":");
-    format!("export CPATH={}\"${{CPATH:+:$CPATH}}\"  # or remove the other copy", quoted(&ours))
+    let ours: BTreeSet<&str> = ours.map(Utf8Path::as_str).collect();
+    // Another finding's remedy may have changed the variable by the time that this one is pasted.
+    let list = quoted(&Vec::from_iter(ours).join(":"));
+    Remedy::manual(format!("export CPATH={list}\"${{CPATH:+:$CPATH}}\"")).with_note("or remove the other copy")
 }
 
 /// The evidence, if `folder` has a copy of the component's main header that differs from the chosen one.
@@ -111,6 +111,8 @@ fn search_order(doctor: &DoctorContext, toolkit: &Toolkit) -> Vec<Searched> {
         always_wins: false,
         fix: None,
     });
-    order.extend(defaults.into_iter().filter(|_| doctor.native_toolkit().is_some()));
+    if doctor.native_toolkit().is_some() && !toolkit.platform.is_windows() {
+        order.extend(defaults);
+    }
     order
 }

@@ -4,7 +4,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::formats::{c_header, text};
 use cuda_shim_detect::machine::real_path;
 use cuda_shim_detect::probe::compiler::{self, Limits, Verdict};
-use cuda_shim_detect::{Cpu, Host, Toolkit, Version};
+use cuda_shim_detect::remedy::{Installer, Packages, Remedy};
+use cuda_shim_detect::{Cpu, Host, Platform, Toolkit, Version};
 
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity, flags};
 use crate::resolve::host_compiler;
@@ -14,14 +15,14 @@ use crate::resolve::resolution::Resolution;
 const GLIBC_CLASHES: [(u32, &str, [u32; 2]); 2] = [(42, "rsqrt", [13, 2]), (41, "cospi", [13, 0])];
 
 /// The first release whose nvcc is known to read `NVCC_CCBIN`.
-const READS_NVCC_CCBIN: [u32; 2] = [12, 9];
+const READS_NVCC_CCBIN: [u32; 2] = [12, 6];
 
 /// A compiler that a variable names.
 struct Named {
     variable: &'static str,
     path: Utf8PathBuf,
-    /// The command that takes the choice back.
-    undo: String,
+    /// What takes the choice back.
+    undo: Remedy,
 }
 
 pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
@@ -60,7 +61,7 @@ fn named_for_nvcc(host: &Host, toolkit: &Toolkit) -> Option<Named> {
 }
 
 fn named(host: &Host, variable: &'static str) -> Option<Named> {
-    Some(Named { variable, path: program(host, host.variable(variable)?), undo: format!("unset {variable}") })
+    Some(Named { variable, path: program(host, host.variable(variable)?), undo: Remedy::unset(&[variable]) })
 }
 
 /// `-ccbin` takes a name on `PATH`, a path, or the folder that gcc is in.
@@ -82,36 +83,44 @@ fn judge_named(doctor: &DoctorContext, resolution: &Resolution, limits: &Utf8Pat
     };
     // conda's hook would name its compiler again at the next activation.
     let is_condas = doctor.prefix.is_some_and(|prefix| prefix.is_conda() && path.starts_with(&prefix.path));
-    let fix = host_compiler::fix(&verdict, resolution.toolkit.platform, &doctor.advisor)
-        .filter(|_| is_condas)
-        .unwrap_or(undo.clone());
-    Some(finding.evidence([format!("{variable} names {path}")]).fix(fix))
+    let fix = if is_condas {
+        host_compiler::remedy(&verdict, resolution.toolkit.platform, &doctor.installer())
+    } else {
+        undo.clone()
+    };
+    Some(finding.evidence([format!("{variable} names {path}")]).remedy(fix))
 }
 
 /// An install chose from the `PATH` of its own shell, and nvcc takes its default from this one's.
 fn judge_default(doctor: &DoctorContext, resolution: &Resolution, limits: &Utf8Path) -> Option<Finding> {
-    if let Verdict::Replace { rejected, with } = &resolution.verdict {
-        let message = format!("nvcc cannot use the default compiler, so cuda-shim gives it {with}");
+    let platform = resolution.toolkit.platform;
+    if host_compiler::replacement(&resolution.verdict).is_some() {
+        return of_verdict(&resolution.verdict, platform, &doctor.installer());
+    }
+    let mut cache = resolution.record.result.compilers.clone();
+    let verdict = host_compiler::verdict(doctor.command, limits, &doctor.host.folders("PATH"), platform, &mut cache);
+    if let Verdict::Replace { rejected, with } = &verdict {
+        let message = "nvcc cannot use this shell's default compiler, which is not the one that `install` saw";
+        let finding = Finding::new(FindingCode::HostCompilerRejected, Severity::Error, message);
+        let lines = rejected.iter().map(|default| format!("default: {default}")).chain([format!("accepted: {with}")]);
+        return Some(finding.evidence(lines).remedy(doctor.install_again()));
+    }
+    Some(of_verdict(&verdict, platform, &doctor.installer())?.evidence([format!("{limits} states what nvcc accepts")]))
+}
+
+/// What there is to say about nvcc's default compiler.
+pub fn of_verdict(verdict: &Verdict, platform: Platform, installer: &Installer) -> Option<Finding> {
+    if let Verdict::Replace { rejected, with } = verdict {
+        let message = format!("nvcc will use {with}, since it cannot use the default compiler");
         let finding = Finding::new(FindingCode::HostCompilerReplaced, Severity::Note, message);
         return Some(finding.evidence(rejected.iter().map(|default| format!("default: {default}"))));
     }
-    let own = doctor.prefix.map(|prefix| prefix.path.join("bin"));
-    let search: Vec<_> = own.into_iter().chain(doctor.host.folders("PATH")).collect();
-    let mut cache = resolution.record.result.compilers.clone();
-    let verdict = host_compiler::verdict(doctor.host, limits, &search, resolution.toolkit.platform, &mut cache);
-    let finding = match &verdict {
-        Verdict::Replace { rejected, with } => {
-            let message = "nvcc cannot use this shell's default compiler, which is not the one that `install` saw";
-            let finding = Finding::new(FindingCode::HostCompilerRejected, Severity::Error, message);
-            let lines =
-                rejected.iter().map(|default| format!("default: {default}")).chain([format!("accepted: {with}")]);
-            return Some(finding.evidence(lines).fix(doctor.install_again()));
-        }
-        Verdict::Missing => Finding::new(FindingCode::HostCompilerMissing, Severity::Error, verdict.problem()?),
-        _ => Finding::new(FindingCode::HostCompilerRejected, Severity::Error, verdict.problem()?),
-    };
-    let fix = host_compiler::fix(&verdict, resolution.toolkit.platform, &doctor.advisor);
-    Some(Finding { fix, ..finding.evidence([format!("{limits} states what nvcc accepts")]) })
+    let code =
+        if *verdict == Verdict::Missing { FindingCode::HostCompilerMissing } else { FindingCode::HostCompilerRejected };
+    Some(
+        Finding::new(code, Severity::Error, verdict.problem()?)
+            .remedy(host_compiler::remedy(verdict, platform, installer)),
+    )
 }
 
 fn glibc(doctor: &DoctorContext, toolkit: &Toolkit, limits: &Utf8Path, compiler: &Utf8Path) -> Option<Finding> {
@@ -126,15 +135,23 @@ fn glibc(doctor: &DoctorContext, toolkit: &Toolkit, limits: &Utf8Path, compiler:
     let clashes = |(since, function, _): &(u32, &str, _)| {
         minor >= *since && text::read(&header).is_ok_and(|source| source.contains(&format!(" {function}(double x);")))
     };
-    let (_, function, mended) = GLIBC_CLASHES.into_iter().find(clashes)?;
+    let (_, function, fixed_in) = GLIBC_CLASHES.into_iter().find(clashes)?;
     let pin = Limits::read(limits).gcc.map(|major| format!("={major}")).unwrap_or_default();
-    let older_glibc = doctor.advisor.conda_command(&format!("gxx_linux-64{pin} sysroot_linux-64=2.28"));
     let message = format!(
         "glibc 2.{minor} is too new for CUDA {}'s headers: under any gcc, every .cu file fails with \"exception specification is incompatible\"",
         toolkit.version.release()
     );
     let evidence = [format!("{features} is glibc 2.{minor}"), format!("{header} declares {function} without noexcept")];
-    let fix = older_glibc.filter(|_| toolkit.platform.cpu == Cpu::X86_64);
-    let fix = fix.unwrap_or_else(|| doctor.switch_to(&Version::new(mended)));
-    Some(Finding::new(FindingCode::GlibcTooNew, Severity::Error, message).evidence(evidence).fix(fix))
+    // conda-forge's compilers come with an older C library, which keeps the CUDA release as it is.
+    let fix = if doctor.prefix.is_some() && toolkit.platform.cpu == Cpu::X86_64 {
+        let packages = format!("gxx_linux-64{pin} sysroot_linux-64=2.28");
+        doctor.installer().provide_host_compiler(&Packages::new([packages.as_str(); 4]))
+    } else {
+        let switch =
+            doctor.switch_release(|release| *release >= Version::new(fixed_in) && doctor.suits_machine(release));
+        switch.unwrap_or_else(|| {
+            Remedy::manual(format!("upgrade the driver, and move to CUDA {}", Version::new(fixed_in)))
+        })
+    };
+    Some(Finding::new(FindingCode::GlibcTooNew, Severity::Error, message).evidence(evidence).remedy(fix))
 }

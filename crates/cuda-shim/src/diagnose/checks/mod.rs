@@ -1,28 +1,39 @@
 //! One file per family of checks. None writes anything.
 
+pub mod architectures;
 mod build_folder;
 mod components;
-mod driver;
+pub mod driver;
 mod driver_path;
 pub mod files;
 mod headers;
-mod host_compiler;
+pub mod host_compiler;
 mod libraries;
 mod variables;
+mod wheels;
 
 use super::{DoctorContext, Finding};
 
 /// Every finding, with causes before what they lead to.
 pub fn all(doctor: &DoctorContext) -> Vec<Finding> {
     let families = [
+        wheels::check,
         components::check,
         variables::check,
+        architectures::check,
         headers::check,
-        libraries::check,
+        libraries::shadowed,
+        libraries::missing_dependencies,
         host_compiler::check,
         driver::check,
         files::check,
         build_folder::check,
     ];
+    families.into_iter().flat_map(|check| check(doctor)).collect()
+}
+
+/// The findings about what is installed, which is what `fix` can change.
+pub fn of_environment(doctor: &DoctorContext) -> Vec<Finding> {
+    let families = [wheels::check, components::check, libraries::missing_dependencies, host_compiler::check];
     families.into_iter().flat_map(|check| check(doctor)).collect()
 }

@@ -1,13 +1,11 @@
 //! `PATH` and inherited variables that lead a build to another CUDA than the chosen one.
 
 use camino::Utf8Path;
-use cuda_shim_detect::locate::is_generated;
-use cuda_shim_detect::machine::real_path;
-use cuda_shim_detect::model::arch::{ArchError, ArchSpec, Support};
+use cuda_shim_detect::locate::{is_generated, of_generated_root};
+use cuda_shim_detect::remedy::{Reason, Remedy};
 use cuda_shim_detect::{Nvcc, Toolkit, Version};
 use cuda_shim_render::{MISSING_NVCC_DIR, ROOT_VARIABLES};
 
-use crate::cli::report;
 use crate::diagnose::context::chosen;
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
 
@@ -15,16 +13,13 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
     let Some(toolkit) = doctor.toolkit() else { return Vec::new() };
     let mut findings = Vec::from_iter(nvcc_on_path(doctor, toolkit));
     findings.extend(other_installs(doctor, toolkit));
-    findings.extend(absent_installs(doctor));
-    for (name, format) in [("CUDAARCHS", "cmake"), ("TORCH_CUDA_ARCH_LIST", "torch")] {
-        findings.extend(architectures(doctor, toolkit, name, format));
-    }
+    findings.extend(absent_compiler(doctor));
     findings
 }
 
 /// The release of the nvcc, or of the toolkit, at `path`. A root that cuda-shim made counts as what it links to.
 pub(super) fn release_at(path: &Utf8Path, toolkit: &Toolkit) -> Option<Version> {
-    let of_nvcc = |path: &Utf8Path| Nvcc::at(path).or_else(|| Nvcc::at(&real_path(path).ok()?))?.version;
+    let of_nvcc = |path: &Utf8Path| Nvcc::at(path).or_else(|| of_generated_root(path))?.version;
     let version = if path.is_dir() {
         let of_headers = || toolkit.component("driver")?.spec.version_in(&path.join("include"));
         of_nvcc(&path.join("bin").join(toolkit.platform.program("nvcc"))).or_else(of_headers)
@@ -41,11 +36,11 @@ fn nvcc_on_path(doctor: &DoctorContext, toolkit: &Toolkit) -> Option<Finding> {
     let severity = Severity::error_if(toolkit.nvcc.is_some() && doctor.builds_here());
     let fix = match toolkit.nvcc {
         Some(_) => doctor.activate(),
-        None => doctor.add_component("nvcc"),
+        None => doctor.provide("nvcc", Reason::Missing),
     };
     let message = "the first nvcc on PATH is of another release, so a build that calls it mixes the two";
     let evidence = [format!("{first} is CUDA {release}"), chosen(toolkit)];
-    Some(Finding::new(FindingCode::OtherCudaOnPath, severity, message).evidence(evidence).fix(fix))
+    Some(Finding::new(FindingCode::OtherCudaOnPath, severity, message).evidence(evidence).remedy(fix))
 }
 
 fn toolkit_variables() -> impl Iterator<Item = &'static str> {
@@ -71,41 +66,17 @@ fn other_installs(doctor: &DoctorContext, toolkit: &Toolkit) -> Option<Finding> 
     let (names, lines): (Vec<_>, Vec<_>) = others.into_iter().unzip();
     let message = format!("builds that read {} get another install than the chosen one", names.join(" or "));
     let finding = Finding::new(FindingCode::OtherCudaInVariable, Severity::error_if(doctor.builds_here()), message);
-    (!names.is_empty()).then(|| finding.evidence(lines).evidence([chosen(toolkit)]).fix(doctor.advisor.unset(&names)))
+    (!names.is_empty()).then(|| finding.evidence(lines).evidence([chosen(toolkit)]).remedy(Remedy::unset(&names)))
 }
 
-/// Detection reports these too, but not when it repeats an install and so ignores the caller's variables.
-fn absent_installs(doctor: &DoctorContext) -> impl Iterator<Item = Finding> {
-    toolkit_variables().filter(|_| doctor.effective.repeats_install).filter_map(|name| {
-        let path = Utf8Path::new(doctor.host.variable(name)?);
-        // CUDACXX may carry flags, and Nix gives a list.
-        let is_absent = path.is_absolute() && !path.as_str().contains([' ', ';']) && !path.exists();
-        // Activation itself names an absent nvcc, to keep CMake from taking another release's.
-        let is_ours = is_generated(path) || path.starts_with(MISSING_NVCC_DIR);
-        (is_absent && !is_ours).then(|| {
-            Finding::new(
-                FindingCode::StrayVariable,
-                Severity::Warning,
-                format!("{name} names a path that does not exist"),
-            )
-            .evidence([format!("{name}={path}")])
-            .fix(doctor.advisor.unset(&[name]))
-        })
-    })
-}
-
-/// `format` is how `cuda-shim arch` spells the variable `name`.
-fn architectures(doctor: &DoctorContext, toolkit: &Toolkit, name: &str, format: &str) -> Option<Finding> {
-    let value = doctor.host.variable(name)?;
-    let error = value.parse::<ArchSpec>().ok()?.resolve_for(&Support::known(&toolkit.version), &[]).err()?;
-    let prefix = report::prefix_flag(doctor.prefix);
-    matches!(error, ArchError::Unsupported { .. } | ArchError::Clash(_)).then(|| {
-        Finding::new(
-            FindingCode::UnsupportedArchitecture,
-            Severity::error_if(toolkit.nvcc.is_some()),
-            error.to_string(),
-        )
-        .evidence([format!("{name}={value}"), chosen(toolkit)])
-        .fix(format!("export {name}=\"$(cuda-shim arch all-major --format {format}{prefix})\""))
-    })
+/// Detection passes over a `CUDACXX` that names no install, since it may be a bare name or clang.
+fn absent_compiler(doctor: &DoctorContext) -> Option<Finding> {
+    let path = Utf8Path::new(doctor.host.variable("CUDACXX")?);
+    // It may carry flags.
+    let is_absent = path.is_absolute() && !path.as_str().contains([' ', ';']) && !path.exists();
+    // Activation itself names an absent nvcc, to keep CMake from taking another release's.
+    let is_ours = is_generated(path) || path.starts_with(MISSING_NVCC_DIR);
+    let finding =
+        Finding::new(FindingCode::StrayVariable, Severity::Warning, "CUDACXX names a path that does not exist");
+    (is_absent && !is_ours).then(|| finding.evidence([format!("CUDACXX={path}")]).remedy(Remedy::unset(&["CUDACXX"])))
 }

@@ -60,8 +60,8 @@ pub fn run_all(doctor: &DoctorContext, findings: &mut Vec<Finding>) -> Vec<Probe
                     Severity::Error,
                     format!("the {name} probe failed at `{step}`"),
                 );
-                let fix = if has_cause { "mend the errors above" } else { "mend what that output names" };
-                findings.push(finding.evidence(output).fix(format!("{fix}, then: cuda-shim doctor --build")));
+                let fix = if has_cause { "fix the errors above" } else { "fix the error in that output" };
+                findings.push(finding.evidence(output).advice(format!("{fix}, then: cuda-shim doctor --build")));
                 ("failed", step)
             }
         };

@@ -1,0 +1,130 @@
+//! The one check of what a toolkit lacks. Selection, `--require`, `install` and `doctor` all use it.
+
+use std::sync::Arc;
+
+use super::candidate::Contents;
+use crate::catalog::ComponentSpec;
+use crate::context::DetectContext;
+use crate::model::toolkit::{find_component, find_library};
+use crate::remedy::{Need, Reason};
+use crate::{Component, Library};
+
+/// Something that ordinary builds need, and that a toolkit lacks.
+pub(crate) struct Gap {
+    /// The component whose package has it.
+    pub(crate) supplier: &'static str,
+    /// The component that does not work without it.
+    pub(crate) breaks: &'static str,
+    /// What is missing, and what follows from that.
+    pub(crate) description: &'static str,
+    /// Whether the rest of the supplier is there.
+    is_damage: bool,
+}
+
+impl Gap {
+    pub(crate) fn need<'c>(&self, context: &'c DetectContext) -> Option<Need<'c>> {
+        let reason = if self.is_damage { Reason::Damaged } else { Reason::Missing };
+        Some(Need::new(context.catalog.named(self.supplier)?, reason))
+    }
+}
+
+/// Every gap but the absence of nvcc itself.
+pub(crate) fn gaps(context: &DetectContext, contents: &Contents) -> Vec<Gap> {
+    let lacks = |name: &str| contents.component(name).is_none();
+    let lacks_tool = |folder: &str, name: &str| {
+        contents.tool(&format!("{folder}/{}", context.host.platform().program(name))).is_none()
+    };
+    let mut gaps = Vec::new();
+    let mut add =
+        |supplier, breaks, description| gaps.push(Gap { supplier, breaks, description, is_damage: !lacks(supplier) });
+    if lacks("cudart") {
+        add("cudart", "nvcc", "cudart, so only the driver API can be used");
+    }
+    if lacks("crt") {
+        add("crt", "nvcc", "crt/host_config.h, so cuda_runtime.h does not compile");
+    }
+    // From CUDA 12 on, cuda_fp16.h includes CCCL's nv/target.
+    if lacks("cccl") {
+        add("cccl", "nvcc", "CCCL, so Thrust, CUB and libcu++ (which cuda_fp16.h needs) do not compile");
+    }
+    if contents.nvcc.is_some() {
+        if lacks("nvvm") || lacks_tool("nvvm/bin", "cicc") {
+            add("nvvm", "nvcc", "libdevice or cicc, so nvcc compiles no kernel");
+        }
+        if lacks_tool("bin", "ptxas") {
+            add("nvcc", "nvcc", "ptxas, so nvcc compiles no kernel");
+        }
+        // nvcc links every program to it unless told otherwise.
+        if !lacks("cudart") && contents.library("cudart_static").is_none() {
+            add("cudart", "nvcc", "the static runtime, so nvcc links no program");
+        }
+    }
+    // NVRTC opens this library by name, so nothing else notices its absence.
+    let has_shared_nvrtc = contents.library("nvrtc").is_some_and(|library| !library.is_static());
+    if has_shared_nvrtc && contents.library("nvrtc-builtins").is_none() {
+        add("nvrtc", "nvrtc", "libnvrtc-builtins, so NVRTC loads but compiles nothing");
+    }
+    gaps
+}
+
+/// Whether it has an nvcc, and all that nvcc needs.
+pub(crate) fn compiles_kernels(context: &DetectContext, contents: &Contents) -> bool {
+    contents.nvcc.is_some() && gaps(context, contents).iter().all(|gap| gap.breaks != "nvcc")
+}
+
+/// Whether a C or C++ file can include `cuda_runtime.h`.
+pub(crate) fn compiles_runtime(contents: &Contents) -> bool {
+    contents.header("cuda_runtime.h").is_some() && contents.component("crt").is_some()
+}
+
+/// A name in `--require` that is not met.
+pub(crate) struct Unmet<'c> {
+    /// What is missing, in words.
+    pub(crate) what: String,
+    pub(crate) needs: Vec<Need<'c>>,
+}
+
+/// Each name in `--require`, with its component.
+pub(crate) fn required<'c>(context: &'c DetectContext) -> impl Iterator<Item = (&'c str, &'c Arc<ComponentSpec>)> {
+    context.request.require.iter().filter_map(|asked| Some((asked.as_str(), context.catalog.named(asked)?)))
+}
+
+/// The required components of the toolkit that are absent or do not work. Add-ons are chosen later.
+pub(crate) fn unmet<'c>(context: &'c DetectContext, contents: &Contents) -> Vec<Unmet<'c>> {
+    unmet_among(context, contents, required(context))
+}
+
+/// The same for the components that `fix` aims at.
+pub(crate) fn unmet_aim<'c>(context: &'c DetectContext, contents: &Contents) -> Vec<Unmet<'c>> {
+    let names = context.aim.iter().flat_map(|aim| aim.components);
+    unmet_among(context, contents, names.filter_map(|name| Some((*name, context.catalog.named(name)?))))
+}
+
+fn unmet_among<'c>(
+    context: &'c DetectContext,
+    contents: &Contents,
+    wanted: impl Iterator<Item = (&'c str, &'c Arc<ComponentSpec>)>,
+) -> Vec<Unmet<'c>> {
+    // A cross build takes its tools from the build machine's toolkit.
+    let is_cross = context.platform != context.host.platform();
+    let mut unmet = Vec::new();
+    for (asked, spec) in wanted.filter(|(_, spec)| spec.addon.is_none() && !(is_cross && spec.file.is_some())) {
+        let mut gaps = gaps(context, contents);
+        gaps.retain(|gap| gap.breaks == spec.name && spec.answers_to(asked));
+        let mut needs: Vec<Need> = gaps.iter().filter_map(|gap| gap.need(context)).collect();
+        if !is_present(spec, asked, &contents.components, &contents.libraries) {
+            needs.insert(0, Need::named(spec, asked));
+            unmet.push(Unmet { what: asked.to_owned(), needs });
+        } else if let Some(gap) = gaps.first() {
+            unmet.push(Unmet { what: format!("a working {asked} (it lacks {})", gap.description), needs });
+        }
+    }
+    unmet
+}
+
+/// Whether the component is there. A library's name, such as `cudart_static`, asks for that very library.
+pub(crate) fn is_present(spec: &ComponentSpec, asked: &str, components: &[Component], libraries: &[Library]) -> bool {
+    let has_library = |files: &[String]| files.iter().any(|file| find_library(libraries, file).is_some());
+    find_component(components, &spec.name).is_some()
+        && spec.library_named(asked).is_none_or(|library| has_library(&library.files))
+}

@@ -1,0 +1,120 @@
+//! The Python packages that a prefix has on record, read from their `.dist-info` folders.
+
+use camino::Utf8PathBuf;
+
+use crate::formats::text;
+use crate::{Prefix, Version};
+
+/// A package's requirements stand before its description, which can be long.
+const METADATA_START: u64 = 64 << 10;
+
+/// One installed Python package.
+#[derive(Clone, Debug)]
+pub struct Distribution {
+    /// Its name in lower case, with `-` between the words.
+    pub name: String,
+    /// Its version as written, such as `2.8.0+cu128`.
+    pub version: String,
+    /// Its `.dist-info` folder.
+    pub record: Utf8PathBuf,
+}
+
+/// A file that a package's `RECORD` lists.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RecordedFile {
+    /// Where it was written.
+    pub path: Utf8PathBuf,
+    /// Its size, unless the record leaves that out.
+    pub size: Option<u64>,
+}
+
+/// Every package of the prefix, in the order of import and then by name.
+pub fn installed(prefix: &Prefix) -> Vec<Distribution> {
+    let mut all = Vec::new();
+    for folder in &prefix.site_packages {
+        let start = all.len();
+        for entry in folder.read_dir_utf8().into_iter().flatten().flatten() {
+            if let Some((name, version)) =
+                entry.file_name().strip_suffix(".dist-info").and_then(|stem| stem.split_once('-'))
+            {
+                all.push(Distribution {
+                    name: normalized(name),
+                    version: version.to_owned(),
+                    record: entry.path().to_owned(),
+                });
+            }
+        }
+        all[start..].sort_by(|a, b| a.name.cmp(&b.name));
+    }
+    all
+}
+
+impl Distribution {
+    /// The first two numbers of its version.
+    pub fn release(&self) -> Option<Version> {
+        Version::leading(&self.version).map(|version| version.release())
+    }
+
+    /// The packages that it always requires, and of which it does not accept every later version.
+    pub fn bounded_requirements(&self) -> Vec<String> {
+        let metadata = text::read_start(&self.record.join("METADATA"), METADATA_START).unwrap_or_default();
+        bounded_requirements(&String::from_utf8_lossy(&metadata))
+    }
+
+    /// The files that it installed.
+    pub fn files(&self) -> Vec<RecordedFile> {
+        let folder = self.record.parent().unwrap_or(&self.record);
+        let record = text::read(&self.record.join("RECORD")).unwrap_or_default();
+        record
+            .lines()
+            .filter_map(record_line)
+            .map(|(path, size)| RecordedFile { path: folder.join(path), size })
+            .collect()
+    }
+}
+
+fn normalized(name: &str) -> String {
+    name.to_lowercase().replace(['_', '.'], "-")
+}
+
+/// Reads lines such as `Requires-Dist: nvidia-nccl-cu12==2.27.3; platform_system == "Linux"`.
+pub fn bounded_requirements(metadata: &str) -> Vec<String> {
+    let headers = metadata.lines().take_while(|line| !line.is_empty());
+    let bounded = headers.filter_map(|line| {
+        let requirement = line.strip_prefix("Requires-Dist:")?.trim();
+        let (requirement, marker) = requirement.split_once(';').unwrap_or((requirement, ""));
+        let name_end = requirement.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))?;
+        let has_bound = ["==", "<", "~="].iter().any(|operator| requirement.contains(operator));
+        (has_bound && !marker.contains("extra")).then(|| normalized(&requirement[..name_end]))
+    });
+    bounded.collect()
+}
+
+/// Reads `path,hash,size`. The file is CSV, so a path with a comma is quoted.
+pub fn record_line(line: &str) -> Option<(String, Option<u64>)> {
+    let mut fields = line.rsplitn(3, ',');
+    let (size, path) = (fields.next()?, fields.nth(1)?);
+    let unquoted =
+        path.strip_prefix('"').and_then(|path| path.strip_suffix('"')).map(|path| path.replace("\"\"", "\""));
+    Some((unquoted.unwrap_or_else(|| path.to_owned()), size.parse().ok()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_requirements_that_always_hold_and_have_an_upper_bound_count() {
+        let metadata = "Name: a\r\nRequires-Dist: Nvidia_NCCL-cu12 (==2.27.3) ; platform_system == \"Linux\"\r\n\
+                        Requires-Dist: cuda-toolkit[cublas]==13.0.2\nRequires-Dist: b>=1\nRequires-Dist: c\n\
+                        Requires-Dist: d==1; extra == 'cuda'\n\nRequires-Dist: e==1\n";
+        assert_eq!(bounded_requirements(metadata), ["nvidia-nccl-cu12", "cuda-toolkit"]);
+    }
+
+    #[test]
+    fn a_record_line_gives_the_path_and_the_size() {
+        assert_eq!(record_line("nvidia/a.h,sha256=x,12"), Some(("nvidia/a.h".into(), Some(12))));
+        assert_eq!(record_line("\"a,\"\"b\",,"), Some(("a,\"b".into(), None)));
+        assert_eq!(record_line("nonsense"), None);
+    }
+}

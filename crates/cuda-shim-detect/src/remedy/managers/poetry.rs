@@ -1,0 +1,49 @@
+//! Poetry.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+use super::pip::Pip;
+use super::{project_above, project_around};
+use crate::formats::text;
+use crate::remedy::{CommandLine, Package};
+use crate::{Host, Prefix, PrefixKind};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Poetry {
+    environment: Utf8PathBuf,
+    pub(super) project: Utf8PathBuf,
+    /// Poetry has no command that writes a package again.
+    #[serde(skip)]
+    pub(super) pip: Pip,
+}
+
+impl Poetry {
+    /// `None` unless the prefix is a Poetry project's environment.
+    pub(super) fn of(host: &Host, prefix: &Prefix, pip: &Pip) -> Option<Self> {
+        let in_cache = || project_around(host, "poetry.lock").filter(|project| is_named_after(&prefix.path, project));
+        let project =
+            project_above(prefix, "poetry.lock").or_else(in_cache).filter(|_| prefix.kind == PrefixKind::Venv)?;
+        Some(Self { environment: prefix.path.clone(), project: project.to_owned(), pip: pip.clone() })
+    }
+
+    /// Poetry installs into the active environment, and only without one into the project's.
+    pub(super) fn install(&self, packages: &[Package]) -> CommandLine {
+        let platform = if cfg!(windows) { "win32" } else { "linux" };
+        let options = ["--directory", self.project.as_str(), "--group", "dev", "--platform", platform];
+        CommandLine::new(["poetry", "add"]).with(options).with(packages).with_variable("VIRTUAL_ENV", &self.environment)
+    }
+}
+
+/// Outside a project, Poetry calls an environment `<project>-<8 characters>-py<version>`, with at most 42 of the name.
+fn is_named_after(environment: &Utf8Path, project: &Utf8Path) -> bool {
+    let file: Option<toml::Table> = text::read(&project.join("pyproject.toml")).ok().and_then(|text| text.parse().ok());
+    let name = file.as_ref().and_then(|file| {
+        let in_tool = || file.get("tool")?.get("poetry")?.get("name");
+        file.get("project").and_then(|project| project.get("name")).or_else(in_tool)?.as_str()
+    });
+    let name: String =
+        name.unwrap_or("non-package-mode").to_lowercase().replace(['_', '.'], "-").chars().take(42).collect();
+    let rest = environment.file_name().and_then(|folder| folder.strip_prefix(&name)?.strip_prefix('-'));
+    rest.and_then(|rest| rest.get(8..)).is_some_and(|end| end.starts_with("-py"))
+}

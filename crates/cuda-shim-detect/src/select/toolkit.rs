@@ -1,0 +1,234 @@
+//! Chooses the toolkit.
+
+use std::cmp::Reverse;
+
+use super::join::join_all;
+use super::{Rejection, problems};
+use crate::context::DetectContext;
+use crate::inspect::candidate::ToolkitCandidate;
+use crate::inspect::completeness::{compiles_kernels, compiles_runtime};
+use crate::inspect::toolkit::inspect;
+use crate::locate::foreign_nvcc;
+use crate::locate::search::Search;
+use crate::{Candidate, Choice, Origin, Problem, Toolkit, Version};
+
+/// The toolkits that a search found, in the order of preference, and the rejections so far.
+pub(crate) struct ToolkitSelector<'a> {
+    pub(super) context: &'a DetectContext<'a>,
+    pub(super) search: &'a Search,
+    pub(super) candidates: Vec<ToolkitCandidate>,
+    /// One for each candidate.
+    pub(super) rejections: Vec<Option<Rejection>>,
+    /// The release that the prefix's PyTorch is built for.
+    pub(super) torch: Option<Version>,
+}
+
+impl<'a> ToolkitSelector<'a> {
+    pub(crate) fn new(context: &'a DetectContext<'a>, search: &'a Search) -> Self {
+        let mut candidates: Vec<ToolkitCandidate> = Vec::new();
+        for install in search.installs.iter().filter(|install| install.may_hold_toolkit) {
+            if candidates.iter().all(|known| known.source.path != install.path) {
+                candidates.extend(inspect(context, install));
+            }
+        }
+        let first_of_system = candidates.partition_point(|candidate| candidate.source.origin != Origin::System);
+        candidates[first_of_system..].sort_by_key(|candidate| {
+            Reverse((Some(&candidate.source.path) == search.system_default.as_ref(), candidate.version.clone()))
+        });
+        let torch = context.prefix.and_then(|prefix| prefix.torch_cuda());
+        Self { context, search, rejections: vec![None; candidates.len()], candidates: join_all(candidates), torch }
+    }
+
+    /// The chosen toolkit without add-ons. Its problems are added to `problems`, and every install to `listing`.
+    pub(crate) fn select(
+        mut self,
+        listing: &mut Vec<Candidate>,
+        problems: &mut Vec<Problem>,
+    ) -> Result<Toolkit, Problem> {
+        for index in 0..self.candidates.len() {
+            let candidate = &self.candidates[index];
+            self.rejections[index] =
+                self.rejection_by_request(candidate).or_else(|| self.fault(candidate).map(Rejection::Fault));
+        }
+        let winner = self.winner();
+        if let Ok(winner) = winner {
+            self.reject_all_but(winner);
+        }
+        listing.extend(self.candidates.iter().zip(&self.rejections).map(|(candidate, rejection)| Candidate {
+            name: "cuda".into(),
+            version: candidate.version.clone(),
+            source: candidate.source.clone(),
+            has_nvcc: candidate.has_nvcc(),
+            lost_because: rejection.as_ref().map(Rejection::to_string),
+            joined: matches!(rejection, Some(Rejection::Joined)),
+        }));
+        self.finish(winner?, problems)
+    }
+
+    fn rejection_by_request(&self, candidate: &ToolkitCandidate) -> Option<Rejection> {
+        match (&self.context.request.cuda, &self.torch) {
+            (Some(Choice::Path(_)), _) => (candidate.source.origin != Origin::Choice).then_some(Rejection::NotNamed),
+            (Some(Choice::Version(wanted)), _) => {
+                let version = candidate.version.as_ref();
+                let is_accepted =
+                    version.is_some_and(|it| wanted.accepts_toolkit(it, candidate.release_number.as_ref()));
+                (!is_accepted).then(|| Rejection::Version(wanted.clone()))
+            }
+            (None, Some(torch)) if candidate.major().is_some_and(|major| major != torch.major()) => {
+                Some(Rejection::TorchMajor(torch.clone()))
+            }
+            (None, _) => None,
+        }
+    }
+
+    fn winner(&mut self) -> Result<usize, Problem> {
+        if let Some(Choice::Path(path)) = &self.context.request.cuda {
+            let named = self.first_with_headers(self.eligible()).ok_or_else(|| self.nothing_at(path))?;
+            return self.unless_faulty(named);
+        }
+        let of_prefix = self.eligible().filter(|&index| self.candidates[index].source.origin == Origin::Prefix);
+        if let Some(own) = self.first_with_headers(of_prefix) {
+            return self.prefix_or_fallback(own);
+        }
+        // Where every toolkit has a fault, the first one's is the most useful to report.
+        let first = self.preferred(self.in_the_running(), None).or_else(|| self.first_with_headers(self.eligible()));
+        let first = first.ok_or_else(|| self.nothing_eligible())?;
+        // Nobody named a system install, so one without nvcc yields as a prefix does.
+        let yields = self.candidates[first].source.origin == Origin::System && !self.candidates[first].has_nvcc();
+        if yields && let Some(complete) = self.fall_back_from(first) {
+            return Ok(complete);
+        }
+        self.unless_faulty(first)
+    }
+
+    /// The prefix's toolkit or, where that lacks nvcc or a required component, a complete one of its major.
+    fn prefix_or_fallback(&mut self, own: usize) -> Result<usize, Problem> {
+        let candidate = &self.candidates[own];
+        let keeps_own =
+            candidate.has_nvcc() && (self.rejections[own].is_none() || self.fatal_mixture(candidate).is_some());
+        if !keeps_own && let Some(complete) = self.fall_back_from(own) {
+            return Ok(complete);
+        }
+        let major = self.candidates[own].major();
+        let fault = self.unless_faulty(own).map_err(|problem| self.offering_another(problem)).err();
+        let other_major = self.candidates.iter().find(|other| other.major() != major && other.has_headers());
+        let would_mix = !compiles_runtime(&self.candidates[own].contents) && self.context.request.cuda.is_none();
+        let fault =
+            fault.or_else(|| Some(self.half_a_toolkit(&self.candidates[own], other_major.filter(|_| would_mix)?)));
+
+        for (other, rejection) in self.candidates.iter().zip(&mut self.rejections) {
+            if other.major() != major {
+                rejection.get_or_insert(Rejection::PrefixMajor);
+            }
+        }
+        let Some(fault) = fault else { return Ok(own) };
+        self.rejections[own].get_or_insert_with(|| Rejection::Fault(fault.clone()));
+        self.reject_all_but(own);
+        Err(fault)
+    }
+
+    /// The best complete toolkit of the same major. If there is one, the candidate at `from` loses to it.
+    fn fall_back_from(&mut self, from: usize) -> Option<usize> {
+        let yielding = &self.candidates[from];
+        let complete = self.in_the_running().filter(|&index| {
+            let other = &self.candidates[index];
+            other.major() == yielding.major() && compiles_kernels(self.context, &other.contents)
+        });
+        let own_release = yielding.release().filter(|_| yielding.source.origin == Origin::Prefix);
+        let complete = self.preferred(complete, own_release.as_ref())?;
+        self.rejections[from].get_or_insert(Rejection::NoNvcc);
+        if let Some(release) = own_release.filter(|own| self.candidates[complete].release().as_ref() == Some(own)) {
+            for index in (0..complete).filter(|&index| self.candidates[index].major() == Some(release.major())) {
+                self.rejections[index].get_or_insert(Rejection::PrefixRelease(release.clone()));
+            }
+        }
+        Some(complete)
+    }
+
+    /// The first of the prefix's release, else the first of PyTorch's, else the first.
+    fn preferred(&self, indices: impl Iterator<Item = usize>, own_release: Option<&Version>) -> Option<usize> {
+        let torch = self.torch.as_ref().map(Version::release);
+        indices.min_by_key(|&index| {
+            let release = self.candidates[index].release();
+            (release.as_ref() != own_release, release != torch)
+        })
+    }
+
+    /// Records why each candidate that has nothing wrong with it lost to `winner`.
+    fn reject_all_but(&mut self, winner: usize) {
+        let chosen = &self.candidates[winner];
+        let torch = self.torch.as_ref().filter(|torch| chosen.release() == Some(torch.release()));
+        let own =
+            self.candidates.iter().find(|own| own.source.origin == Origin::Prefix && own.major() == chosen.major());
+        for (index, other) in self.candidates.iter().enumerate().filter(|(index, _)| *index != winner) {
+            if chosen.joined.contains(&other.source) && self.rejections[winner].is_none() {
+                self.rejections[index] = Some(Rejection::Joined);
+            }
+            self.rejections[index].get_or_insert_with(|| match torch {
+                _ if own.is_some() && other.major() != chosen.major() => Rejection::PrefixMajor,
+                Some(torch) if index < winner && other.release() != chosen.release() => {
+                    Rejection::TorchRelease(torch.clone())
+                }
+                _ if index < winner && !other.has_nvcc() => Rejection::NoNvcc,
+                _ => Rejection::Outranked(chosen.source.origin.clone()),
+            });
+        }
+    }
+
+    /// The candidates that the request allows, with a fault or not.
+    fn eligible(&self) -> impl Iterator<Item = usize> {
+        (0..self.candidates.len())
+            .filter(|&index| !self.rejections[index].as_ref().is_some_and(Rejection::is_by_request))
+    }
+
+    /// The candidates that nothing has rejected so far.
+    pub(super) fn in_the_running(&self) -> impl Iterator<Item = usize> {
+        (0..self.candidates.len()).filter(|&index| self.rejections[index].is_none())
+    }
+
+    /// The first that has headers, or else the first.
+    fn first_with_headers(&self, indices: impl Iterator<Item = usize>) -> Option<usize> {
+        indices.min_by_key(|&index| !self.candidates[index].has_headers())
+    }
+
+    fn unless_faulty(&self, index: usize) -> Result<usize, Problem> {
+        match &self.rejections[index] {
+            Some(Rejection::Fault(problem)) => Err(problem.clone()),
+            _ => Ok(index),
+        }
+    }
+
+    fn finish(mut self, winner: usize, problems: &mut Vec<Problem>) -> Result<Toolkit, Problem> {
+        let context = self.context;
+        let mut chosen = self.candidates.remove(winner);
+        if !chosen.has_nvcc() && context.platform != context.host.platform() {
+            self.borrow_tools(&mut chosen);
+        }
+        let foreign = if chosen.has_nvcc() { None } else { self.foreign_nvcc(&chosen) };
+        problems.extend(problems::of_chosen(context, &chosen, &self.candidates, foreign.as_ref(), self.torch.as_ref()));
+        let toolkit = chosen.into_toolkit(context.platform).ok_or_else(|| self.nothing_eligible())?;
+        Ok(Toolkit { torch: self.torch, foreign_nvcc: foreign, ..toolkit })
+    }
+
+    /// A cross build takes the build machine's tools of the same release.
+    fn borrow_tools(&self, chosen: &mut ToolkitCandidate) {
+        let Some(other) = self.candidates.iter().find(|other| other.has_nvcc() && other.release() == chosen.release())
+        else {
+            return;
+        };
+        let (own, theirs) = (&mut chosen.contents, &other.contents);
+        own.nvcc.clone_from(&theirs.nvcc);
+        own.tools.clone_from(&theirs.tools);
+        own.components.retain(|component| component.spec.file.is_none());
+        own.components.splice(..0, theirs.components.iter().filter(|component| component.spec.file.is_some()).cloned());
+    }
+
+    /// This looks at the present shell even where that may not choose the toolkit.
+    fn foreign_nvcc(&self, chosen: &ToolkitCandidate) -> Option<crate::Nvcc> {
+        let release = chosen.release()?;
+        foreign_nvcc(self.context.installer.host, &release).or_else(|| {
+            let others = self.candidates.iter().filter(|other| other.release().is_some_and(|it| it != release));
+            others.filter_map(|other| other.contents.nvcc.clone()).next()
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! NVIDIA's wheels whose files are not what their records say. `pip check` does not see these.
+
+use camino::Utf8Path;
+use cuda_shim_detect::machine::distributions::{self, Distribution, RecordedFile};
+use cuda_shim_detect::remedy::{Package, Step};
+
+use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
+
+/// The most files that one finding lists.
+const SHOWN: usize = 3;
+
+pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
+    let Some(prefix) = doctor.prefix else { return Vec::new() };
+    let mut wheels = distributions::installed(prefix);
+    wheels.retain(|wheel| wheel.name.starts_with("nvidia-") || wheel.name.starts_with("cutensor"));
+    let in_use = prefix.torch_cuda().or(doctor.toolkit().map(|toolkit| toolkit.version.clone())).map(|it| it.major());
+    let in_use = in_use.or_else(|| wheels.iter().filter_map(|wheel| split_name(wheel).1).max());
+    // The wheels of an add-on for two majors own the same files, so only one of them can be whole.
+    let is_in_use = |wheel: &&Distribution| split_name(wheel).1.is_none_or(|major| Some(major) == in_use);
+    wheels.iter().filter(is_in_use).filter_map(|wheel| damage(doctor, wheel, &wheels)).collect()
+}
+
+/// The name without its `-cu12`, and that major.
+fn split_name(wheel: &Distribution) -> (&str, Option<u32>) {
+    let split = wheel.name.rsplit_once("-cu").and_then(|(stem, major)| Some((stem, Some(major.parse().ok()?))));
+    split.unwrap_or((&wheel.name, None))
+}
+
+fn damage(doctor: &DoctorContext, wheel: &Distribution, all: &[Distribution]) -> Option<Finding> {
+    let (stem, major) = split_name(wheel);
+    let rival = all.iter().find(
+        |other| matches!(split_name(other), (name, Some(it)) if name == stem && major.is_some_and(|own| own != it)),
+    );
+    let mut evidence: Vec<String> = wheel.files().iter().filter_map(|file| difference(file, rival.is_some())).collect();
+    if evidence.is_empty() {
+        return None;
+    }
+    let more = evidence.split_off(evidence.len().min(SHOWN)).len();
+    if more > 0 {
+        evidence.push(format!("and {more} more"));
+    }
+    let message = match rival {
+        Some(rival) => format!(
+            "{} has overwritten files of {} {}, since the two own the same paths",
+            rival.name, wheel.name, wheel.version
+        ),
+        None => format!("{} {} is on record, but some of its files are gone or damaged", wheel.name, wheel.version),
+    };
+    let packages = vec![Package::new(&wheel.name, format!("=={}", wheel.version))];
+    let step = Step::Reinstall { manager: doctor.installer().wheel_manager()?, packages };
+    Some(Finding::new(FindingCode::DamagedPackage, Severity::Error, message).evidence(evidence).remedy(step))
+}
+
+/// People patch headers on purpose, so a header's size counts only where another wheel may have written it.
+fn difference(file: &RecordedFile, has_rival: bool) -> Option<String> {
+    let path: &Utf8Path = &file.path;
+    // Every wheel owns the package's empty `__init__.py`, so removing any takes it along.
+    if matches!(path.extension(), Some("py" | "pyc")) {
+        return None;
+    }
+    let Ok(found) = path.metadata() else { return Some(format!("{path} is missing")) };
+    let is_compared = has_rival || path.file_name().is_some_and(|name| name.contains(".so") || name.ends_with(".dll"));
+    let recorded = file.size.filter(|size| is_compared && *size != found.len())?;
+    Some(format!("{path} has {} bytes, not {recorded}", found.len()))
+}

@@ -1,0 +1,41 @@
+//! One command for all the findings that packages end.
+
+use cuda_shim_detect::remedy::{CommandLine, Remedy, Step};
+use serde::Serialize;
+
+use super::Finding;
+
+/// What ends several findings at once.
+#[derive(Serialize)]
+pub struct MergedFix {
+    /// The remedy as a command to paste.
+    fix: String,
+    remedy: Remedy,
+    #[serde(skip)]
+    count: usize,
+    /// The `cuda-shim fix` that does the same.
+    #[serde(skip)]
+    fix_command: CommandLine,
+}
+
+impl MergedFix {
+    /// `None` unless packages end more than one of the findings.
+    pub fn of(findings: &[Finding], fix_command: CommandLine) -> Option<Self> {
+        let remedies: Vec<&Remedy> = findings.iter().filter_map(Finding::automatic_remedy).collect();
+        let count = remedies.len();
+        let remedy = Remedy::merged(remedies);
+        (count > 1).then(|| Self { fix: remedy.to_string(), remedy, count, fix_command })
+    }
+
+    /// A finding as it is shown above the merged command.
+    pub fn shown(merged: Option<&Self>, finding: &Finding) -> Finding {
+        let is_covered = merged.is_some() && finding.automatic_remedy().is_some();
+        Finding { fix: finding.fix.clone().filter(|_| !is_covered), ..finding.clone() }
+    }
+
+    pub fn text(&self) -> String {
+        let is_fix_itself = self.remedy.steps.iter().any(|step| matches!(step, Step::InstallCompiler { .. }));
+        let alternative = if is_fix_itself { String::new() } else { format!("  or: {}\n", self.fix_command) };
+        format!("One command ends {} of these:\n  fix: {}\n{alternative}", self.count, self.fix)
+    }
+}

@@ -1,0 +1,96 @@
+//! Remedies that several findings offer.
+
+use camino::Utf8Path;
+use cuda_shim_detect::model::arch::{ArchSpec, Fit, Support};
+use cuda_shim_detect::remedy::{CommandLine, Installer, Need, Reason, Remedy, known_releases};
+use cuda_shim_detect::{Candidate, Choice, Host, Version, catalog};
+
+use super::DoctorContext;
+use crate::cli::report;
+
+impl DoctorContext<'_> {
+    /// Gives this shell the chosen toolkit's variables.
+    pub fn activate(&self) -> Remedy {
+        Remedy::manual(match self.prefix {
+            // Activating an environment that is active already may do nothing.
+            Some(prefix) if self.effective.repeats_install && !self.builds_here() => {
+                report::activation(self.host, prefix)
+            }
+            prefix => report::evaluation(prefix),
+        })
+    }
+
+    /// `install` with the present choices.
+    pub fn install_again(&self) -> CommandLine {
+        self.command.install_command(&self.effective)
+    }
+
+    /// The same, but for other architectures.
+    pub fn install_for(&self, arch: ArchSpec) -> CommandLine {
+        let mut effective = self.effective.clone();
+        effective.options.arch = Some(arch);
+        self.command.install_command(&effective)
+    }
+
+    /// Adds a component to the chosen toolkit, or replaces the one that it has.
+    pub fn provide(&self, component: &str, reason: Reason) -> Remedy {
+        let Some((spec, toolkit)) = catalog::component(component).zip(self.toolkit()) else { return Remedy::default() };
+        let present = toolkit.components.iter().find(|present| present.name() == spec.name);
+        let source = present.map_or(&toolkit.source, |present| &present.source);
+        self.installer().provide(&[Need::new(spec, reason)], &toolkit.version.release(), Some(source))
+    }
+
+    /// Whether the driver and the first GPU run what this release builds. Without either, every release does.
+    pub fn suits_machine(&self, release: &Version) -> bool {
+        let newest = self.driver.as_ref().ok().and_then(|driver| driver.cuda.as_ref());
+        let builds_for_gpu =
+            self.gpus().first().is_none_or(|gpu| Support::known(release).fit(gpu.capability) == Fit::Exact);
+        newest.is_none_or(|newest| release <= newest) && builds_for_gpu
+    }
+
+    /// Makes a toolkit of an `acceptable` release the chosen one: one that is installed, or else a new one.
+    pub fn switch_release(&self, acceptable: impl Fn(&Version) -> bool) -> Option<Remedy> {
+        let toolkit = self.toolkit()?;
+        let fits_torch =
+            |release: &Version| toolkit.torch.as_ref().is_none_or(|torch| torch.major() == release.major());
+        let mut effective = self.effective.clone();
+
+        // A conda environment with its own nvcc refuses every other release.
+        let is_bound =
+            toolkit.nvcc.is_some() && self.prefix.is_some_and(|it| it.is_conda() && it.path == toolkit.source.path);
+        let is_suitable = |candidate: &&Candidate| {
+            let release = candidate.version.as_ref().map(Version::release);
+            candidate.name == "cuda"
+                && candidate.has_nvcc
+                && release.is_some_and(|it| acceptable(&it) && fits_torch(&it))
+        };
+        if let Some(other) =
+            self.detection.candidates.iter().find(is_suitable).filter(|_| !is_bound && self.prefix.is_some())
+        {
+            effective.request.cuda = Some(Choice::Path(other.source.path.clone()));
+            return Some(self.command.install_command(&effective).into());
+        }
+
+        // A driver may know a later release than cuda-shim does.
+        let of_driver = self.driver.as_ref().ok().and_then(|driver| driver.cuda.as_ref());
+        let unlisted = of_driver.filter(|newest| known_releases().all(|known| known < *newest));
+        let known = known_releases().filter(|release| acceptable(release));
+        let known = known.min_by_key(|release| release.major() != toolkit.version.major());
+        let release = known.or(unlisted.filter(|release| acceptable(release)))?;
+        if !fits_torch(release) {
+            return Some(Remedy::manual(format!(
+                "install a PyTorch built for CUDA {release}, then run `cuda-shim fix`"
+            )));
+        }
+        effective.request.cuda = Some(release.to_string().parse().ok()?);
+        Some(Installer::new(self.host, self.prefix, &effective.request).fix_command().into())
+    }
+}
+
+/// Takes a folder out of a list such as `LD_LIBRARY_PATH`.
+pub fn without_folder(host: &Host, name: &str, folder: &Utf8Path) -> Remedy {
+    let separator = if host.platform().is_windows() { ";" } else { ":" };
+    let elements = host.variable(name).unwrap_or_default().split(separator);
+    let kept: Vec<&str> = elements.filter(|element| !element.is_empty() && host.absolute(element) != folder).collect();
+    if kept.is_empty() { Remedy::unset(&[name]) } else { Remedy::set(name, kept.join(separator)) }
+}
