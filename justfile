@@ -9,7 +9,7 @@ default:
 demo:
     tests/demo
 
-# Provision the lab and run the tests
+# Run the quick tier and the lab's tests
 test *arguments:
     tests/run {{ arguments }}
 
@@ -23,15 +23,19 @@ faults *arguments:
 windows *arguments:
     tests/wine/run {{ arguments }}
 
-# Check formatting, Rust lints and shell code
+# Check formatting, and lint the Rust, shell and Python code
 lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --locked -- -D warnings
+    cargo clippy --test lab --test faults --test wine --locked -- -D warnings
     cargo fmt --manifest-path fuzz/Cargo.toml --check
     cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
-    tests/lab/provision tools
-    git grep -lE '^(#!.*\b(ba)?sh|# shellcheck shell=.*)$' -- ':!templates' ':!*.rs' ':!*.md' ':!justfile' \
+    tests/lab/provision tools linters
+    git grep -lE '^(#!.*\b(ba)?sh|# shellcheck shell=.*)$' -- ':!templates' ':!*.rs' ':!*.md' ':!*.snap' ':!justfile' \
         | xargs "{{ lab }}/tools/bin/shellcheck" --external-sources
+    git ls-files -z '*.py' | xargs -0 "{{ lab }}/linters/bin/ruff" check --no-cache
+    git ls-files -z 'templates/python/*.py' \
+        | xargs -0 --no-run-if-empty "{{ lab }}/linters/bin/mypy" --strict --cache-dir target/mypy
 
 # Check the dependencies' licences and sources, and the workflows
 audit:

@@ -9,15 +9,23 @@ on:
 permissions:
   contents: read
 
+env:
+  # pip would keep a second copy of each wheel, and a runner is promised only 14 GB.
+  PIP_NO_CACHE_DIR: "1"
+
 jobs:
   test:
+    name: ${{ matrix.job }}
+    strategy:
+      fail-fast: false
+      matrix:
+        job: [lint, quick, lab-builds, lab-whole-toolkit, lab-add-ons, lab-others, faults, demo]
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - name: Make room for the lab's CUDA installs
-        run: sudo rm -rf /usr/local/lib/android /usr/share/dotnet /usr/local/.ghcup
-      # The fault tests mount file systems and switch users.
-      - run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" .ci/run
+      - run: .ci/run "$JOB"
+        env:
+          JOB: ${{ matrix.job }}

@@ -17,17 +17,25 @@ conda_env() {
     --override-channels --channel conda-forge --prefix "$1" "${@:2}"
 }
 
-# debian_packages FOLDER NAME...: Debian 12's packages, unpacked there and not installed.
+# debian_packages FOLDER NAME...: Debian 12's packages, unpacked there and not installed. It uses neither apt nor the
+# host's sources, so it works on any distribution. HTTPS vouches for the index, and the index for each package.
 debian_packages() {
-  local apt archive package
-  apt=$(mktemp -d)
-  mkdir -p "$1" "$apt/lists/partial"
-  # shellcheck disable=SC2016  # apt fills in $(REPO_URI).
-  archive=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m 1 '/debian/$')
-  echo "deb $archive bookworm main non-free" >"$apt/sources.list"
-  local options=(-qq "-oDir::Etc::SourceList=$apt/sources.list" -oDir::Etc::SourceParts=/dev/null
-    "-oDir::State::Lists=$apt/lists" "-oDir::Cache=$apt" -oAPT::Sandbox::User=root)
-  (cd "$apt" && apt-get "${options[@]}" update && apt-get "${options[@]}" download "${@:2}")
-  for package in "$apt"/*.deb; do dpkg --extract "$package" "$1"; done
-  rm -r "$apt"
+  local mirror=${DEBIAN_MIRROR:-https://deb.debian.org/debian} downloads area name file checksum
+  downloads=$(mktemp -d)
+  mkdir -p "$1"
+  for area in main non-free; do
+    curl --fail --silent --show-error --location "$mirror/dists/bookworm/$area/binary-amd64/Packages.xz" | xz -d
+  done >"$downloads/index"
+  for name in "${@:2}"; do
+    read -r file checksum < <(awk -v name="$name" '
+      $1 == "Package:" { wanted = $2 == name }
+      wanted && $1 == "Filename:" { file = $2 }
+      wanted && $1 == "SHA256:" { checksum = $2 }
+      END { print file, checksum }' "$downloads/index")
+    [[ $checksum ]] || { echo "error: Debian 12 has no package named $name" >&2; return 1; }
+    curl --fail --silent --show-error --location --output "$downloads/package.deb" "$mirror/$file"
+    echo "$checksum $downloads/package.deb" | sha256sum --check --quiet
+    ar p "$downloads/package.deb" data.tar.xz | tar --extract --xz --no-same-owner --directory "$1"
+  done
+  rm -r "$downloads"
 }

@@ -1,6 +1,7 @@
 //! Real build tools against real CUDA installs.
 
 mod add_ons;
+mod components;
 mod meson;
 mod nvcc;
 mod paths;
