@@ -15,4 +15,5 @@ mod released;
 mod resolve;
 mod safety;
 mod snapshots;
+#[allow(dead_code, unused_imports, reason = "the other test programs use the rest")]
 mod support;

@@ -26,6 +26,8 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          # The lab builds the first release from the history.
+          fetch-depth: 0
       - run: .ci/run "$JOB"
         env:
           JOB: ${{ matrix.job }}

@@ -14,6 +14,7 @@ mod packages;
 mod properties;
 mod released;
 mod searches;
+#[allow(dead_code, unused_imports, reason = "the other test programs use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
 mod windows;

@@ -1,8 +1,5 @@
 //! What every test starts from: a private world, real installs from the lab, and made-up ones.
 
-// Each test program uses a different subset.
-#![allow(dead_code, unused_imports)]
-
 pub mod cmake;
 pub mod doctor;
 mod expected;
