@@ -159,6 +159,34 @@ fn an_environment_unpacked_from_conda_pack_points_at_its_own_files() {
 }
 
 #[test]
+fn conda_unpack_after_activation_spoils_nothing_and_misses_no_file() {
+    let scratch = Scratch::new();
+    let (original, unpacked) = (created_by_conda(&scratch, "c1"), scratch.plain_prefix("c1-prod"));
+    // The new machine lacks this, so the refresh removes files that were packed.
+    AddOn::cudnn("9.13.0").for_cuda(13).system(&scratch.sysroot());
+    scratch.install(&original).succeeds();
+    assert!(original.join("lib/pkgconfig/cudnn.pc").exists());
+    files::write(original.join("etc/other.txt"), original.as_str());
+    let archive = scratch.path("packed.tar");
+    tool(&scratch, &["conda-pack", "--prefix", original.as_str(), "--output", archive.as_str()]).succeeds();
+    scratch.command("tar").args(["-xf", archive.as_str(), "-C", unpacked.as_str()]).succeeds();
+    files::children(scratch.sysroot()).into_iter().for_each(files::remove);
+
+    let activated = || Session::new(&scratch, Shell::Bash).line("set +u").source(unpacked.join("bin/activate"));
+    let session = activated().line("python3 \"$CONDA_PREFIX/bin/conda-unpack\"");
+    let seen = session.sh("test -e \"$(pkgconf --variable=includedir cudart)/cuda.h\"").look("active").run();
+    seen.assert_is("active", "CUDA_HOME", unpacked.root());
+    assert_eq!(files::read(unpacked.join("etc/other.txt")), unpacked.as_str());
+    assert!(!unpacked.join("lib/pkgconfig/cudnn.pc").exists());
+    scratch.command("grep").args(["-rlI", "prod-prod", unpacked.as_str()]).exits(1);
+    activated().look("again").run().assert_is("again", "CUDA_HOME", unpacked.root());
+
+    scratch.shim_in(&unpacked, "uninstall").succeeds();
+    assert!(!unpacked.join("lib/cuda-shim").exists() && !unpacked.join("lib/pkgconfig/cudart.pc").exists());
+    assert!(!files::read(unpacked.join("bin/conda-unpack")).contains(">>> cuda-shim"));
+}
+
+#[test]
 fn pixi_runs_with_the_hook_follows_packages_and_keeps_nothing_after_uninstall() {
     let scratch = Scratch::new();
     let workspace = "[workspace]\nchannels = []\nplatforms = [\"linux-64\"]\n[dependencies]\n";

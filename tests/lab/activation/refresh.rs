@@ -110,12 +110,7 @@ fn hooks_outlive_the_binary_that_installed_and_say_what_to_do_without_their_copy
         scratch.command("cp").args([BINARY, binary.as_str()]).succeeds();
         scratch.command(&binary).args(["install", "--prefix", prefix.as_str()]).succeeds();
         files::remove(binary);
-        let path = format!(
-            "{0}/bin:{1}/bin:/usr/bin:/bin",
-            crate::support::lab::piece("shells"),
-            crate::support::lab::piece("tools")
-        );
-        let without = || visit(scratch, shell, manager, &prefix).given("PATH", &path);
+        let without = || visit(scratch, shell, manager, &prefix).without_the_binary();
         without().run().assert_is("active", "CUDA_HOME", prefix.root());
 
         add_cudnn(manager, &prefix, "9.13.0");

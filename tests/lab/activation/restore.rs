@@ -1,7 +1,8 @@
 //! Leaving puts back exactly what was there.
 
+use super::session::differences;
 use super::{Manager, ODD_NAME, Session, Shell, add_cudnn, everywhere, installed, with_cuda};
-use crate::support::{Scratch, Snapshot};
+use crate::support::{BINARY, Scratch, Snapshot, files};
 
 /// A shell with some of our variables set, some empty and the rest unset.
 fn lived_in(scratch: &Scratch, shell: Shell, manager: Manager) -> Session<'_> {
@@ -142,4 +143,131 @@ fn a_new_install_while_active_does_not_confuse_leaving() {
         assert!(seen.at("active").contains_key("CUDAARCHS"));
         seen.assert_same("before", "after");
     });
+}
+
+#[test]
+fn a_shell_leaves_with_no_binary_at_all_and_keeps_what_the_user_changed() {
+    for (manager, removal) in [(Manager::Micromamba, "uninstall"), (Manager::Venv, "uninstall"), (Manager::Venv, "rm")]
+    {
+        everywhere(&[manager], |scratch, shell, manager| {
+            let prefix = installed(scratch, manager, ODD_NAME);
+            let remove = match removal {
+                "rm" => format!("rm -r '{prefix}'"),
+                _ => format!("{BINARY} uninstall --prefix '{prefix}' >/dev/null 2>&1"),
+            };
+            let session = lived_in(scratch, shell, manager).without_the_binary().activate(manager, &prefix);
+            let session = session.look("active").sh(remove).export("CUDAPATH", "/changed");
+            let session = session.export("PKG_CONFIG_PATH", &format!("/front:{}/lib64/pkgconfig:/back", prefix.root()));
+            let seen = session.deactivate(manager, &prefix).look("after").run();
+            seen.assert_is("active", "CUDA_HOME", prefix.root());
+            let mut expected = seen.at("before");
+            expected.insert("CUDAPATH".into(), "/changed".into());
+            expected.insert("PKG_CONFIG_PATH".into(), "/front:/back".into());
+            assert_eq!(differences(&expected, &seen.at("after")), "");
+        });
+    }
+}
+
+#[test]
+fn a_deleted_venv_leaves_from_above_or_below_a_conda_environment() {
+    let conda = Manager::Micromamba;
+    everywhere(&[Manager::Venv], |scratch, shell, venv| {
+        let base = installed(scratch, conda, "conda");
+        let [above, below] = ["above", "below"].map(|name| installed(scratch, venv, name));
+        let session = lived_in(scratch, shell, venv).without_the_binary().activate(conda, &base).look("conda");
+        let session = session.activate(venv, &above).sh(format!("rm -r {above}")).deactivate(venv, &above).look("back");
+        let session = session.deactivate(conda, &base).activate(venv, &below).activate(conda, &base);
+        let session = session.sh(format!("rm -r {below}")).deactivate(venv, &below).look("covered");
+        let seen = session.deactivate(conda, &base).look("after").run();
+        seen.assert_same("conda", "back");
+        seen.assert_is("covered", "CUDA_HOME", base.root());
+        seen.assert_same("before", "after");
+    });
+}
+
+#[test]
+fn a_conda_environment_that_leaves_under_a_virtualenv_is_not_written_back() {
+    let conda = Manager::Micromamba;
+    everywhere(&[Manager::Virtualenv], |scratch, shell, venv| {
+        // In tcsh, virtualenv writes its copy back after the `rehash` that makes us leave. The docs list this limit.
+        if shell == Shell::Tcsh {
+            return;
+        }
+        let (below, above) = (installed(scratch, conda, "conda"), installed(scratch, venv, "venv"));
+        let session = lived_in(scratch, shell, venv).activate(conda, &below).activate(venv, &above);
+        let seen = session.deactivate(conda, &below).look("venv").deactivate(venv, &above).look("after").run();
+        seen.assert_is("venv", "CUDA_HOME", above.root());
+        seen.assert_nowhere("after", "cuda-shim/toolkit");
+        assert!(seen.at("after").keys().all(|name| !name.starts_with("_CUDA_SHIM")));
+    });
+}
+
+#[test]
+fn a_venv_that_leaves_before_conda_forges_compilers_leaves_nothing_behind() {
+    let scratch = Scratch::new();
+    let (venv, conda) = (installed(&scratch, Manager::Venv, "venv"), scratch.clone_of("conda129", "conda"));
+    for has_hooks in [false, true] {
+        if has_hooks {
+            scratch.install(&conda).succeeds();
+        }
+        // conda-forge's hooks fail under `set -u`.
+        let session = Session::new(&scratch, Shell::Bash).line("set +u").activate(Manager::Venv, &venv);
+        let session = session.activate(Manager::Micromamba, &conda).look("both").deactivate(Manager::Venv, &venv);
+        let seen = session.deactivate(Manager::Micromamba, &conda).look("after").run();
+        assert!(seen.at("both").contains_key("CXXFLAGS"));
+        seen.assert_nowhere("after", "cuda-shim/toolkit");
+    }
+
+    // In the usual order, those hooks' flags would mix the two releases.
+    let session = Session::new(&scratch, Shell::Bash).line("set +u").activate(Manager::Micromamba, &conda);
+    let seen = session.activate(Manager::Venv, &venv).run_through(&[]);
+    seen.outcome.says("CXXFLAGS names the CUDA 12.9 headers").says("fix: conda deactivate");
+}
+
+#[test]
+fn values_that_are_not_utf_8_keep_their_bytes() {
+    let wrapper = ["sh", "-c", r#"odd=$(printf '/caf\351'); PATH=$PATH:$odd CUDA_HOME=$odd exec "$@""#, "sh"];
+    everywhere(&[Manager::Venv, Manager::Env], |scratch, shell, manager| {
+        // PowerShell itself replaces such bytes in every variable.
+        if shell == Shell::Pwsh {
+            return;
+        }
+        let prefix = installed(scratch, manager, "env");
+        let session = Session::new(scratch, shell).activate(manager, &prefix).look("active");
+        let seen = session.deactivate(manager, &prefix).look("after").run_through(&wrapper);
+        let has = |look: &str, text: &[u8]| seen.bytes(look).windows(text.len()).any(|window| window == text);
+        seen.assert_is("active", "CUDA_HOME", prefix.root());
+        assert!(has("active", b"/bin:/caf\xe9\0") && has("after", b"/bin:/caf\xe9\0"), "{}", seen.outcome);
+        assert!(has("after", b"CUDA_HOME=/caf\xe9\0"), "{}", seen.outcome);
+    });
+}
+
+#[test]
+fn saved_scripts_outlive_the_binary_that_printed_them() {
+    for shell in Shell::ALL {
+        println!("{shell:?}");
+        let scratch = Scratch::new();
+        let prefix = with_cuda(&scratch, Manager::Venv, ODD_NAME);
+        let binary = files::folder(scratch.path("elsewhere")).join("cuda-shim");
+        scratch.command("cp").args([BINARY, binary.as_str()]).succeeds();
+        let save = |name: &str, flags: &[&str]| {
+            let env = scratch.command(&binary).args(["env", "--prefix", prefix.as_str(), "--format", shell.format()]);
+            files::write(scratch.path(name).with_extension(shell.extension()), env.args(flags).succeeds().stdout)
+        };
+        let cached = save("cached", &[]);
+        scratch.install(&prefix).succeeds();
+        let (enter, leave) = (save("enter", &[]), save("leave", &["--undo"]));
+        files::remove(&binary);
+
+        let session = lived_in(&scratch, shell, Manager::Env).without_the_binary().source(&cached).look("cached");
+        let session = session.source(&enter).source(&enter).look("active").source(&leave).look("after");
+        // Without even the copy, the script still sets the variables.
+        let seen = session.sh(format!("rm '{prefix}/lib/cuda-shim/cuda-shim'")).source(&enter).look("bare").run();
+        assert!(seen.at("cached")["CUDA_HOME"].starts_with(scratch.home().as_str()));
+        seen.assert_is("active", "CMAKE_PREFIX_PATH", format!("{}:/my prefix::/other", prefix.root()));
+        seen.assert_same("before", "after");
+        let mut expected = seen.at("active");
+        expected.retain(|name, _| !name.starts_with("_CUDA_SHIM_"));
+        assert_eq!(differences(&expected, &seen.at("bare")), "");
+    }
 }

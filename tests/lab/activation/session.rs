@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::shell::{Manager, Shell, tool};
-use crate::support::{Outcome, Run, Scratch, files};
+use crate::support::{Outcome, Run, Scratch, files, lab};
 
 pub type Variables = BTreeMap<String, String>;
 
@@ -52,6 +52,11 @@ impl<'a> Session<'a> {
     pub fn given(mut self, name: &str, value: impl ToString) -> Self {
         self.variables.insert(name.to_owned(), value.to_string());
         self
+    }
+
+    /// The shell starts with no cuda-shim on `PATH`.
+    pub fn without_the_binary(self) -> Self {
+        self.given("PATH", format!("{}/bin:{}/bin:/usr/bin:/bin", lab::piece("shells"), lab::piece("tools")))
     }
 
     pub fn line(mut self, line: impl Into<String>) -> Self {
@@ -172,12 +177,17 @@ impl Seen {
     #[track_caller]
     pub fn at(&self, look: &str) -> Variables {
         assert!(self.folder.join(look).exists(), "the script never got to {look}\n{}", self.outcome);
-        let text = files::read(self.folder.join(look));
+        let text = String::from_utf8_lossy(&self.bytes(look)).into_owned();
         let ours = |name: &str| {
             name != "_" && !name.starts_with("WORD_") && !NOT_OURS.iter().any(|lead| name.starts_with(lead))
         };
         let pairs = text.split('\0').filter_map(|pair| pair.split_once('=')).filter(|(name, _)| ours(name));
         pairs.map(|(name, value)| (name.to_owned(), without_condabin(value))).collect()
+    }
+
+    /// All variables at a look, as `NAME=value` with a NUL after each.
+    pub fn bytes(&self, look: &str) -> Vec<u8> {
+        fs_err::read(self.folder.join(look)).unwrap()
     }
 
     #[track_caller]

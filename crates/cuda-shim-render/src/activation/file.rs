@@ -7,11 +7,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::Version;
 use cuda_shim_detect::formats::text;
 
-use super::Operation;
+use super::{HEADING, Operation};
 use crate::paths::{ACTIVATION, JOURNAL, WATCHED};
 use crate::watch::WatchList;
 
-const HEADING: &str = "# Written by cuda-shim. `cuda-shim uninstall` removes it.\n";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// All that activation needs to know of a toolkit. Nothing in it depends on a shell, so it has no `CUDACXX` guard.
@@ -59,7 +58,7 @@ impl ActivationFile {
         lines.extend(self.operations.iter().map(|operation| format!("activate {operation}")));
         lines.extend(self.run_operations.iter().map(|operation| format!("run {operation}")));
         let lines: String = lines.iter().map(|line| line.replace('\n', "\n\t") + "\n").collect();
-        format!("{HEADING}{lines}end\n")
+        format!("# {HEADING}\n{lines}end\n")
     }
 
     /// Reads what this version of cuda-shim writes.

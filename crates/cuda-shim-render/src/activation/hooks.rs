@@ -52,8 +52,8 @@ pub(crate) fn add_hooks(plan: &mut Plan, prefix: &Utf8Path, inputs: &PrefixInput
     if inputs.is_conda {
         for &language in Language::SERVED {
             let context = add_enter_script(plan, Activator::Conda, language)?;
-            plan.add_file(activate_hook(language), language.render("conda-activate", &context)?);
-            let leaving = language.render("conda-deactivate", leave(Activator::Conda, language))?;
+            plan.add_file(activate_hook(language), language.render_file("conda-activate", &context)?);
+            let leaving = language.render_file("call", leave(Activator::Conda, language))?;
             plan.add_file(deactivate_hook(language), leaving);
         }
     }
@@ -78,6 +78,6 @@ pub(crate) fn add_hooks(plan: &mut Plan, prefix: &Utf8Path, inputs: &PrefixInput
 fn add_enter_script(plan: &mut Plan, activator: Activator, language: Language) -> Result<EnterContext> {
     let script = format!("{STATE}/shell/{}.{}", activator.name(), language.0);
     let context = EnterContext { activator: activator.name(), program: PROGRAM, script, gone: PROGRAM_GONE };
-    plan.add_file(&context.script, language.render("enter", &context)?);
+    plan.add_file(&context.script, language.render_file("enter", &context)?);
     Ok(context)
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Format;
+use super::{Format, HEADING};
 use crate::{Result, engine};
 
 /// A shell language, named by the extension that conda and the template engine know it by.
@@ -43,6 +43,12 @@ impl Language {
     pub fn of_script(path: &str) -> Option<Self> {
         let extension = camino::Utf8Path::new(path).extension().unwrap_or("sh");
         Self::ALL.into_iter().find(|language| language.0 == extension)
+    }
+
+    /// As [`Self::render`], for a file that is ours as a whole.
+    pub fn render_file(self, name: &str, context: impl Serialize) -> Result<String> {
+        let (comment, line_end) = if self == Self::CMD { ("@REM", "\r\n") } else { ("#", "\n") };
+        Ok(format!("{comment} {HEADING}{line_end}{}", self.render(name, context)?))
     }
 
     /// Fills this language's template called `name`.

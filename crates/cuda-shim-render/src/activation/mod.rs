@@ -30,6 +30,9 @@ pub use script::{EnvScript, script, undo_latest_script, undo_script};
 pub use state::{is_active, os_variables, uncovered_host, variables};
 pub use transition::{enter, leave, push};
 
+/// The comment on the first line of each file.
+const HEADING: &str = "Written by cuda-shim. `cuda-shim uninstall` removes it.";
+
 /// One change to a variable. As text it is `<action>:<name>=<value>`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]

@@ -17,6 +17,7 @@ use cuda_shim_detect::Host;
 
 use super::model::{Activation, Activator, SEPARATOR, is_identifier, kind};
 use super::{Operation, bytes};
+use crate::paths::ROOT;
 
 /// How the name of every variable of the state starts.
 pub(super) const STATE_PREFIX: &str = "_CUDA_SHIM_";
@@ -139,13 +140,19 @@ impl<'a> State<'a> {
         let is_top = self.stack().first().is_some_and(|top| top == key);
         let slots = self.slots(key);
         for backup in self.host.variables().map(|(name, _)| name).filter(is_backup) {
-            for slot in slots.iter().filter(|slot| slot.kind != kind::NOTE && backup.contains(&slot.name)) {
+            for slot in slots.iter().filter(|slot| slot.kind != kind::NOTE) {
                 let Some(saved) = self.get(backup) else { break };
-                if saved == slot.value {
+                let is_of_this_variable = backup.contains(&slot.name);
+                if is_of_this_variable && saved == slot.value {
                     self.put(backup, self.get(&old(&slot.name)).filter(|_| is_top));
-                } else if slot.is_list() {
+                } else if is_of_this_variable && slot.is_list() {
                     self.put(backup, Some(without(&saved, &slot.value)));
                 }
+            }
+            // A variable that the hook took over has no slot any more, but only we can have set it to our root.
+            let is_our_root = |slot: &Slot| Utf8Path::new(&slot.value).ends_with(ROOT);
+            if slots.iter().any(|slot| is_our_root(slot) && self.get(backup).as_ref() == Some(&slot.value)) {
+                self.put(backup, None);
             }
         }
     }
