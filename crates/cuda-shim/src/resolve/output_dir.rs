@@ -12,6 +12,7 @@ use super::refresh::{self, Access, Freshness};
 use super::resolution::Resolution;
 use crate::cli::failure::{Failure, Result};
 use crate::cli::report;
+use crate::diagnose::Finding;
 
 /// Whether the prefix may be written to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,7 +26,8 @@ pub fn activation(context: &CommandContext, effective: &EffectiveRequest, refres
     let Some(prefix) = installed_prefix(context, effective) else {
         let resolution = Resolution::new(context, effective)?;
         let (folder, _) = in_cache(context, &resolution)?;
-        report::problems(&resolution.problems);
+        let findings: Vec<_> = resolution.problems.iter().map(Finding::from).collect();
+        report::findings(&findings, Some(context.installer(effective).fix_command()));
         return read_activation(&folder);
     };
     if let Some(file) = ActivationFile::read_if_current(&prefix.path) {
