@@ -5,6 +5,8 @@ use cuda_shim_render::watch::WatchList;
 use crate::support::made_up::{AddOn, Toolkit};
 use crate::support::{BINARY, Prefix, Scratch, Snapshot, files, lab};
 
+const PROGRAM: &str = "lib/cuda-shim/cuda-shim";
+
 /// Installs with the released binary, then puts this build in that binary's place, as an upgrade does.
 fn install_and_upgrade(scratch: &Scratch, prefix: &Prefix, flags: &[&str]) {
     let released = fs_err::read(lab::piece("released").join("cuda-shim")).unwrap();
@@ -48,7 +50,9 @@ fn install_leaves_what_a_first_install_would() {
         scratch.install(&prefix).succeeds().omits("left");
         let mut changes = fresh.changes();
         changes.retain(|change| !is_changed_watch_list(&prefix, change));
-        assert_eq!(changes, [""; 0]);
+        // A snapshot compares a file this large by its inode.
+        assert_eq!(changes, [format!("changed {PROGRAM}")]);
+        assert!(fs_err::read(prefix.join(PROGRAM)).unwrap() == fs_err::read(BINARY).unwrap());
         scratch.shim_in(&prefix, "uninstall").succeeds();
         original.assert_restored();
     }
