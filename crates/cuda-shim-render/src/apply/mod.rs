@@ -142,12 +142,12 @@ impl Installation {
     /// Removes all that is owned and puts back what was moved aside. A shell that is still active keeps its deactivate hook.
     pub fn uninstall(&self, host: &Host, _: &Lock) -> Result<Changes> {
         let folders: Vec<String> = self.owned.folders.iter().cloned().collect();
-        let parting = if self.owned.files.is_empty() {
+        let leftover_hook = if self.owned.files.is_empty() {
             Plan::default()
         } else {
             leftover_hook_plan(&self.prefix, &folders, host)?
         };
-        let changes = Changes::between(self, &parting, false, false)?;
+        let changes = Changes::between(self, &leftover_hook, false, false)?;
         let (manifest, journal) = (self.prefix.join(MANIFEST), self.prefix.join(JOURNAL));
         // A rename needs no space, so this works on a full disk. A journal already lists all that the manifest does.
         match (&self.manifest, self.was_interrupted) {
@@ -155,7 +155,7 @@ impl Installation {
             (Some(_), true) => disk::remove_file(&manifest)?,
             (None, _) => {}
         }
-        self.apply(&parting, &changes)?;
+        self.apply(&leftover_hook, &changes)?;
         disk::remove_file(&disk::draft_of(&journal))?;
         disk::remove_file(&journal)?;
         if self.prefix.join(PACKAGE_HOOK).exists() {
