@@ -15,7 +15,7 @@ fn a_driver_of_an_earlier_major_is_an_error_and_of_an_earlier_minor_a_warning() 
 fn a_gpu_that_nvcc_has_dropped_is_an_error_if_programs_would_use_it() {
     let fixture = DoctorFixture::real("wheels13");
     MockDriver::new(13000, &[70, 90]).system(&fixture.scratch);
-    fixture.report().finds("error", "gpu-too-old").names("Mock GPU 70").suggests("cu12");
+    fixture.report().finds("error", "gpu-too-old").names("Mock GPU 70").suggests("--cuda 12.9");
     MockDriver::new(13000, &[90, 70]).system(&fixture.scratch);
     fixture.report().finds("warning", "gpu-too-old");
 }
