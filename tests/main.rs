@@ -11,6 +11,7 @@ mod doctor;
 mod hooks;
 mod install;
 mod properties;
+mod python;
 mod released;
 mod resolve;
 mod safety;

@@ -3,6 +3,7 @@
 pub mod distributions;
 pub(crate) mod folder_cache;
 pub(crate) mod host;
+pub mod interpreter;
 mod loader;
 pub(crate) mod path_cache;
 mod paths;

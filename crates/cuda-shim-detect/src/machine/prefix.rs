@@ -4,8 +4,8 @@ use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::python::site_packages;
-use super::real_path;
+use super::interpreter::{Interpreter, StandalonePython, python_in, pythons_on_path};
+use super::{distributions, python, real_path};
 use crate::formats::text;
 use crate::{Host, Version};
 
@@ -25,6 +25,8 @@ pub struct Prefix {
     pub kind: PrefixKind,
     /// Its Python package folders.
     pub site_packages: Vec<Utf8PathBuf>,
+    /// The Python outside any environment that it stands for.
+    pub standalone_python: Option<StandalonePython>,
 }
 
 /// What manages a prefix's packages.
@@ -46,6 +48,38 @@ pub enum PrefixKind {
 impl Prefix {
     /// Reads the folder at an absolute path. It need not exist yet.
     pub fn open(path: &Utf8Path) -> io::Result<Self> {
+        Self::read(path, None)
+    }
+
+    /// As [`Self::open`], with what depends on the user: their site folder, and a Python outside any environment.
+    pub fn open_on(host: &Host, path: &Utf8Path) -> io::Result<Self> {
+        let prefix = Self::read(path, python::user_base(host).as_deref())?;
+        if prefix.kind != PrefixKind::Plain {
+            return Ok(prefix);
+        }
+        let folders = [prefix.program_folder(), host.system_path("/usr/local/bin"), host.system_path("/usr/bin")];
+        let [own, local, system] = folders.map(|folder| python_in(&folder, host));
+        let mut served = Vec::new();
+        for program in own.into_iter().chain(pythons_on_path(host)).chain(local).chain(system) {
+            if let Some(Interpreter::Standalone(python)) = Interpreter::at(&program, host)
+                && python.prefixes().contains(&prefix.path)
+            {
+                served.push(Self::of_standalone(&prefix.path, python));
+            }
+        }
+        // Every Python shares `~/.local`, which is also a usual prefix for users who have no Python package at all.
+        let fits = |other: &&Self| !other.is_user_base() || other.site_packages.first() == prefix.site_packages.first();
+        let chosen = served.iter().find(|other| other.uses_cuda()).or_else(|| served.iter().find(fits));
+        Ok(chosen.unwrap_or(&prefix).clone())
+    }
+
+    /// The prefix at `path`, which is one of [`StandalonePython::prefixes`].
+    pub fn of_standalone(path: &Utf8Path, python: StandalonePython) -> Self {
+        let site_packages = python.site_packages();
+        Self { path: path.to_owned(), kind: PrefixKind::Plain, site_packages, standalone_python: Some(python) }
+    }
+
+    fn read(path: &Utf8Path, user_base: Option<&Utf8Path>) -> io::Result<Self> {
         let path = resolved(path)?;
         if path.is_file() {
             return Err(io::ErrorKind::NotADirectory.into());
@@ -59,7 +93,7 @@ impl Prefix {
                 Err(_) => PrefixKind::Plain,
             }
         };
-        Ok(Self { site_packages: site_packages(&path), path, kind })
+        Ok(Self { site_packages: python::site_packages_with(&path, user_base), path, kind, standalone_python: None })
     }
 
     /// The path of the active environment: a conda build's tools, else the venv, else conda's.
@@ -82,12 +116,40 @@ impl Prefix {
     /// Where its Python is, or would be.
     #[doc(hidden)]
     pub fn python(&self) -> Utf8PathBuf {
-        let program = match self.kind {
-            _ if !cfg!(windows) => "bin/python",
-            PrefixKind::Conda | PrefixKind::Pixi => "python.exe",
-            _ => r"Scripts\python.exe",
-        };
-        self.path.join(program)
+        match &self.standalone_python {
+            Some(python) => python.program.clone(),
+            None => self.program_folder().join(if cfg!(windows) { "python.exe" } else { "python" }),
+        }
+    }
+
+    /// The folder that has its Python, if it has one of its own.
+    #[doc(hidden)]
+    pub fn program_folder(&self) -> Utf8PathBuf {
+        match self.kind {
+            _ if !cfg!(windows) => self.path.join("bin"),
+            PrefixKind::Venv | PrefixKind::Uv => self.path.join("Scripts"),
+            _ => self.path.clone(),
+        }
+    }
+
+    /// Whether it is the folder that `pip install --user` fills for its Python.
+    pub fn is_user_base(&self) -> bool {
+        self.standalone_python.as_ref().is_some_and(|python| python.user_base.as_ref() == Some(&self.path))
+    }
+
+    /// The package folder that a new package would go to.
+    pub fn own_site_packages(&self) -> Option<&Utf8Path> {
+        let own = || self.site_packages.iter().filter(|folder| folder.starts_with(&self.path));
+        // When conda changes the Python, the old one's folder stays for as long as a file of ours is in it.
+        let is_in_use = |folder: &&Utf8PathBuf| self.is_conda() && folder.with_file_name("os.py").is_file();
+        own().find(is_in_use).or_else(|| own().next()).map(Utf8PathBuf::as_path)
+    }
+
+    /// Whether its Python has NVIDIA's wheels, or a package that needs CUDA.
+    pub fn uses_cuda(&self) -> bool {
+        self.site_packages.iter().any(|folder| folder.join("nvidia").is_dir())
+            || self.torch_cuda().is_some()
+            || distributions::installed(self).iter().any(|package| names_cuda_build(&package.name))
     }
 
     /// The folders where its packages keep CUDA libraries of their own, as older PyTorch wheels do.
@@ -103,8 +165,13 @@ impl Prefix {
     }
 }
 
+/// Whether a package's name is like `cupy-cuda12x`, `cudf-cu13` or `onnxruntime-gpu`.
+fn names_cuda_build(name: &str) -> bool {
+    name.split('-').skip(1).any(|word| word == "gpu" || word.starts_with("cu1") || word.starts_with("cuda1"))
+}
+
 /// Resolves links in as much of `path` as exists.
-fn resolved(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
+pub(super) fn resolved(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
     match (real_path(path), path.parent(), path.file_name()) {
         (Err(error), Some(parent), Some(name)) if error.kind() == io::ErrorKind::NotFound => {
             Ok(resolved(parent)?.join(name))

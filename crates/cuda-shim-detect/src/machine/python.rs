@@ -3,30 +3,55 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::real_path;
+use crate::Host;
 use crate::formats::text;
 
 /// The folders that a prefix's Python imports from: its own, then any that a venv shares with its base.
 pub(crate) fn site_packages(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
-    // Trying names is far cheaper than listing `lib`, which holds thousands of files in a large environment.
-    let versions = (6..30).rev().flat_map(|minor| [format!("python3.{minor}"), format!("python3.{minor}t")]);
-    let names: Vec<String> = versions.chain(["pypy3.11".into(), "pypy3.10".into()]).collect();
-    let mut pythons = python_folders(prefix, &names);
+    site_packages_with(prefix, None)
+}
+
+/// The same, with the user's site folder where a venv sees it.
+pub(super) fn site_packages_with(prefix: &Utf8Path, user_base: Option<&Utf8Path>) -> Vec<Utf8PathBuf> {
+    let mut pythons = python_folders(prefix, &version_names());
     pythons.push(prefix.join("Lib"));
     if let Some(base) = shared_base(prefix) {
         let own: Vec<String> = pythons.iter().filter_map(|python| python.file_name()).map(str::to_owned).collect();
-        // pip installs under `local` for a distribution's Python.
-        pythons.extend([base.join("local"), base].iter().flat_map(|base| python_folders(base, &own)));
+        if let Some(user_base) = user_base {
+            pythons.extend(own.iter().map(|name| user_base.join("lib").join(name)));
+        }
+        pythons.extend(base_folders(&base, &own));
     }
-    let mut folders = Vec::new();
-    for folder in pythons
-        .iter()
-        .flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name)))
-        .filter(|folder| folder.is_dir())
-    {
-        // conda links python3.1 to python3.12.
-        folders.extend(real_path(&folder).ok().filter(|folder| !folders.contains(folder)));
+    package_folders_in(&pythons)
+}
+
+/// The package folders of the Python that is installed in `base`, whose folder under `lib` is called `name`.
+pub(super) fn base_site_packages(base: &Utf8Path, name: &str) -> Vec<Utf8PathBuf> {
+    let mut pythons = base_folders(base, &[name.to_owned()]);
+    pythons.push(base.join("Lib"));
+    package_folders_in(&pythons)
+}
+
+/// Where `pip install --user` installs, unless Python is told to ignore that folder.
+pub(super) fn user_base(host: &Host) -> Option<Utf8PathBuf> {
+    // Windows lays this folder out in another way.
+    if cfg!(windows) || host.variable("PYTHONNOUSERSITE").is_some() {
+        return None;
     }
-    folders
+    host.variable("PYTHONUSERBASE").map(|path| host.absolute(path)).or_else(|| Some(host.home()?.join(".local")))
+}
+
+/// The names of Pythons' folders under `lib`, newest first.
+///
+/// Trying them is far cheaper than listing `lib`, which holds thousands of files in a large environment.
+pub(super) fn version_names() -> Vec<String> {
+    let versions = (6..30).rev().flat_map(|minor| [format!("python3.{minor}"), format!("python3.{minor}t")]);
+    versions.chain(["pypy3.11".into(), "pypy3.10".into()]).collect()
+}
+
+/// pip installs under `local` for a distribution's Python.
+fn base_folders(base: &Utf8Path, names: &[String]) -> Vec<Utf8PathBuf> {
+    [python_folders(&base.join("local"), names), python_folders(base, names)].concat()
 }
 
 /// Fedora keeps compiled packages under `lib64`, and Debian its own under `python3`.
@@ -35,6 +60,16 @@ fn python_folders(prefix: &Utf8Path, names: &[String]) -> Vec<Utf8PathBuf> {
     let libs = ["lib", "lib64"].map(|lib| prefix.join(lib)).into_iter().filter(is_real);
     let names = || names.iter().map(String::as_str).chain(["python3"]);
     libs.flat_map(|lib| names().map(move |name| lib.join(name))).filter(|python| python.is_dir()).collect()
+}
+
+fn package_folders_in(pythons: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+    let candidates = pythons.iter().flat_map(|python| ["site-packages", "dist-packages"].map(|name| python.join(name)));
+    let mut folders = Vec::new();
+    for folder in candidates.filter(|folder| folder.is_dir()) {
+        // conda links python3.1 to python3.12.
+        folders.extend(real_path(&folder).ok().filter(|folder| !folders.contains(folder)));
+    }
+    folders
 }
 
 /// The prefix of the Python that a venv was made from, if the venv sees its packages.

@@ -3,11 +3,11 @@
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::locate::package_prefix;
-use cuda_shim_detect::machine::{real_path, same_file};
+use cuda_shim_detect::machine::real_path;
 use cuda_shim_detect::{Choice, Host, Prefix};
 use cuda_shim_render::apply::manifest::{Manifest, Record};
 
+use super::prefix::{self, PrefixSource};
 pub use super::request::EffectiveRequest;
 use super::request::typed_path;
 use super::trust::Trust;
@@ -25,6 +25,7 @@ pub struct CommandContext {
     /// The times of the prefix's package folders, taken before anything in them is read.
     pub package_times: Vec<(Utf8PathBuf, SystemTime)>,
     pub trust: Trust,
+    prefix_source: Option<PrefixSource>,
     /// Whether only the working folder chose the prefix.
     is_prefix_from_folder: bool,
 }
@@ -37,30 +38,45 @@ impl CommandContext {
         if let Some(config) = &config {
             report::message("note", &format!("using {}", config.path), None);
         }
-        Self::with_config(host, prefix, config)
+        let chosen = match prefix::named_or_active(&host, prefix, config.as_ref())? {
+            None => prefix::find(&host)?,
+            chosen => chosen,
+        };
+        Self::new(host, chosen, config)
     }
 
     /// The context of a command that owes nothing to the working folder.
     pub fn without_config(prefix: &PrefixArg) -> Result<Self> {
-        Self::with_config(Host::current(), prefix, None)
+        let host = Host::current();
+        let chosen = prefix::named_or_active(&host, prefix, None)?;
+        Self::new(host, chosen, None)
     }
 
-    fn with_config(host: Host, flag: &PrefixArg, config: Option<Config>) -> Result<Self> {
-        let prefix = prefix(&host, flag, config.as_ref())?;
+    fn new(host: Host, chosen: Option<(Prefix, PrefixSource)>, config: Option<Config>) -> Result<Self> {
+        let is_prefix_from_folder = chosen
+            .as_ref()
+            .is_some_and(|(prefix, source)| source.is_working_folder() && !prefix::is_in_use(&host, prefix));
+        let (prefix, prefix_source) = chosen.unzip();
         let recorded = prefix.as_ref().map(|prefix| Manifest::recorded(&prefix.path)).transpose()?.flatten();
         let package_times = times(prefix.iter().flat_map(Prefix::package_folders));
-        let is_active = |prefix: &Prefix| Prefix::active(&host).is_some_and(|active| same_file(&active, &prefix.path));
-        let is_configured = flag.prefix.is_none() && config.as_ref().is_some_and(|config| config.prefix.is_some());
-        let is_prefix_from_folder = is_configured && !prefix.as_ref().is_some_and(is_active);
-        Ok(Self { host, prefix, config, recorded, package_times, trust: Trust::default(), is_prefix_from_folder })
+        let trust = Trust::default();
+        Ok(Self { host, prefix, config, recorded, package_times, trust, prefix_source, is_prefix_from_folder })
     }
 
-    /// The prefix, for the commands that cannot do without one.
+    /// The prefix, for the commands that write to one.
     pub fn needed_prefix(&self, command: &str) -> Result<&Prefix> {
-        self.prefix.as_ref().ok_or_else(|| {
+        let prefix = self.prefix.as_ref().ok_or_else(|| {
             Failure::usage("no prefix: no venv or conda environment is active, and --prefix is not given")
                 .with_fix(format!("activate one, or name any folder: cuda-shim {command} --prefix ~/.local"))
-        })
+        })?;
+        if prefix.standalone_python.is_some() && self.prefix_source.is_some_and(PrefixSource::is_found) {
+            let message =
+                format!("{} is in no environment, so `{command}` changes it only if it is named", prefix.python());
+            return Err(
+                Failure::usage(message).with_fix(format!("cuda-shim {command}{}", report::prefix_flag(Some(prefix))))
+            );
+        }
+        Ok(prefix)
     }
 
     /// The prefix, or an empty path. It names a cache folder and an activation.
@@ -70,7 +86,7 @@ impl CommandContext {
 
     /// Reads the prefix again, after its packages have changed.
     pub fn reread_prefix(&mut self) -> Result<()> {
-        self.prefix = self.prefix.as_ref().map(|prefix| open_prefix(&prefix.path)).transpose()?;
+        self.prefix = self.prefix.as_ref().map(|prefix| prefix::open(&self.host, &prefix.path)).transpose()?;
         self.package_times = times(self.prefix.iter().flat_map(Prefix::package_folders));
         Ok(())
     }
@@ -92,29 +108,6 @@ impl CommandContext {
         self.trust = Trust::only(&self.host, named);
         Ok(())
     }
-}
-
-fn prefix(host: &Host, flag: &PrefixArg, config: Option<&Config>) -> Result<Option<Prefix>> {
-    let named = flag.prefix.as_ref().map(|path| typed_path(path, host)).transpose()?.or_else(|| config?.prefix.clone());
-    let Some(mut path) = named.or_else(|| Prefix::active(host)) else { return Ok(None) };
-    // Whatever is written to a conda build's PREFIX ends up in the package.
-    if package_prefix(host).is_some_and(|package| same_file(&package, &path)) {
-        let tools = Prefix::active(host).filter(|tools| !same_file(tools, &path));
-        path = tools.ok_or_else(|| {
-            Failure::machine(format!("{path} is the package being built, and cuda-shim's files would end up in it"))
-                .with_fix("give the recipe separate build and host requirements, or pass --prefix \"$SRC_DIR/cuda\"")
-        })?;
-        report::message(
-            "note",
-            &format!("this is a conda build, so the files go to {path} and not into the package"),
-            None,
-        );
-    }
-    open_prefix(&path).map(Some)
-}
-
-fn open_prefix(path: &Utf8Path) -> Result<Prefix> {
-    Prefix::open(path).map_err(|error| Failure::machine(format!("the prefix {path} cannot be used: {error}")))
 }
 
 /// Each folder that exists, with its modification time.

@@ -3,8 +3,10 @@
 pub mod context;
 pub mod files;
 pub mod host_compiler;
+mod kernel;
 pub mod mixing;
 pub mod output_dir;
+pub mod prefix;
 pub mod refresh;
 pub mod request;
 pub mod resolution;

@@ -3,20 +3,24 @@
 use std::io;
 use std::process::{Command, ExitCode};
 
-use cuda_shim_render::activation;
+use cuda_shim_detect::machine::interpreter::python_in;
+use cuda_shim_detect::{Host, Prefix, PrefixKind};
+use cuda_shim_render::activation::{self, Operation};
 
 use crate::cli::args::RunArgs;
 use crate::cli::failure::{Failure, Result};
 use crate::resolve::context::CommandContext;
 use crate::resolve::mixing;
 use crate::resolve::output_dir::{self, Refresh};
+use crate::resolve::prefix::has_first_python;
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let context = CommandContext::open(&args.prefix)?;
     let effective = context.effective_request(&args.selection)?;
     let file = output_dir::activation(&context, &effective, Refresh::Never)?;
     mixing::warn_of_flags(&file.release, &context.host);
-    let operations = mixing::guarded(&file.run_operations, file.release_without_nvcc(), &context.host);
+    let mut operations = context.prefix.as_ref().map(|prefix| own_python(prefix, &context.host)).unwrap_or_default();
+    operations.extend(mixing::guarded(&file.run_operations, file.release_without_nvcc(), &context.host));
 
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
@@ -35,6 +39,20 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let error = end_as(command);
     let status = if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 };
     Err(Failure { status, ..Failure::machine(format!("cannot run {}: {error}", args.command[0].display())) })
+}
+
+/// What makes `python` and `pip` the prefix's own, unless they already are.
+fn own_python(prefix: &Prefix, host: &Host) -> Vec<Operation> {
+    let folder = prefix.program_folder();
+    if python_in(&folder, host).is_none() || has_first_python(host, prefix) {
+        return Vec::new();
+    }
+    let mut operations = vec![Operation::Prepend { name: "PATH".into(), value: folder.into() }];
+    // uv, Poetry and cuda-shim itself go by this variable.
+    if matches!(prefix.kind, PrefixKind::Venv | PrefixKind::Uv) {
+        operations.push(Operation::Set { name: "VIRTUAL_ENV".into(), value: prefix.path.to_string() });
+    }
+    operations
 }
 
 /// The command takes this process's place, so signals and the exit status are its own. Only a failure to start returns.

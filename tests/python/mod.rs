@@ -1,0 +1,3 @@
+//! Finding the user's Python, and the files of its hook. The lab's tests start real interpreters.
+
+mod prefix;
