@@ -49,6 +49,10 @@ projects *filters:
     cargo build --locked
     tests/projects/run target/debug/cuda-shim {{ filters }}
 
+# Go from bare environments to builds, one at a time; each takes about 7 GB
+journeys *names:
+    tests/journeys/run {{ names }}
+
 # Measure cuda-shim beside its peers
 bench *options:
     cargo build --locked --release
