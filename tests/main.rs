@@ -10,6 +10,7 @@ mod config;
 mod doctor;
 mod hooks;
 mod install;
+mod needs;
 mod properties;
 mod python;
 mod released;

@@ -7,6 +7,7 @@ use crate::locate::layouts::conda_build;
 use crate::machine::Loader;
 use crate::machine::folder_cache::FolderCache;
 use crate::machine::path_cache::PathCache;
+use crate::needs::InstalledPackages;
 use crate::remedy::Installer;
 use crate::{Host, Nvcc, Platform, Prefix, Request};
 
@@ -16,6 +17,7 @@ pub(crate) struct DetectContext<'a> {
     pub(crate) heeds_shell: bool,
     pub(crate) prefix: Option<&'a Prefix>,
     pub(crate) request: &'a Request,
+    pub(crate) packages: &'a InstalledPackages,
     pub(crate) aim: Option<Aim<'a>>,
     /// What programs are built for.
     pub(crate) platform: Platform,
@@ -29,13 +31,20 @@ pub(crate) struct DetectContext<'a> {
 }
 
 impl<'a> DetectContext<'a> {
-    pub(crate) fn new(host: &'a Host, heeds_shell: bool, request: &'a Request, installer: Installer<'a>) -> Self {
+    pub(crate) fn new(
+        host: &'a Host,
+        heeds_shell: bool,
+        installer: Installer<'a>,
+        packages: &'a InstalledPackages,
+    ) -> Self {
+        let request = installer.request;
         let platform = request.target.or_else(|| conda_build::target(host)).unwrap_or(host.platform());
         Self {
             host,
             heeds_shell,
             prefix: installer.prefix,
             request,
+            packages,
             aim: None,
             platform,
             catalog: Catalog::new(&request.libraries),

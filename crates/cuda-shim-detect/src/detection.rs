@@ -7,6 +7,7 @@ use crate::context::DetectContext;
 use crate::inspect::runtime;
 use crate::locate::search::Search;
 use crate::model::toolkit::distinct;
+use crate::needs::InstalledPackages;
 use crate::remedy::Installer;
 use crate::select::{self, ToolkitSelector, addons};
 use crate::{Host, Prefix, Problem, Request, Source, Toolkit, Version};
@@ -53,6 +54,8 @@ pub struct DetectOptions<'a> {
     pub skips_runtime: bool,
     /// Set by `fix`, whose remedies also stay inside the prefix wherever that is possible.
     pub aim: Option<Aim<'a>>,
+    /// The prefix's packages, if the caller has questions for them too.
+    pub packages: Option<&'a InstalledPackages>,
 }
 
 /// What `fix` wants beyond the request. It has no say in which toolkit is chosen.
@@ -88,9 +91,11 @@ pub fn detect_with(host: &Host, prefix: Option<&Prefix>, request: &Request, opti
     let heeds_shell = options.shell == ShellInstalls::Eligible;
     let without_shell = (!heeds_shell).then(|| host.without_choices());
     let installer = Installer { avoids_root: options.aim.is_some(), ..Installer::new(host, prefix, request) };
+    let unread = InstalledPackages::of(prefix);
+    let packages = options.packages.unwrap_or(&unread);
     let context = DetectContext {
         aim: options.aim,
-        ..DetectContext::new(without_shell.as_ref().unwrap_or(host), heeds_shell, request, installer)
+        ..DetectContext::new(without_shell.as_ref().unwrap_or(host), heeds_shell, installer, packages)
     };
     let search = Search::new(&context);
 
@@ -106,7 +111,7 @@ pub fn detect_with(host: &Host, prefix: Option<&Prefix>, request: &Request, opti
     });
     let mut detection = Detection { toolkit, candidates, problems: Vec::new(), searched: search.places.clone() };
     if options.shell == ShellInstalls::Listed {
-        let context = DetectContext::new(host, true, request, installer);
+        let context = DetectContext::new(host, true, installer, packages);
         let of_shell = Search::of_shell(&context);
         select::list_unrecorded(&context, &of_shell, &mut detection.candidates);
         detection.explain_origins(&of_shell);

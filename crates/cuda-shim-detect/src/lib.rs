@@ -43,6 +43,8 @@ pub mod machine;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
+pub mod needs;
+#[doc(hidden)]
 pub mod probe;
 #[doc(hidden)]
 pub mod remedy;

@@ -10,10 +10,16 @@ use crate::support::files;
 
 /// A shared library with this SONAME, which needs the libraries named.
 pub fn library(soname: &str, needed: &[&str]) -> Vec<u8> {
+    library_linked_with(soname, needed, &[])
+}
+
+/// The same, with further options for the linker, such as a run path.
+pub fn library_linked_with(soname: &str, needed: &[&str], linker_options: &[&str]) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let folder = Utf8Path::from_path(folder.path()).unwrap();
     let mut options = ["-shared", "-nostdlib", "-Wl,--no-as-needed"].map(String::from).to_vec();
     options.push(format!("-Wl,-soname,{soname}"));
+    options.extend(linker_options.iter().map(|option| format!("-Wl,{option}")));
     for name in needed {
         files::write(folder.join(name), library(name, &[]));
         options.push(format!("-l:{name}"));

@@ -1,6 +1,8 @@
 //! What each component of CUDA consists of, read from `catalog.toml`.
 //!
-//! The renderer reads these types. They are not component of the stable API, and neither is the file's format.
+//! The renderer reads these types. They are not part of the stable API, and neither is the file's format.
+
+pub(crate) mod python;
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
@@ -255,15 +257,19 @@ struct CatalogFile {
     component: Vec<Arc<ComponentSpec>>,
     separate: Vec<SeparatePackage>,
     release: Vec<Release>,
+    soname: Vec<python::SonameSpec>,
+    python_package: Vec<python::PythonPackageSpec>,
 }
 
 fn completed_components<'de, D: serde::Deserializer<'de>>(file: D) -> Result<Vec<Arc<ComponentSpec>>, D::Error> {
     Ok(Vec::<ComponentSpec>::deserialize(file)?.into_iter().map(|spec| Arc::new(spec.completed())).collect())
 }
 
-static BUILT_IN: LazyLock<CatalogFile> = LazyLock::new(|| {
-    serde_json::from_str(include_str!(concat!(env!("OUT_DIR"), "/catalog.json"))).expect("a test reads the catalog")
-});
+/// The catalog as the build script converted it.
+pub(crate) const TEXT: &str = include_str!(concat!(env!("OUT_DIR"), "/catalog.json"));
+
+static BUILT_IN: LazyLock<CatalogFile> =
+    LazyLock::new(|| serde_json::from_str(TEXT).expect("a test reads the catalog"));
 
 /// Every component that cuda-shim knows by itself.
 pub fn built_in() -> &'static [Arc<ComponentSpec>] {

@@ -1,6 +1,6 @@
 //! The Python packages that a prefix has on record, read from their `.dist-info` folders.
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::formats::text;
 use crate::{Prefix, Version};
@@ -61,9 +61,20 @@ impl Distribution {
         bounded_requirements(&String::from_utf8_lossy(&metadata))
     }
 
+    /// The packages that it always requires, each with what follows its name.
+    pub(crate) fn requirements(&self) -> Vec<(String, String)> {
+        let metadata = text::read_start(&self.record.join("METADATA"), METADATA_START).unwrap_or_default();
+        requirements(&String::from_utf8_lossy(&metadata))
+    }
+
+    /// The folder that its record's paths start from.
+    pub(crate) fn site_packages(&self) -> &Utf8Path {
+        self.record.parent().unwrap_or(&self.record)
+    }
+
     /// The files that it installed.
     pub fn files(&self) -> Vec<RecordedFile> {
-        let folder = self.record.parent().unwrap_or(&self.record);
+        let folder = self.site_packages();
         let record = text::read(&self.record.join("RECORD")).unwrap_or_default();
         record
             .lines()
@@ -77,17 +88,23 @@ fn normalized(name: &str) -> String {
     name.to_lowercase().replace(['_', '.'], "-")
 }
 
-/// Reads lines such as `Requires-Dist: nvidia-nccl-cu12==2.27.3; platform_system == "Linux"`.
+/// The requirements in a package's metadata that always hold and have an upper bound.
 pub fn bounded_requirements(metadata: &str) -> Vec<String> {
+    let has_bound = |rest: &str| ["==", "<", "~="].iter().any(|operator| rest.contains(operator));
+    requirements(metadata).into_iter().filter(|(_, rest)| has_bound(rest)).map(|(name, _)| name).collect()
+}
+
+/// Reads lines such as `Requires-Dist: nvidia-nccl-cu12==2.27.3; platform_system == "Linux"`.
+fn requirements(metadata: &str) -> Vec<(String, String)> {
     let headers = metadata.lines().take_while(|line| !line.is_empty());
-    let bounded = headers.filter_map(|line| {
+    let unconditional = headers.filter_map(|line| {
         let requirement = line.strip_prefix("Requires-Dist:")?.trim();
         let (requirement, marker) = requirement.split_once(';').unwrap_or((requirement, ""));
-        let name_end = requirement.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c))?;
-        let has_bound = ["==", "<", "~="].iter().any(|operator| requirement.contains(operator));
-        (has_bound && !marker.contains("extra")).then(|| normalized(&requirement[..name_end]))
+        let name_end = requirement.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c));
+        let (name, rest) = requirement.split_at(name_end.unwrap_or(requirement.len()));
+        (!marker.contains("extra")).then(|| (normalized(name), rest.to_owned()))
     });
-    bounded.collect()
+    unconditional.collect()
 }
 
 /// Reads `path,hash,size`. The file is CSV, so a path with a comma is quoted.

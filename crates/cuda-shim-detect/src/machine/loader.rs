@@ -1,5 +1,7 @@
 //! The one model of where glibc's dynamic loader finds a library.
 
+use std::collections::BTreeSet;
+
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::formats::elf::{Dynamic, Elf};
@@ -76,6 +78,14 @@ impl Loader {
     pub fn find(&self, soname: &str) -> Option<Utf8PathBuf> {
         let defaults = self.default_folders.iter().map(|folder| folder.join(soname));
         self.cached(&format!("{soname}\0")).into_iter().chain(defaults).find(|path| path.is_file())
+    }
+
+    /// The names that start with `start`, of the libraries on `LD_LIBRARY_PATH` and in the cache or the default folders.
+    pub fn names_starting_with(&self, start: &str) -> BTreeSet<String> {
+        let folders = self.library_path.iter().chain(&self.default_folders);
+        let entries = folders.filter_map(|folder| folder.read_dir_utf8().ok()).flatten().flatten();
+        let paths = entries.map(|entry| entry.into_path()).chain(self.cached(start));
+        paths.filter_map(|path| path.file_name().filter(|name| name.starts_with(start)).map(str::to_owned)).collect()
     }
 
     /// The cache's libraries whose name starts with `start`.

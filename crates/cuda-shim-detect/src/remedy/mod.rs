@@ -4,6 +4,7 @@ mod conda_forge;
 mod installer;
 mod managers;
 mod releases;
+mod second_major;
 mod shell;
 mod system_packages;
 mod wheels;

@@ -43,7 +43,7 @@ pub(super) fn provide(manager: &Manager, prefix: &Prefix, needs: &[Need], releas
         if needs.iter().any(|need| need.component.addon.is_none()) {
             plan.hold_dependency("cudart");
         }
-        plan.keep_pins();
+        add_packages(&mut plan.keep, pinning_packages(&plan.installed));
     }
     let WheelPlan { add, mut keep, rewrite, .. } = plan;
     keep.retain(|kept| add.iter().all(|package| package.name != kept.name));
@@ -109,16 +109,6 @@ impl WheelPlan<'_> {
         }
     }
 
-    /// pip heeds an installed package's pins only if the command names that package.
-    fn keep_pins(&mut self) {
-        let is_nvidias = |name: &str| name.starts_with("nvidia-") || name == METAPACKAGE;
-        let pins_cuda = |wheel: &&Distribution| {
-            !is_nvidias(&wheel.name) && wheel.bounded_requirements().iter().any(|name| is_nvidias(name))
-        };
-        let pinning: Vec<Package> = self.installed.iter().filter(pins_cuda).map(at_installed_version).collect();
-        add_packages(&mut self.keep, pinning);
-    }
-
     /// The wheel as it is installed, if that version will do.
     fn suitable(&self, need: &Need, name: &str) -> Option<Package> {
         let wheel = self.find(name)?;
@@ -155,6 +145,15 @@ impl WheelPlan<'_> {
     }
 }
 
-fn at_installed_version(wheel: &Distribution) -> Package {
+/// pip heeds an installed package's pins only if the command names that package.
+pub(super) fn pinning_packages(installed: &[Distribution]) -> Vec<Package> {
+    let is_nvidias = |name: &str| name.starts_with("nvidia-") || name == METAPACKAGE;
+    let pins_cuda = |wheel: &&Distribution| {
+        !is_nvidias(&wheel.name) && wheel.bounded_requirements().iter().any(|name| is_nvidias(name))
+    };
+    installed.iter().filter(pins_cuda).map(at_installed_version).collect()
+}
+
+pub(super) fn at_installed_version(wheel: &Distribution) -> Package {
     Package::new(&wheel.name, format!("=={}", wheel.version))
 }

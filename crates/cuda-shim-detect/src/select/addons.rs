@@ -83,9 +83,13 @@ fn add_one(
     let release = toolkit.version.release();
     let provide =
         |need: Need, source: &Source| context.installer.provide(&[Need { version, ..need }], &release, Some(source));
+    let is_required = choice.is_some() || required(context).any(|(_, wanted)| wanted.name == spec.name);
     let mut passed_over: Vec<(Origin, Problem)> = Vec::new();
     for (copy, objection) in copies.iter().zip(objections).take(winner.unwrap_or(usize::MAX)) {
         let Some(problem) = objection else { continue };
+        if problem.kind == ProblemKind::WrongMajor && !is_required && serves_package(context, copy) {
+            continue;
+        }
         let source = &copy.component.source;
         let reason = match problem.kind {
             ProblemKind::UnmetChoice => Reason::WrongVersion,
@@ -122,6 +126,16 @@ fn add_one(
         problems.extend(passed_over.into_iter().filter(matters).map(|(_, problem)| problem));
     }
     Ok(())
+}
+
+/// Whether a copy is in the prefix for the sake of a package of its major.
+fn serves_package(context: &DetectContext, copy: &Addon) -> bool {
+    let component = &copy.component;
+    component.source.origin == Origin::Prefix
+        && context
+            .packages
+            .majors()
+            .any(|(package, major)| Some(major) == component.cuda_major && package.uses(component.name()))
 }
 
 /// Each distinct copy at the chosen path or, without one, at `installs`.

@@ -121,7 +121,16 @@ impl ToolkitSelector<'_> {
                 );
                 (ProblemKind::TorchMismatch, message, Some(torch.release()))
             }
-            _ => (ProblemKind::NoToolkit, format!("no CUDA toolkit found; {looked}"), release_for(None, preferred)),
+            _ => {
+                let message = match &self.packages {
+                    Some(needed) if !self.candidates.is_empty() => {
+                        format!("{needed}, and no toolkit has that major; {found}, which --cuda can choose")
+                    }
+                    Some(needed) => format!("no CUDA toolkit found, and {needed}; {looked}"),
+                    None => format!("no CUDA toolkit found; {looked}"),
+                };
+                (ProblemKind::NoToolkit, message, self.release_to_install(preferred))
+            }
         };
         let Some(release) = release else {
             return Problem::new(kind, message)
@@ -130,6 +139,13 @@ impl ToolkitSelector<'_> {
         let mut needs = self.needs(self.context.aim.map_or(&STARTER, |aim| aim.components), Reason::Missing);
         needs.extend(required(self.context).map(|(asked, spec)| Need::named(spec, asked)));
         Problem::new(kind, message).with_remedy(self.context.installer.provide(&needs, &release, None))
+    }
+
+    fn release_to_install(&self, preferred: Option<&Version>) -> Option<Version> {
+        match &self.packages {
+            Some(needed) => needed.release(preferred),
+            None => release_for(None, preferred),
+        }
     }
 
     /// `13.0.2` is NVIDIA's number for an update, which only some installs record.
@@ -178,7 +194,7 @@ impl ToolkitSelector<'_> {
     }
 
     fn providing(&self, needs: &[Need], candidate: &ToolkitCandidate) -> Remedy {
-        let release = candidate.release().or_else(|| release_for(None, self.torch.as_ref()));
+        let release = candidate.release().or_else(|| self.release_to_install(self.torch.as_ref()));
         let aimed_at = unmet_aim(self.context, &candidate.contents).into_iter().flat_map(|unmet| unmet.needs);
         let needs: Vec<Need> = needs.iter().copied().chain(aimed_at).collect();
         let provide = |release: Version| self.context.installer.provide(&needs, &release, Some(&candidate.source));

@@ -3,6 +3,7 @@
 pub(crate) mod addons;
 mod failures;
 mod join;
+mod package_majors;
 mod problems;
 mod rejection;
 mod toolkit;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::package_majors::PackageMajors;
 use crate::{Origin, Problem, Requirement, Version};
 
 /// The reason that a candidate lost, recorded when it does.
@@ -15,6 +16,8 @@ pub(super) enum Rejection {
     Version(Requirement),
     /// PyTorch is built for this release, of another major.
     TorchMajor(Version),
+    /// The prefix's packages are built for other majors.
+    PackageMajor(PackageMajors),
     /// It is broken, lacks a required component, or would be mixed with the prefix's.
     Fault(Problem),
     /// It lacks nvcc, and a complete toolkit of its major is there.
@@ -34,7 +37,7 @@ pub(super) enum Rejection {
 impl Rejection {
     /// Whether the request rules the candidate out, whatever its state.
     pub(super) fn is_by_request(&self) -> bool {
-        matches!(self, Self::NotNamed | Self::Version(_) | Self::TorchMajor(_))
+        matches!(self, Self::NotNamed | Self::Version(_) | Self::TorchMajor(_) | Self::PackageMajor(_))
     }
 }
 
@@ -45,6 +48,7 @@ impl fmt::Display for Rejection {
             Self::NotRecorded => f.write_str("the last `install` did not choose it; a new one would consider it"),
             Self::Version(wanted) => write!(f, "the request is for {wanted}"),
             Self::TorchMajor(release) | Self::TorchRelease(release) => write!(f, "PyTorch is built for CUDA {release}"),
+            Self::PackageMajor(needed) => needed.fmt(f),
             Self::Fault(problem) => problem.fmt(f),
             Self::NoNvcc => f.write_str("it has no nvcc, and the chosen toolkit is complete"),
             Self::PrefixMajor => f.write_str("the prefix has another major"),

@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 
 use super::join::join_all;
+use super::package_majors::PackageMajors;
 use super::{Rejection, problems};
 use crate::context::DetectContext;
 use crate::inspect::candidate::ToolkitCandidate;
 use crate::inspect::completeness::{compiles_kernels, compiles_runtime};
 use crate::inspect::toolkit::inspect;
-use crate::locate::foreign_nvcc;
 use crate::locate::search::Search;
+use crate::locate::{self, Packager, foreign_nvcc};
 use crate::{Candidate, Choice, Origin, Problem, Toolkit, Version};
 
 /// The toolkits that a search found, in the order of preference, and the rejections so far.
@@ -21,6 +22,8 @@ pub(crate) struct ToolkitSelector<'a> {
     pub(super) rejections: Vec<Option<Rejection>>,
     /// The release that the prefix's PyTorch is built for.
     pub(super) torch: Option<Version>,
+    /// What stands in for that where there is no such PyTorch.
+    pub(super) packages: Option<PackageMajors>,
 }
 
 impl<'a> ToolkitSelector<'a> {
@@ -36,7 +39,10 @@ impl<'a> ToolkitSelector<'a> {
             Reverse((Some(&candidate.source.path) == search.system_default.as_ref(), candidate.version.clone()))
         });
         let torch = context.prefix.and_then(|prefix| prefix.torch_cuda());
-        Self { context, search, rejections: vec![None; candidates.len()], candidates: join_all(candidates), torch }
+        let candidates = join_all(candidates);
+        let is_open = torch.is_none() && context.request.cuda.is_none() && context.platform == context.host.platform();
+        let packages = if is_open { PackageMajors::of(context, &candidates) } else { None };
+        Self { context, search, rejections: vec![None; candidates.len()], candidates, torch, packages }
     }
 
     /// The chosen toolkit without add-ons. Its problems are added to `problems`, and every install to `listing`.
@@ -77,7 +83,7 @@ impl<'a> ToolkitSelector<'a> {
             (None, Some(torch)) if candidate.major().is_some_and(|major| major != torch.major()) => {
                 Some(Rejection::TorchMajor(torch.clone()))
             }
-            (None, _) => None,
+            (None, _) => self.packages.clone().filter(|needed| !needed.allows(candidate)).map(Rejection::PackageMajor),
         }
     }
 
@@ -111,7 +117,12 @@ impl<'a> ToolkitSelector<'a> {
         }
         let major = self.candidates[own].major();
         let fault = self.unless_faulty(own).map_err(|problem| self.offering_another(problem)).err();
-        let other_major = self.candidates.iter().find(|other| other.major() != major && other.has_headers());
+        // No build finds the wheels of a second major by itself.
+        let is_in_reach = |other: &ToolkitCandidate| {
+            other.source.origin != Origin::Prefix || locate::packager(other.source.layout) != Packager::Pip
+        };
+        let other_major =
+            self.candidates.iter().find(|other| other.major() != major && other.has_headers() && is_in_reach(other));
         let would_mix = !compiles_runtime(&self.candidates[own].contents) && self.context.request.cuda.is_none();
         let fault =
             fault.or_else(|| Some(self.half_a_toolkit(&self.candidates[own], other_major.filter(|_| would_mix)?)));

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use cuda_shim_detect::remedy::{CommandLine, conda_program, quoted};
-use cuda_shim_detect::{Host, Prefix, PrefixKind, Problem, Source, Toolkit};
+use cuda_shim_detect::{Host, Prefix, PrefixKind, Source, Toolkit};
 
 pub use crate::cli::kept::kept;
 use crate::diagnose::{Finding, MergedFix, Severity};
@@ -32,10 +32,6 @@ pub fn line(text: &str) {
 /// Prints an error, a warning or a note, and its fix.
 pub fn message(level: &str, text: &str, fix: Option<&str>) {
     line(&format!("{level}: {text}{}", fix.map(|fix| format!("\n  fix: {fix}")).unwrap_or_default()));
-}
-
-pub fn problems<'a>(problems: impl IntoIterator<Item = &'a Problem>) {
-    findings(&problems.into_iter().map(Finding::from).collect::<Vec<_>>(), None);
 }
 
 /// Prints what a command that goes on has found. With a `fix_command`, packages that end several get one command.

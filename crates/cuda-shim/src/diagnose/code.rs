@@ -61,6 +61,10 @@ codes! {
     StrayHeader = "stray-header", Build;
     ShadowedLibrary = "shadowed-library", Run;
     MissingDependency = "missing-dependency", Run;
+    ForeignSublibrary = "foreign-sublibrary", Run;
+    MissingLibrary = "missing-library", Run;
+    LibraryConflict = "library-conflict", Run;
+    OptionalLibrary = "optional-library", Run;
     StubOnLoaderPath = "stub-on-loader-path", Run;
     CompatDriver = "compat-driver", Run;
     WslDriverShadowed = "wsl-driver-shadowed", Run;

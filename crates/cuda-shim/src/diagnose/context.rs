@@ -2,9 +2,10 @@
 
 use cuda_shim_detect::detection::DetectOptions;
 use cuda_shim_detect::machine::{Loader, same_file};
+use cuda_shim_detect::needs::PackageNeeds;
 use cuda_shim_detect::probe::driver::{Driver, Gpu};
 use cuda_shim_detect::remedy::Installer;
-use cuda_shim_detect::{Detection, Host, Prefix, Toolkit};
+use cuda_shim_detect::{Detection, Host, Prefix, Toolkit, Version};
 use cuda_shim_render::activation;
 
 use crate::cli::failure::Failure;
@@ -20,6 +21,10 @@ pub struct DoctorContext<'a> {
     pub detection: Detection,
     /// `None` where there is no toolkit, and an error where the recorded architectures no longer suit it.
     pub resolution: Option<std::result::Result<Resolution, Failure>>,
+    /// What each Python package that uses CUDA needs.
+    pub package_needs: Vec<PackageNeeds<'a>>,
+    /// The release that `fix` installs where nothing else decides.
+    pub aimed_release: Option<Version>,
     pub loader: Loader,
     pub driver_libraries: DriverLibraries,
     /// The driver's answer, or how the asking went wrong.
@@ -37,7 +42,22 @@ impl<'a> DoctorContext<'a> {
         let driver_libraries = DriverLibraries::find(host, &loader);
         let driver = driver_libraries.ask(host, true);
         let avoids_root = options.aim.is_some();
-        Self { command, host, prefix, effective, detection, resolution, loader, driver_libraries, driver, avoids_root }
+        let package_needs = command.packages.needs(host, detection.toolkit.as_ref().ok());
+        let aimed_release = options.aim.and_then(|aim| aim.release.cloned());
+        Self {
+            package_needs,
+            aimed_release,
+            command,
+            host,
+            prefix,
+            effective,
+            detection,
+            resolution,
+            loader,
+            driver_libraries,
+            driver,
+            avoids_root,
+        }
     }
 
     pub fn installer(&self) -> Installer<'_> {

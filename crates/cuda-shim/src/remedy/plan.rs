@@ -106,16 +106,17 @@ pub fn describe(step: &Step, prefix: &Prefix) -> String {
     format!("Install conda-forge's {} into {}", names.join(" "), prefix.path.join(COMPILER_DIR))
 }
 
-/// The newest release that the driver and the GPU run, where no toolkit and no package decides.
+/// The newest release that the driver and the GPU run, where no toolkit decides. Packages decide only the major.
 fn release_for_machine(doctor: &DoctorContext) -> Option<&'static Version> {
     let failure = doctor.detection.toolkit.as_ref().err()?;
     let has_driver = doctor.driver.as_ref().is_ok_and(|driver| driver.cuda.is_some());
     if !has_driver || !matches!(failure.kind, ProblemKind::NoToolkit | ProblemKind::UnmetChoice) {
         return None;
     }
+    let needed = doctor.command.packages.majors().map(|(_, major)| major).max();
     let is_requested = |release: &Version| match &doctor.effective.request.cuda {
         Some(Choice::Version(wanted)) => wanted.allows_release(release),
-        _ => true,
+        _ => needed.is_none_or(|major| release.major() == major),
     };
     known_releases().find(|release| is_requested(release) && doctor.suits_machine(release))
 }

@@ -4,6 +4,7 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::machine::real_path;
+use cuda_shim_detect::needs::InstalledPackages;
 use cuda_shim_detect::{Choice, Host, Prefix};
 use cuda_shim_render::apply::manifest::{Manifest, Record};
 
@@ -24,6 +25,8 @@ pub struct CommandContext {
     pub recorded: Option<Record>,
     /// The times of the prefix's package folders, taken before anything in them is read.
     pub package_times: Vec<(Utf8PathBuf, SystemTime)>,
+    /// What the prefix's Python packages need of CUDA.
+    pub packages: InstalledPackages,
     pub trust: Trust,
     prefix_source: Option<PrefixSource>,
     /// Whether only the working folder chose the prefix.
@@ -60,7 +63,18 @@ impl CommandContext {
         let recorded = prefix.as_ref().map(|prefix| Manifest::recorded(&prefix.path)).transpose()?.flatten();
         let package_times = times(prefix.iter().flat_map(Prefix::package_folders));
         let trust = Trust::default();
-        Ok(Self { host, prefix, config, recorded, package_times, trust, prefix_source, is_prefix_from_folder })
+        let packages = InstalledPackages::of(prefix.as_ref());
+        Ok(Self {
+            host,
+            prefix,
+            packages,
+            config,
+            recorded,
+            package_times,
+            trust,
+            prefix_source,
+            is_prefix_from_folder,
+        })
     }
 
     /// The prefix, for the commands that write to one.
@@ -87,6 +101,7 @@ impl CommandContext {
     /// Reads the prefix again, after its packages have changed.
     pub fn reread_prefix(&mut self) -> Result<()> {
         self.prefix = self.prefix.as_ref().map(|prefix| prefix::open(&self.host, &prefix.path)).transpose()?;
+        self.packages = InstalledPackages::of(self.prefix.as_ref());
         self.package_times = times(self.prefix.iter().flat_map(Prefix::package_folders));
         Ok(())
     }

@@ -86,8 +86,12 @@ impl CommandContext {
         options: DetectOptions,
     ) -> Detection {
         let shell = if effective.repeats_install { if_repeated } else { ShellInstalls::Eligible };
-        let mut detection =
-            detect_with(&self.host, self.prefix.as_ref(), &effective.request, DetectOptions { shell, ..options });
+        let mut detection = detect_with(
+            &self.host,
+            self.prefix.as_ref(),
+            &effective.request,
+            DetectOptions { shell, packages: Some(&self.packages), ..options },
+        );
         let recorded = self.recorded.as_ref().map(|record| &record.result);
         if let Err(problem) = &mut detection.toolkit
             && let Some(result) =

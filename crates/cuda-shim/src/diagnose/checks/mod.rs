@@ -9,6 +9,8 @@ pub mod files;
 mod headers;
 pub mod host_compiler;
 mod libraries;
+mod packages;
+mod sublibraries;
 mod variables;
 mod wheels;
 
@@ -18,12 +20,14 @@ use super::{DoctorContext, Finding};
 pub fn all(doctor: &DoctorContext) -> Vec<Finding> {
     let families = [
         wheels::check,
+        packages::check,
         components::check,
         variables::check,
         architectures::check,
         headers::check,
         libraries::shadowed,
         libraries::missing_dependencies,
+        sublibraries::check,
         host_compiler::check,
         driver::check,
         files::check,
@@ -34,6 +38,7 @@ pub fn all(doctor: &DoctorContext) -> Vec<Finding> {
 
 /// The findings about what is installed, which is what `fix` can change.
 pub fn of_environment(doctor: &DoctorContext) -> Vec<Finding> {
-    let families = [wheels::check, components::check, libraries::missing_dependencies, host_compiler::check];
+    let families =
+        [wheels::check, packages::check, components::check, libraries::missing_dependencies, host_compiler::check];
     families.into_iter().flat_map(|check| check(doctor)).collect()
 }

@@ -2,6 +2,7 @@
 
 use camino::Utf8Path;
 use cuda_shim_detect::machine::distributions::{self, Distribution, RecordedFile};
+use cuda_shim_detect::needs::wheel_major;
 use cuda_shim_detect::remedy::{Package, Step};
 
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
@@ -14,22 +15,16 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
     let mut wheels = distributions::installed(prefix);
     wheels.retain(|wheel| wheel.name.starts_with("nvidia-") || wheel.name.starts_with("cutensor"));
     let in_use = prefix.torch_cuda().or(doctor.toolkit().map(|toolkit| toolkit.version.clone())).map(|it| it.major());
-    let in_use = in_use.or_else(|| wheels.iter().filter_map(|wheel| split_name(wheel).1).max());
+    let in_use = in_use.or_else(|| wheels.iter().filter_map(|wheel| wheel_major(&wheel.name).1).max());
     // The wheels of an add-on for two majors own the same files, so only one of them can be whole.
-    let is_in_use = |wheel: &&Distribution| split_name(wheel).1.is_none_or(|major| Some(major) == in_use);
+    let is_in_use = |wheel: &&Distribution| wheel_major(&wheel.name).1.is_none_or(|major| Some(major) == in_use);
     wheels.iter().filter(is_in_use).filter_map(|wheel| damage(doctor, wheel, &wheels)).collect()
 }
 
-/// The name without its `-cu12`, and that major.
-fn split_name(wheel: &Distribution) -> (&str, Option<u32>) {
-    let split = wheel.name.rsplit_once("-cu").and_then(|(stem, major)| Some((stem, Some(major.parse().ok()?))));
-    split.unwrap_or((&wheel.name, None))
-}
-
 fn damage(doctor: &DoctorContext, wheel: &Distribution, all: &[Distribution]) -> Option<Finding> {
-    let (stem, major) = split_name(wheel);
+    let (stem, major) = wheel_major(&wheel.name);
     let rival = all.iter().find(
-        |other| matches!(split_name(other), (name, Some(it)) if name == stem && major.is_some_and(|own| own != it)),
+        |other| matches!(wheel_major(&other.name), (name, Some(it)) if name == stem && major.is_some_and(|own| own != it)),
     );
     let mut evidence: Vec<String> = wheel.files().iter().filter_map(|file| difference(file, rival.is_some())).collect();
     if evidence.is_empty() {

@@ -1,0 +1,98 @@
+//! The catalog's tables about SONAMEs, and about Python packages that need CUDA.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::BUILT_IN;
+use crate::Version;
+use crate::machine::folder_cache::matches;
+
+/// How the SONAMEs of some components' libraries are numbered. Their packages' versions start with the same number.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SonameSpec {
+    components: Vec<String>,
+    /// Whether the first number is the CUDA major.
+    pub(crate) follows_major: bool,
+    /// What follows `.so.` for each CUDA major, where that is not the major itself.
+    pub(crate) by_major: BTreeMap<u32, Version>,
+    /// The pattern of the libraries that the main one opens by name and does not work without.
+    pub(crate) sublibraries: Option<String>,
+}
+
+/// What a Python package's files do not show. A library is a component's name, for its main library, or a SONAME.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct PythonPackageSpec {
+    /// Patterns of the package's name, in lower case and with `-` between the words.
+    names: Vec<String>,
+    /// The first version that this holds for.
+    pub(crate) since: Option<Version>,
+    /// The CUDA major that it is built for, if neither its name nor its libraries tell.
+    pub(crate) cuda: Option<u32>,
+    /// The libraries that it asks the loader for by name.
+    pub(crate) opens: Vec<String>,
+    /// The libraries that its own code looks for in NVIDIA's wheels.
+    pub(crate) locates: Vec<String>,
+    /// The add-ons that it needs, although only one of its plug-ins links to them.
+    pub(crate) requires: Vec<String>,
+    /// The SONAMEs that earlier versions need and this one does not.
+    pub(crate) drops: Vec<String>,
+    /// Whether it loads every library that it needs, so that nothing is to be loaded for it.
+    pub(crate) loads_its_own: bool,
+    /// Patterns of its own libraries that other packages link to.
+    pub(crate) libraries: Vec<String>,
+    /// The variables whose toolkit it takes ptxas from, in place of the compiler wheel that came with it.
+    pub(crate) prefers_to_own_compiler: Vec<String>,
+    /// Whether it has an XLA that finds libdevice outside a wheel only through `XLA_FLAGS`.
+    pub(crate) needs_xla_flag: bool,
+}
+
+pub(crate) fn soname_spec(component: &str) -> Option<&'static SonameSpec> {
+    BUILT_IN.soname.iter().find(|spec| spec.components.iter().any(|name| name == component))
+}
+
+pub(crate) fn package_specs() -> &'static [PythonPackageSpec] {
+    &BUILT_IN.python_package
+}
+
+/// The entries for every version of a package, the oldest first.
+pub(crate) fn specs_of(name: &str) -> impl DoubleEndedIterator<Item = &'static PythonPackageSpec> {
+    package_specs().iter().filter(move |spec| spec.names.iter().any(|pattern| matches(pattern, name)))
+}
+
+/// The entry for one version of a package.
+pub(crate) fn package_spec(name: &str, version: &str) -> Option<&'static PythonPackageSpec> {
+    let version = Version::leading(version);
+    specs_of(name).rfind(|spec| spec.since <= version)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::component;
+    use crate::needs::CudaLibrary;
+
+    #[test]
+    fn every_name_in_the_tables_is_a_component_or_a_library() {
+        for name in BUILT_IN.soname.iter().flat_map(|spec| &spec.components) {
+            assert!(component(name).is_some(), "{name}");
+        }
+        for spec in package_specs() {
+            for name in [&spec.opens, &spec.locates, &spec.drops].into_iter().flatten() {
+                assert!(CudaLibrary::of_catalog(name, Some(12)).is_some(), "{name}");
+            }
+            assert!(spec.requires.iter().all(|name| component(name).is_some()), "{:?}", spec.names);
+        }
+    }
+
+    #[test]
+    fn the_last_entry_that_fits_the_version_counts() {
+        let major = |version: &str| package_spec("ctranslate2", version).and_then(|spec| spec.cuda);
+        assert_eq!(
+            [major("2.24.0"), major("3.24.0"), major("4.0.0"), major("4.10.1")],
+            [None, Some(11), Some(12), Some(12)]
+        );
+    }
+}

@@ -1,0 +1,66 @@
+//! What a prefix's Python packages need of CUDA. The choice of toolkit, the Python hook, `doctor` and `fix` all ask here.
+//!
+//! `scan` reads one package's files, and `cache` keeps that until the package changes. `package` adds what the catalog
+//! and the package's name say. `supply` finds each library, and so tells what is missing and what has to be preloaded.
+
+mod cache;
+mod library;
+mod names;
+mod package;
+mod scan;
+mod supply;
+
+use std::cell::OnceCell;
+
+pub use cache::CACHE_FILE;
+pub use library::CudaLibrary;
+pub use names::wheel_major;
+pub use package::CudaPackage;
+pub use supply::{NeededLibrary, PackageNeeds};
+
+use crate::machine::distributions;
+use crate::{Host, Prefix, Toolkit};
+
+/// The packages of one prefix. They are read at the first question, since most commands have none.
+#[derive(Debug, Default)]
+pub struct InstalledPackages {
+    prefix: Option<Prefix>,
+    survey: OnceCell<cache::Survey>,
+}
+
+impl InstalledPackages {
+    /// Reads nothing yet.
+    pub fn of(prefix: Option<&Prefix>) -> Self {
+        Self { prefix: prefix.cloned(), survey: OnceCell::new() }
+    }
+
+    /// Those that use CUDA, in the order of import and then by name. NVIDIA's wheels of CUDA itself are left out.
+    pub fn using_cuda(&self) -> &[CudaPackage] {
+        &self.survey().packages
+    }
+
+    /// Each package that is built for one CUDA major, with that major.
+    pub fn majors(&self) -> impl Iterator<Item = (&CudaPackage, u32)> {
+        self.using_cuda().iter().filter_map(|package| Some((package, package.major?)))
+    }
+
+    /// What each package needs, and where that comes from. No variable of the shell has a say.
+    pub fn needs(&self, host: &Host, toolkit: Option<&Toolkit>) -> Vec<PackageNeeds<'_>> {
+        let Some(prefix) = self.prefix.as_ref().filter(|_| !self.using_cuda().is_empty()) else { return Vec::new() };
+        supply::resolve(host, prefix, self.survey(), toolkit.filter(|toolkit| toolkit.platform == host.platform()))
+    }
+
+    /// What [`CACHE_FILE`] should hold. `None` where there is no package to remember.
+    pub fn cache_text(&self) -> Option<String> {
+        self.survey().to_text()
+    }
+
+    fn survey(&self) -> &cache::Survey {
+        self.survey.get_or_init(|| self.prefix.as_ref().map(cache::Survey::of).unwrap_or_default())
+    }
+}
+
+/// Whether the name of one of the prefix's packages shows that it needs CUDA. No library is read.
+pub fn has_cuda_package(prefix: &Prefix) -> bool {
+    prefix.torch_cuda().is_some() || distributions::installed(prefix).iter().any(package::is_known_to_need_cuda)
+}

@@ -1,0 +1,205 @@
+//! One package that uses CUDA: the major that it is built for, and which of its needs are optional.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8PathBuf;
+
+use super::library::CudaLibrary;
+use super::names::{is_cuda_itself, major_in};
+use super::scan::{EntryPoint, Link, Scan};
+use crate::Version;
+use crate::catalog::python::{PythonPackageSpec, package_spec, specs_of};
+use crate::formats::elf::Dynamic;
+use crate::machine::distributions::Distribution;
+
+/// An installed Python package that uses CUDA.
+#[derive(Debug)]
+pub struct CudaPackage {
+    /// Its name in lower case, with `-` between the words.
+    pub name: String,
+    /// Its version as written.
+    pub version: String,
+    /// The one CUDA major that it is built for. `None` if nothing tells, or if it has a build for each of several.
+    pub major: Option<u32>,
+    site_packages: Utf8PathBuf,
+    spec: Option<&'static PythonPackageSpec>,
+    scan: Scan,
+}
+
+/// Libraries that are of use only together: those of one entry point, or all that the package opens by name.
+pub(super) struct NeedGroup {
+    pub(super) needs: Vec<DirectNeed>,
+    /// Whether the package works without them.
+    pub(super) is_optional: bool,
+}
+
+/// A library that the package itself asks for.
+pub(super) struct DirectNeed {
+    pub(super) library: CudaLibrary,
+    pub(super) how: Asked,
+    /// The file that asks, then each that led to it. It is empty where only the catalog knows of the need.
+    pub(super) needers: Vec<(Utf8PathBuf, Dynamic)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Asked {
+    /// Of the loader, by `NEEDED` or by `dlopen` with a bare name.
+    ByName,
+    /// By a renamed copy of it, which asks the loader only for its sublibraries.
+    ForSublibraries,
+    /// By the package's own search.
+    ByPath,
+}
+
+impl CudaPackage {
+    /// `None` for a package that has nothing to do with CUDA, or is a piece of it.
+    pub(super) fn new(package: &Distribution, scan: &Scan) -> Option<Self> {
+        let spec = package_spec(&package.name, &package.version);
+        let linked = linked_majors(scan);
+        let stated = spec.and_then(|spec| spec.cuda).or_else(|| named_major(package));
+        let major = match linked.len() {
+            0 => stated.or(scan.required_major),
+            1 => linked.first().copied(),
+            _ => stated,
+        };
+        let is_user = major.is_some() || spec.is_some() || !scan.entry_points.is_empty() || !scan.renamed.is_empty();
+        (is_user && !is_cuda_itself(&package.name)).then(|| Self {
+            name: package.name.clone(),
+            version: package.version.clone(),
+            major,
+            site_packages: package.site_packages().to_owned(),
+            spec,
+            scan: scan.clone(),
+        })
+    }
+
+    /// The top-level names whose import leads to its libraries.
+    pub fn imports(&self) -> &[String] {
+        &self.scan.imports
+    }
+
+    /// Whether it loads every library that it needs, so that nothing may be loaded for it.
+    pub fn loads_its_own(&self) -> bool {
+        self.spec.is_some_and(|spec| spec.loads_its_own)
+    }
+
+    /// Whether it requires or links to such a package, which may well have loaded the libraries by the time it asks.
+    pub fn builds_on_loader(&self) -> bool {
+        self.scan.builds_on_loader
+    }
+
+    /// The variables whose toolkit it takes ptxas from, in place of the compiler wheel that came with it.
+    pub fn variables_preferred_to_own_compiler(&self) -> &[String] {
+        self.spec.map_or(&[], |spec| &spec.prefers_to_own_compiler)
+    }
+
+    /// Whether it has an XLA that finds libdevice outside a wheel only through `XLA_FLAGS`.
+    pub fn needs_xla_flag(&self) -> bool {
+        self.spec.is_some_and(|spec| spec.needs_xla_flag)
+    }
+
+    /// Whether it asks for a library of this component, if only for a plug-in.
+    pub(crate) fn uses(&self, component: &str) -> bool {
+        let groups = self.need_groups(self.major);
+        groups.iter().flat_map(|group| &group.needs).any(|need| need.library.component.name == component)
+    }
+
+    /// The first later version that is known not to need `soname`.
+    pub fn first_version_without(&self, soname: &str) -> Option<&'static Version> {
+        let installed = Version::leading(&self.version);
+        let mut later = specs_of(&self.name).filter(|spec| spec.since > installed);
+        later.find(|spec| spec.drops.iter().any(|dropped| dropped == soname))?.since.as_ref()
+    }
+
+    /// What it needs where CUDA `major` is the one that it uses. Its builds for other majors are left out.
+    pub(super) fn need_groups(&self, major: Option<u32>) -> Vec<NeedGroup> {
+        let has_several_builds = linked_majors(&self.scan).len() > 1;
+        let is_used = |entry_point: &&EntryPoint| match major {
+            Some(major) if has_several_builds || self.major.is_some() => {
+                libraries(entry_point).all(|it| it.fits(major))
+            }
+            _ => !has_several_builds,
+        };
+        let used: Vec<&EntryPoint> = self.scan.entry_points.iter().filter(is_used).collect();
+        let main = main_entry_points(&used);
+        let mut groups = vec![NeedGroup { needs: self.needs_by_name(major), is_optional: false }];
+        for entry_point in &used {
+            let is_optional = libraries(entry_point).any(|library| self.is_optional(&library, &main));
+            groups.push(NeedGroup {
+                needs: entry_point.links.iter().filter_map(|link| self.need_of(link)).collect(),
+                is_optional,
+            });
+        }
+        groups
+    }
+
+    /// An add-on is optional if the package has a way into CUDA that does without it.
+    fn is_optional(&self, library: &CudaLibrary, main: &[&EntryPoint]) -> bool {
+        let component = &library.component.name;
+        let is_required = self.scan.required_components.contains(component)
+            || self.spec.is_some_and(|spec| spec.requires.contains(component));
+        let needs_it = |entry_point: &&EntryPoint| libraries(entry_point).any(|it| it.component.name == *component);
+        library.is_addon() && !is_required && !main.iter().all(needs_it)
+    }
+
+    fn need_of(&self, link: &Link) -> Option<DirectNeed> {
+        let files = link.needers.iter().filter_map(|index| self.scan.files.get(*index));
+        let needers = files.map(|file| (self.site_packages.join(&file.path), file.dynamic())).collect();
+        Some(DirectNeed { library: CudaLibrary::named(&link.soname)?, how: Asked::ByName, needers })
+    }
+
+    /// The needs that no `NEEDED` entry shows.
+    fn needs_by_name(&self, major: Option<u32>) -> Vec<DirectNeed> {
+        let mut needs = Vec::new();
+        if let Some(spec) = self.spec {
+            for (names, how) in [(&spec.opens, Asked::ByName), (&spec.locates, Asked::ByPath)] {
+                let libraries = names.iter().filter_map(|name| CudaLibrary::of_catalog(name, major));
+                needs.extend(libraries.map(|library| DirectNeed { library, how, needers: Vec::new() }));
+            }
+        }
+        // A build that has its own copy does not ask for another.
+        needs.retain(|need| self.scan.provides.iter().all(|path| !path.ends_with(&need.library.soname)));
+        for (soname, copy) in &self.scan.renamed {
+            if let Some(library) = CudaLibrary::named(soname) {
+                let needers = vec![(self.site_packages.join(copy), Dynamic::default())];
+                needs.push(DirectNeed { library, how: Asked::ForSublibraries, needers });
+            }
+        }
+        needs
+    }
+}
+
+/// Whether the package's name and version are enough to tell that it needs CUDA.
+pub(super) fn is_known_to_need_cuda(package: &Distribution) -> bool {
+    let lists_needs = |spec: &PythonPackageSpec| !spec.opens.is_empty() || !spec.requires.is_empty();
+    named_major(package).is_some() || package_spec(&package.name, &package.version).is_some_and(lists_needs)
+}
+
+fn named_major(package: &Distribution) -> Option<u32> {
+    major_in(&package.name).or_else(|| major_in(&package.version))
+}
+
+/// The extension modules or, if none of those needs CUDA, the plug-ins.
+fn main_entry_points<'a>(all: &[&'a EntryPoint]) -> Vec<&'a EntryPoint> {
+    let has_module = all.iter().any(|entry_point| entry_point.is_module);
+    all.iter().copied().filter(|entry_point| entry_point.is_module || !has_module).collect()
+}
+
+/// The majors that the package has a build for, as far as SONAMEs tell.
+fn linked_majors(scan: &Scan) -> BTreeSet<u32> {
+    let all: Vec<&EntryPoint> = scan.entry_points.iter().collect();
+    let of_main: BTreeSet<u32> = main_entry_points(&all).into_iter().filter_map(linked_major).collect();
+    if of_main.is_empty() { all.into_iter().filter_map(linked_major).collect() } else { of_main }
+}
+
+/// The major that alone has every library of an entry point.
+fn linked_major(entry_point: &EntryPoint) -> Option<u32> {
+    let linked: Vec<CudaLibrary> = libraries(entry_point).collect();
+    let mut majors: BTreeSet<u32> = linked.iter().flat_map(CudaLibrary::majors).collect();
+    majors.retain(|major| linked.iter().all(|library| library.fits(*major)));
+    majors.first().copied().filter(|_| majors.len() == 1)
+}
+
+fn libraries(entry_point: &EntryPoint) -> impl Iterator<Item = CudaLibrary> {
+    entry_point.links.iter().filter_map(|link| CudaLibrary::named(&link.soname))
+}

@@ -1,0 +1,56 @@
+//! The CUDA majors that the prefix's packages ask of the toolkit, where no PyTorch and no request decides.
+
+use std::fmt;
+
+use crate::context::DetectContext;
+use crate::inspect::candidate::ToolkitCandidate;
+use crate::remedy::release_for;
+use crate::{Origin, Version};
+
+/// The packages that are built for one major.
+#[derive(Clone)]
+pub(super) struct PackageMajors {
+    majors: Vec<u32>,
+    /// The first package of the newest of those majors, which is the one to install.
+    newest: (String, u32),
+}
+
+impl PackageMajors {
+    /// `None` if no package tells a major, or if a toolkit is settled on. Another major's packages then get libraries only.
+    pub(super) fn of(context: &DetectContext, candidates: &[ToolkitCandidate]) -> Option<Self> {
+        let usable = || candidates.iter().filter(|candidate| candidate.has_headers());
+        let own = || usable().filter(|candidate| candidate.source.origin == Origin::Prefix);
+        // These two cases need no package to be read.
+        let own_major = own().next().map(ToolkitCandidate::major);
+        if own().any(ToolkitCandidate::has_nvcc) || own_major.is_some_and(|major| own().all(|it| it.major() == major)) {
+            return None;
+        }
+        let told: Vec<_> = context.packages.majors().collect();
+        let (package, major) = told.iter().rev().max_by_key(|(_, major)| *major)?;
+        let needed =
+            Self { majors: told.iter().map(|(_, major)| *major).collect(), newest: (package.name.clone(), *major) };
+
+        let is_settled =
+            usable().any(|candidate| matches!(candidate.source.origin, Origin::Prefix | Origin::Remembered));
+        let has_better = match own_major {
+            Some(_) => own().any(|candidate| needed.allows(candidate)),
+            None => usable().any(|candidate| needed.allows(candidate)),
+        };
+        (has_better || !is_settled).then_some(needed)
+    }
+
+    pub(super) fn allows(&self, candidate: &ToolkitCandidate) -> bool {
+        candidate.major().is_none_or(|major| self.majors.contains(&major))
+    }
+
+    /// The release to install. `preferred` counts if it is of the right major.
+    pub(super) fn release(&self, preferred: Option<&Version>) -> Option<Version> {
+        release_for(Some(&self.newest.1.to_string().parse().ok()?), preferred)
+    }
+}
+
+impl fmt::Display for PackageMajors {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is built for CUDA {}", self.newest.0, self.newest.1)
+    }
+}
