@@ -13,6 +13,7 @@ mod libraries;
 mod packages;
 mod properties;
 mod released;
+mod routes;
 mod searches;
 #[allow(dead_code, unused_imports, reason = "the other test programs use the rest")]
 #[path = "../support/mod.rs"]

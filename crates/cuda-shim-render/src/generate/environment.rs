@@ -35,7 +35,10 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
         .iter()
         .filter_map(|component| component.spec.addon.as_ref())
         .flat_map(|addon| &addon.variables);
-    let mut names: Vec<&str> = ROOT_VARIABLES.into_iter().chain(of_addons.map(String::as_str)).collect();
+    let mut names: Vec<&str> = ROOT_VARIABLES.into();
+    // Rust's cust and its forerunners read only this one, and take it for a root.
+    names.push("CUDA_LIBRARY_PATH");
+    names.extend(of_addons.map(String::as_str));
     // To Windows, `TensorRT_ROOT` is `TENSORRT_ROOT`, whose old value must be saved only once.
     names.dedup_by(|a, b| cfg!(windows) && a.eq_ignore_ascii_case(b));
     let mut operations: Vec<Operation> = names.into_iter().map(|name| set(name, &root)).collect();
@@ -45,17 +48,23 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
     } else if inputs.options.toolchain_file {
         operations.push(set_if_unset("CMAKE_TOOLCHAIN_FILE", &inputs.home.join(TOOLCHAIN_FILE)));
     }
-    operations.extend(inputs.host_compiler.map(|compiler| set_if_unset("CUDAHOSTCXX", &compiler.cxx)));
     let is_cross = toolkit.platform != Platform::current();
-    // nvcc asks a compiler for its processor only if `-ccbin` names it. Otherwise the root's profile is enough.
-    if let Some(compiler) = inputs.host_compiler.filter(|_| is_cross) {
-        operations.push(set_if_unset("NVCC_PREPEND_FLAGS", &format!("-ccbin={}", compiler.cxx)));
+    if let Some(compiler) = inputs.host_compiler {
+        operations.push(set_if_unset("CUDAHOSTCXX", &compiler.cxx));
+        // nvcc asks a compiler for its processor only if `-ccbin` names it. Otherwise the root's script is enough.
+        if is_cross {
+            operations.push(set_if_unset("NVCC_PREPEND_FLAGS", &format!("-ccbin={}", compiler.cxx)));
+        }
+        // On Windows nvcc looks for its compiler before it reads its profile.
+        if toolkit.platform.is_windows() {
+            operations.push(set_if_unset("NVCC_CCBIN", &compiler.cxx));
+        }
     }
-    // On Windows nvcc looks for its compiler before it reads its profile.
-    let msvc = inputs.host_compiler.filter(|_| toolkit.platform.is_windows());
-    operations.extend(msvc.map(|compiler| set_if_unset("NVCC_CCBIN", &compiler.cxx)));
     if let Some(architectures) = inputs.architectures {
         operations.extend([set("CUDAARCHS", &architectures.cmake), set("TORCH_CUDA_ARCH_LIST", &architectures.torch)]);
+        // candle takes one number. PTX for the oldest architecture, which is the first, runs on the others.
+        let oldest = architectures.cmake.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
+        operations.push(set("CUDA_COMPUTE_CAP", &oldest));
     }
 
     // Once PyTorch has loaded a wheel's library, run-time compilers such as KeOps link with that folder alone,
@@ -74,9 +83,13 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
         prepend("PATH", &root.join("bin")),
     ]);
     // Cross compilers ignore this variable, and pkgconf would still drop the folder's `-L`.
-    operations.extend((!is_cross).then(|| prepend("LIBRARY_PATH", &to_link)));
+    if !is_cross {
+        operations.push(prepend("LIBRARY_PATH", &to_link));
+    }
     // Microsoft's linker reads this in place of LIBRARY_PATH.
-    operations.extend(cfg!(windows).then(|| prepend("LIB", &to_link)));
+    if cfg!(windows) {
+        operations.push(prepend("LIB", &to_link));
+    }
     operations.extend(loader_folders.iter().rev().map(|folder| prepend("LD_LIBRARY_PATH", folder)));
     operations
 }

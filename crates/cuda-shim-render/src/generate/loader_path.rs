@@ -1,10 +1,13 @@
-//! The folders that go on `LD_LIBRARY_PATH`. None may hold anything but the libraries that it is there for.
+//! How the loader finds the libraries: by a run path, or through `LD_LIBRARY_PATH`.
+//!
+//! No folder on that variable may hold anything but the libraries that it is there for.
 
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::{Library, Platform, Shared};
 
+use super::link_graph::Node;
 use super::{Inputs, link_names};
 use crate::LibraryPath;
 use crate::apply::plan::Plan;
@@ -68,4 +71,17 @@ fn expose(
     }
     folders.extend(has_links.then(|| inputs.home.join(links)));
     folders
+}
+
+/// A linker option for each folder with a library that the loader would miss. The folders are the real ones, so that a
+/// program outlives the generated files.
+pub(super) fn run_path_options<'a>(nodes: impl Iterator<Item = &'a Node<'a>>) -> Vec<String> {
+    let mut options = Vec::new();
+    for library in nodes.filter_map(Node::library) {
+        let option = format!("-rpath,{}", library.folder());
+        if library.shared().is_some_and(|shared| !shared.found_by_loader) && !options.contains(&option) {
+            options.push(option);
+        }
+    }
+    options
 }

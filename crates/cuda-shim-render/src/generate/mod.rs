@@ -4,6 +4,7 @@ mod cmake;
 pub(crate) mod environment;
 mod link_graph;
 mod loader_path;
+mod nvcc;
 mod pkg_config;
 mod root;
 mod stub;
@@ -34,6 +35,12 @@ pub struct Inputs<'a> {
     pub architectures: Option<&'a Architectures>,
     /// The compiler for nvcc to use in place of its default.
     pub host_compiler: Option<&'a HostCompiler>,
+    /// The folder of nvcc's default `gcc` and `g++`, if it accepts them.
+    pub default_compiler_folder: Option<&'a Utf8Path>,
+    /// The compiler that conda's activation gives nvcc, if the prefix has one.
+    pub conda_compiler: Option<&'a Utf8Path>,
+    /// The prefix that the toolkit was chosen for, which messages name. Only a cache folder's differs from `home`.
+    pub chosen_for: Option<&'a Utf8Path>,
     /// Set for a prefix. A cache folder gets neither hooks nor anything outside `lib/cuda-shim`.
     pub prefix: Option<&'a PrefixInputs>,
     /// The binary to keep a copy of, for hooks and saved `env` output.
@@ -96,7 +103,7 @@ pub fn render(inputs: &Inputs) -> Result<Rendered> {
 
     let mut plan = Plan::default();
     let graph = link_graph::Graph::new(toolkit);
-    if is_for_windows { windows::add_root(&mut plan, inputs) } else { root::add(&mut plan, inputs) }?;
+    if is_for_windows { windows::add_root(&mut plan, inputs) } else { root::add(&mut plan, inputs, &graph) }?;
     pkg_config::add(&mut plan, inputs, &graph)?;
     cmake::add(&mut plan, inputs, &graph)?;
     let folders = loader_path::add(&mut plan, inputs);
@@ -138,7 +145,19 @@ pub fn render_hooks_only(prefix: &Utf8Path, inputs: &PrefixInputs, program: &Pro
 impl<'a> Inputs<'a> {
     /// The inputs that every plan needs. The others start as `None`.
     pub fn new(toolkit: &'a Toolkit, home: &'a Utf8Path, real_lib: &'a Utf8Path, options: &'a Options) -> Self {
-        Self { toolkit, home, real_lib, options, architectures: None, host_compiler: None, prefix: None, program: None }
+        Self {
+            toolkit,
+            home,
+            real_lib,
+            options,
+            architectures: None,
+            host_compiler: None,
+            default_compiler_folder: None,
+            conda_compiler: None,
+            chosen_for: None,
+            prefix: None,
+            program: None,
+        }
     }
 
     pub(crate) fn root(&self) -> Utf8PathBuf {
@@ -158,6 +177,12 @@ impl<'a> Inputs<'a> {
     /// CUDA 13 keeps Thrust, CUB and libcu++ in a folder that only nvcc adds by itself.
     fn has_cccl_folder(&self) -> bool {
         self.toolkit.headers.contains_key("cccl")
+    }
+
+    /// The release as one number, as `CUDART_VERSION` has it.
+    fn release_number(&self) -> u32 {
+        let version = &self.toolkit.version;
+        version.major().saturating_mul(1000).saturating_add(version.minor().saturating_mul(10))
     }
 
     /// Adds a link at `path`, which is under `lib`. Inside the home it is relative, so that it follows a move or a copy.

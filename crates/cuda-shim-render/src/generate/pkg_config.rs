@@ -5,16 +5,18 @@ use cuda_shim_detect::Component;
 use serde::Serialize;
 
 use super::link_graph::{Artifact, Graph, Node, first_repeat, is_system_library};
+use super::loader_path::run_path_options;
 use super::{Inputs, forward_slashes};
 use crate::Result;
 use crate::apply::plan::Plan;
 use crate::engine::render;
+use crate::paths::ROOT;
 
 const STATIC_RUNTIME: &str = "cudart_static";
 
 #[derive(Serialize)]
 struct File<'a> {
-    name: &'a str,
+    name: String,
     description: String,
     version: String,
     root: String,
@@ -23,48 +25,88 @@ struct File<'a> {
     has_cccl_folder: bool,
     library_folder: String,
     uses_folder: bool,
-    flags: Vec<String>,
+    flags: &'a [String],
+    /// Set with a run path, which a build folder keeps. The root's headers then refuse it after a change of release.
+    release_number: Option<u32>,
 }
 
-pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
-    let lib64 = inputs.root().join(inputs.library_folder());
-    let mut publish = |name: &str, component: &Component, library_folder: Option<&Utf8Path>, flags: &[String]| {
+impl<'a> File<'a> {
+    fn new(inputs: &Inputs, name: &str, component: &Component, folder: Option<&Utf8Path>, flags: &'a [String]) -> Self {
         let toolkit = inputs.toolkit;
         let version = component.version.as_ref().filter(|_| component.name() != "driver").unwrap_or(&toolkit.version);
-        let file = File {
-            name,
+        let has_run_path = flags.iter().any(|flag| flag.starts_with("-Wl,-rpath,"));
+        Self {
+            name: name.to_owned(),
             description: format!("{}, for CUDA {}", component.title(), toolkit.version.release()),
             version: version.to_string(),
             root: forward_slashes(inputs.root()),
             own_cccl: component.own_cccl.as_ref().map(forward_slashes),
             has_cccl_folder: inputs.has_cccl_folder(),
-            library_folder: forward_slashes(library_folder.unwrap_or(&lib64)),
-            uses_folder: library_folder.is_some(),
-            flags: flags.to_vec(),
-        };
-        render("pkgconfig/library.pc", file).map(|text| inputs.publish(plan, &format!("pkgconfig/{name}.pc"), text))
-    };
+            library_folder: forward_slashes(folder.unwrap_or(&inputs.root().join(inputs.library_folder()))),
+            uses_folder: folder.is_some(),
+            flags,
+            release_number: has_run_path.then(|| inputs.release_number()),
+        }
+    }
 
+    fn publish(&self, plan: &mut Plan, inputs: &Inputs) -> Result<()> {
+        inputs.publish(plan, &format!("pkgconfig/{}.pc", self.name), render("pkgconfig/library.pc", self)?);
+        Ok(())
+    }
+
+    /// NVIDIA's own files have the release in their name, and as their version.
+    fn publish_under_nvidias_name(mut self, plan: &mut Plan, inputs: &Inputs) -> Result<()> {
+        self.version = inputs.toolkit.version.release().to_string();
+        self.name = format!("{}-{}", self.name, self.version);
+        // conda's packages own these names in the prefix.
+        if inputs.prefix.is_some_and(|prefix| prefix.is_conda) {
+            let path = format!("{ROOT}/{}/pkgconfig/{}.pc", inputs.package_folder(), self.name);
+            plan.add_file(path, render("pkgconfig/library.pc", &self)?);
+            return Ok(());
+        }
+        self.publish(plan, inputs)
+    }
+}
+
+pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
     for node in &graph.nodes {
-        // Without its headers a library would pass a project's check and then fail its build.
-        let Some(component) = node.component else { continue };
-        let folder = if matches!(node.artifact, Artifact::Driver(_)) { lib64.join("stubs") } else { lib64.clone() };
-        let flags = flags(inputs, graph, node);
-        let names = node.spec.and_then(|spec| spec.pc.clone()).unwrap_or_else(|| vec![node.name.to_owned()]);
-        names.iter().try_for_each(|name| publish(name, component, Some(&folder), &flags))?;
+        add_library(plan, inputs, graph, node)?;
     }
     for component in inputs.toolkit.components.iter().filter(|component| component.complete) {
-        let spec = &component.spec;
-        if spec.header_only || component.is_addon() && spec.libraries.is_empty() {
-            // NVTX 3 opens a profiler's library at run time.
-            let (flags, old_name) = if spec.name == "nvtx" && !inputs.toolkit.platform.is_windows() {
-                (vec!["-ldl".to_owned()], Some("nvToolsExt"))
-            } else {
-                (Vec::new(), None)
-            };
-            let mut names = spec.aliases.iter().map(String::as_str).chain([component.name()]).chain(old_name);
-            names.try_for_each(|name| publish(name, component, None, &flags))?;
+        if component.spec.header_only || component.is_addon() && component.spec.libraries.is_empty() {
+            add_header_only(plan, inputs, component)?;
         }
+    }
+    Ok(())
+}
+
+fn add_library(plan: &mut Plan, inputs: &Inputs, graph: &Graph, node: &Node) -> Result<()> {
+    // Without its headers a library would pass a project's check and then fail its build.
+    let Some(component) = node.component else { return Ok(()) };
+    let lib64 = inputs.root().join(inputs.library_folder());
+    let folder = if matches!(node.artifact, Artifact::Driver(_)) { lib64.join("stubs") } else { lib64 };
+    let flags = flags(inputs, graph, node);
+    for name in node.spec.and_then(|spec| spec.pc.clone()).unwrap_or_else(|| vec![node.name.to_owned()]) {
+        let file = File::new(inputs, &name, component, Some(&folder), &flags);
+        file.publish(plan, inputs)?;
+        if !component.is_addon() && !node.is_static() {
+            file.publish_under_nvidias_name(plan, inputs)?;
+        }
+    }
+    Ok(())
+}
+
+fn add_header_only(plan: &mut Plan, inputs: &Inputs, component: &Component) -> Result<()> {
+    let is_nvtx = component.name() == "nvtx" && !inputs.toolkit.platform.is_windows();
+    // NVTX 3 opens a profiler's library at run time.
+    let flags = if is_nvtx { vec!["-ldl".to_owned()] } else { Vec::new() };
+    for name in component.spec.aliases.iter().map(String::as_str).chain([component.name()]) {
+        File::new(inputs, name, component, None, &flags).publish(plan, inputs)?;
+    }
+    if is_nvtx {
+        let file = File::new(inputs, "nvToolsExt", component, None, &flags);
+        file.publish(plan, inputs)?;
+        file.publish_under_nvidias_name(plan, inputs)?;
     }
     Ok(())
 }
@@ -118,10 +160,9 @@ fn static_needs<'a>(graph: &Graph, nodes: &[&Node], others: &[&'a str]) -> Vec<&
     names
 }
 
-/// The real folders, so that a built program outlives the shim. nvcc rejects these options, so none is added idly.
+/// nvcc rejects these options, so none is added idly.
 fn loader_options(nodes: &[&Node]) -> Vec<String> {
-    let libraries = nodes.iter().filter_map(|node| node.library());
-    let missed = libraries.filter(|library| library.shared().is_some_and(|shared| !shared.found_by_loader));
-    let run_paths = missed.map(|library| format!("-rpath,{}", library.folder()));
-    run_paths.chain(nodes.iter().flat_map(|node| node.loader_options())).collect()
+    let mut options = run_path_options(nodes.iter().copied());
+    options.extend(nodes.iter().flat_map(|node| node.loader_options()));
+    options
 }

@@ -1,20 +1,18 @@
 //! The root: a real folder of links, shaped like NVIDIA's own install.
 
-use camino::Utf8Path;
+use std::collections::BTreeSet;
+
+use cuda_shim_detect::catalog::{self, StubSpec};
 use minijinja::context;
 
-use super::{Inputs, link_names, stub};
+use super::link_graph::{Graph, driver_libraries};
+use super::{Inputs, link_names, nvcc, stub};
 use crate::Result;
 use crate::apply::plan::{Entry, Plan};
 use crate::engine::render;
 use crate::paths::{LINK_ONLY, ROOT};
 
-/// The folder of the root whose `gcc` and `g++` nvcc finds first.
-const HOST_COMPILER: &str = "host-compiler";
-/// Where the link to nvcc goes when `bin/nvcc` has to be a script.
-const WRAPPED_NVCC: &str = "bin/nvcc.real";
-
-pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
+pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
     let toolkit = inputs.toolkit;
     let (usual_name, other_names) =
         toolkit.platform.target_folders().split_first().expect("only Windows has none, and it has a root of its own");
@@ -25,6 +23,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
 
     let include = format!("{ROOT}/{target}/include");
     plan.add_link(format!("{ROOT}/include"), format!("{target}/include"));
+    add_release_header(plan, inputs, &include)?;
     for (name, path) in &toolkit.headers {
         inputs.link(plan, format!("{include}/{name}"), path);
     }
@@ -35,12 +34,19 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
     for folder in &library_folders {
         add_libraries(plan, inputs, folder);
     }
+    // CMake's module tries this name first in the folder that the profile names, and so finds the other one.
+    plan.add_link(format!("{ROOT}/{target}/lib/lib64"), "../../../lib64");
     for (name, path) in &toolkit.cmake_packages {
         inputs.link(plan, format!("{ROOT}/lib64/cmake/{name}"), path);
     }
-    add_stubs(plan, inputs, &library_folders)?;
+    add_stubs(plan, inputs)?;
+    // Open MPI gives up if its search, which follows no link, finds `libcuda.so` twice.
+    plan.add_link(format!("{ROOT}/{target}/lib/stubs"), "../../../lib64/stubs");
     add_old_nvtx(plan, inputs, &include, &library_folders)?;
-    add_tools(plan, inputs, &target)?;
+    add_tools(plan, inputs);
+    if let Some(nvcc) = &toolkit.nvcc {
+        nvcc::add(plan, inputs, graph, nvcc, &target)?;
+    }
     if toolkit.component("cupti").is_some() {
         for name in ["include", "lib64"] {
             plan.add_link(format!("{ROOT}/extras/CUPTI/{name}"), format!("../../{name}"));
@@ -60,12 +66,38 @@ fn add_libraries(plan: &mut Plan, inputs: &Inputs, folder: &str) {
     }
 }
 
+/// Adds the one real header that every compilation reads. Its template says why.
+fn add_release_header(plan: &mut Plan, inputs: &Inputs, include: &str) -> Result<()> {
+    let version = &inputs.toolkit.version;
+    let mut versions = vec![format!("CUDA {version}")];
+    for addon in inputs.toolkit.components.iter().filter(|component| component.is_addon()) {
+        // Only the catalog's add-ons have a version, so no text of the user's gets into the comment.
+        if let Some(version) = &addon.version {
+            versions.push(format!("{} {version}", addon.title()));
+        }
+    }
+    let details = context! {
+        contents => versions.join(", "),
+        major => version.major(),
+        minor => version.minor(),
+        release_number => inputs.release_number(),
+    };
+    plan.add_file(format!("{include}/stdc-predef.h"), render("root/stdc-predef.h", details)?);
+    Ok(())
+}
+
 /// A stub under its run-time name would be loaded in place of the driver, so that name is kept out of the root.
-fn add_stubs(plan: &mut Plan, inputs: &Inputs, [first, second]: &[String; 2]) -> Result<()> {
+fn add_stubs(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
     let toolkit = inputs.toolkit;
-    for (name, spec) in super::link_graph::driver_libraries(toolkit) {
-        let path = format!("{first}/stubs/lib{name}.so");
+    for component in catalog::built_in() {
+        let (Some(spec), Some(library)) = (&component.stub, component.libraries.first()) else { continue };
+        let name = library.files[0].as_str();
+        let path = format!("{ROOT}/lib64/stubs/lib{name}.so");
         let soname = format!("lib{name}.so.1");
+        if driver_libraries(toolkit).all(|(declared, _)| declared != name) {
+            add_undeclared_stub(plan, inputs, path, &soname, spec)?;
+            continue;
+        }
         match toolkit.stubs.get(name) {
             Some(own) => inputs.link(plan, path.clone(), own),
             None => {
@@ -73,11 +105,18 @@ fn add_stubs(plan: &mut Plan, inputs: &Inputs, [first, second]: &[String; 2]) ->
                 plan.add_file(&path, stub::build(toolkit.platform.cpu, &soname, &functions, spec.returns)?);
             }
         }
-        for link in [format!("{second}/stubs/lib{name}.so"), format!("{LINK_ONLY}/{soname}")] {
-            let up_to_lib = "../".repeat(link.matches('/').count() - 1);
-            plan.add_link(link, format!("{up_to_lib}{}", &path["lib/".len()..]));
-        }
+        plan.add_link(format!("{LINK_ONLY}/{soname}"), super::relative(&format!("{LINK_ONLY}/{soname}"), &path));
     }
+    Ok(())
+}
+
+/// Builds name `-lnvidia-ml` and call nothing. An empty stub alone would hide the driver's from those that do call it.
+fn add_undeclared_stub(plan: &mut Plan, inputs: &Inputs, path: String, soname: &str, spec: &StubSpec) -> Result<()> {
+    let folder = format!("{LINK_ONLY}/empty");
+    let empty = stub::build(inputs.toolkit.platform.cpu, soname, &BTreeSet::new(), spec.returns)?;
+    plan.add_file(format!("{folder}/{soname}"), empty);
+    let details = context! { folder => inputs.home.join(folder).as_str(), soname };
+    plan.add_file(path, render("root/undeclared.ld", details)?);
     Ok(())
 }
 
@@ -87,8 +126,8 @@ pub(super) fn add_old_nvtx(plan: &mut Plan, inputs: &Inputs, include: &str, libr
     if toolkit.component("nvtx").is_none() {
         return Ok(());
     }
-    for part in ["", "Cuda", "CudaRt", "OpenCL", "Sync"] {
-        let name = format!("nvToolsExt{part}.h");
+    for suffix in ["", "Cuda", "CudaRt", "OpenCL", "Sync"] {
+        let name = format!("nvToolsExt{suffix}.h");
         if toolkit.header(&format!("nvtx3/{name}")).is_some() {
             plan.add_file(format!("{include}/{name}"), render("root/nvtx.h", context! { name })?);
         }
@@ -99,12 +138,12 @@ pub(super) fn add_old_nvtx(plan: &mut Plan, inputs: &Inputs, include: &str, libr
     Ok(())
 }
 
-fn add_tools(plan: &mut Plan, inputs: &Inputs, target: &str) -> Result<()> {
+fn add_tools(plan: &mut Plan, inputs: &Inputs) {
     let toolkit = inputs.toolkit;
     // CMake takes the root to be the parent of this folder, even where it is empty.
     plan.add(format!("{ROOT}/bin"), Entry::Folder);
     for (name, path) in &toolkit.tools {
-        let name = if name == "bin/nvcc" && inputs.host_compiler.is_some() { WRAPPED_NVCC } else { name };
+        let name = if name == nvcc::PROGRAM && toolkit.nvcc.is_some() { nvcc::link_path(inputs) } else { name };
         inputs.link(plan, format!("{ROOT}/{name}"), path);
     }
     // Numba looks for NVVM in its classic place; wheels and Debian keep it with the other libraries.
@@ -113,26 +152,6 @@ fn add_tools(plan: &mut Plan, inputs: &Inputs, target: &str) -> Result<()> {
             inputs.link(plan, format!("{ROOT}/nvvm/lib64/{name}"), &nvvm.path);
         }
     }
-    if toolkit.nvcc.is_none() {
-        return Ok(());
-    }
-    let profile = render("root/nvcc.profile", context! { target, has_cccl_folder => inputs.has_cccl_folder() })?;
-    plan.add_file(format!("{ROOT}/bin/nvcc.profile"), profile);
-    if let Some(compiler) = inputs.host_compiler {
-        add_launcher(plan, format!("{ROOT}/{HOST_COMPILER}/gcc"), &compiler.c)?;
-        add_launcher(plan, format!("{ROOT}/{HOST_COMPILER}/g++"), &compiler.cxx)?;
-        let [folder, program] = [HOST_COMPILER, WRAPPED_NVCC].map(|path| inputs.root().join(path).into_string());
-        plan.add_script(format!("{ROOT}/bin/nvcc"), render("root/nvcc.sh", context! { folder, program })?);
-    }
-    if inputs.prefix.as_ref().is_some_and(|prefix| !prefix.has_nvcc) {
-        add_launcher(plan, "bin/nvcc".into(), &inputs.root().join("bin/nvcc"))?;
-    }
-    Ok(())
-}
-
-fn add_launcher(plan: &mut Plan, path: String, program: &Utf8Path) -> Result<()> {
-    plan.add_script(path, render("root/launcher.sh", context! { program => program.as_str() })?);
-    Ok(())
 }
 
 /// CMake and Meson read the version from these where there is no nvcc, and want three numbers.
@@ -144,11 +163,11 @@ pub(super) fn add_versions(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
         Some((key.to_owned(), component.title().to_owned(), component.version.as_ref()?.triple().to_string()))
     };
     let whole = ("cuda".to_owned(), "CUDA SDK".to_owned(), version.clone());
-    let parts: Vec<_> =
+    let entries: Vec<_> =
         [Some(whole), named("cuda_cudart", "cudart"), named("cuda_nvcc", "nvcc")].into_iter().flatten().collect();
     plan.add_file(
         format!("{ROOT}/version.json"),
-        render("root/version.json", context! { parts => minijinja::value::Serde(parts) })?,
+        render("root/version.json", context! { entries => minijinja::value::Serde(entries) })?,
     );
     plan.add_file(format!("{ROOT}/version.txt"), render("root/version.txt", context! { version })?);
     Ok(())

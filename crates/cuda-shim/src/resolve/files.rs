@@ -2,6 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::machine::real_path;
+use cuda_shim_detect::probe::compiler::Verdict;
 use cuda_shim_detect::remedy::quoted;
 use cuda_shim_detect::{Nvcc, Prefix};
 use cuda_shim_render::Rendered;
@@ -33,24 +34,50 @@ impl Resolution {
     pub fn for_prefix(&self, context: &CommandContext, prefix: &Prefix) -> Result<Rendered> {
         let mut inputs = prefix_inputs(prefix);
         inputs.watched = watched::list(context, prefix, self);
-        self.render(&prefix.path, Some(&inputs))
+        self.render(&prefix.path, Some(&prefix.path), Some(&inputs))
     }
 
     /// The files for a cache folder.
     pub fn for_cache(&self, folder: &Utf8Path) -> Result<Rendered> {
-        self.render(folder, None)
+        self.render(folder, None, None)
     }
 
-    fn render(&self, home: &Utf8Path, prefix: Option<&PrefixInputs>) -> Result<Rendered> {
+    fn render(
+        &self,
+        home: &Utf8Path,
+        chosen_for: Option<&Utf8Path>,
+        prefix: Option<&PrefixInputs>,
+    ) -> Result<Rendered> {
         let lib = home.join("lib");
         let real_lib = real_path(&lib).unwrap_or(lib);
         let program = program_to_copy(home)?;
+        let default_compiler_folder = self.default_compiler_folder(chosen_for);
+        let conda_compiler = chosen_for.and_then(|prefix| self.conda_compiler(prefix));
         let mut inputs = Inputs::new(&self.toolkit, home, &real_lib, &self.record.options);
         inputs.architectures = self.record.result.architectures.as_ref();
         inputs.host_compiler = host_compiler::replacement(&self.verdict);
+        inputs.default_compiler_folder = default_compiler_folder.as_deref();
+        inputs.conda_compiler = conda_compiler.as_deref();
+        inputs.chosen_for = chosen_for;
         inputs.prefix = prefix;
         inputs.program = Some(&program);
         Ok(render(&inputs)?)
+    }
+
+    /// Where the `gcc` is that nvcc was found to accept.
+    fn default_compiler_folder(&self, prefix: Option<&Utf8Path>) -> Option<Utf8PathBuf> {
+        if self.toolkit.nvcc.is_none() || self.verdict != Verdict::Accepted {
+            return None;
+        }
+        let own = prefix.map(|prefix| prefix.join("bin"));
+        let mut folders = own.iter().chain(&self.record.result.compiler_folders);
+        folders.find(|folder| folder.join("gcc").is_file()).filter(|folder| folder.join("g++").is_file()).cloned()
+    }
+
+    /// The compiler that conda-forge's nvcc hook names with `-ccbin`.
+    fn conda_compiler(&self, prefix: &Utf8Path) -> Option<Utf8PathBuf> {
+        let compiler = prefix.join(format!("bin/{}-conda-linux-gnu-c++", self.toolkit.platform.cpu));
+        compiler.is_file().then_some(compiler)
     }
 }
 

@@ -4,10 +4,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::catalog::{self, AddonSpec};
 use cuda_shim_detect::{Component, Library, Version};
 use minijinja::context;
+use minijinja::value::Serde;
 use serde::Serialize;
 
 use super::target::{Target, link_options, system_libraries};
-use super::{Pairs, includes, path, version_file};
+use super::{Pairs, Release, fix_command, includes, path, version_file};
 use crate::Result;
 use crate::apply::plan::Plan;
 use crate::engine::render;
@@ -22,7 +23,8 @@ struct Config<'a> {
     version: String,
     prefixes: &'a [String],
     /// What `COMPONENTS` may name.
-    parts: Vec<&'a str>,
+    components: Vec<&'a str>,
+    release: Release,
     variables: Pairs,
     includes: String,
     targets: Vec<Target>,
@@ -54,8 +56,10 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     }
     for spec in catalog::built_in() {
         let Some(addon) = spec.addon.as_ref().filter(|addon| addon.always_a_module) else { continue };
-        add_module(plan, &addon.cmake[0], context! { config => false, title => &spec.title, part => &spec.name })?;
+        let fix = format!("{} {}", fix_command(inputs), spec.name);
+        add_module(plan, &addon.cmake[0], context! { config => false, title => &spec.title, fix })?;
     }
+    plan.add_file(format!("{CMAKE_MODULES}/portable/FindCUDNN.cmake"), render("cmake/portable-cudnn.cmake", ())?);
     Ok(())
 }
 
@@ -81,6 +85,7 @@ fn forwarder(inputs: &Inputs, graph: &Graph, component: &Component, own: &Utf8Pa
         own.ancestors().nth(2).map(Utf8Path::to_owned).into_iter().chain(of_needs).filter(|folder| !is_shared(folder));
     let details = context! {
         title => component.title(),
+        release => Serde(Release::of(inputs)),
         config => path(own),
         search_folders => folders.map(path).collect::<Vec<_>>().join(";"),
         target => main.map(|main| format!("{}::{}", component.name(), main.name)).unwrap_or_default(),
@@ -113,7 +118,7 @@ fn config<'a>(
     let aliases = aliases.filter(|alias| nodes.iter().all(|node| named(node.name) != *alias));
     targets.extend(aliases.map(|alias| Target::interface(alias, &main)));
 
-    // `cudnn_graph` is also the part `graph`.
+    // `cudnn_graph` is also the component `graph`.
     let spellings = |node: &&'a Node| {
         [Some(node.name), node.name.strip_prefix(component.name()).and_then(|rest| rest.strip_prefix('_'))]
     };
@@ -124,7 +129,8 @@ fn config<'a>(
         title: component.title(),
         version: version.to_string(),
         prefixes: &addon.cmake,
-        parts: nodes.iter().flat_map(spellings).flatten().collect(),
+        release: Release::of(inputs),
+        components: nodes.iter().flat_map(spellings).flatten().collect(),
         variables: variables(inputs, library, version),
         includes: includes(inputs),
         targets,

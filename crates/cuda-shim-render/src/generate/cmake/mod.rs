@@ -2,10 +2,13 @@
 
 mod addon;
 mod target;
+mod toolchain;
 mod toolkit;
 
 use cuda_shim_detect::Version;
+use cuda_shim_detect::remedy::quoted;
 use minijinja::context;
+use serde::Serialize;
 
 use super::link_graph::Graph;
 use super::{Inputs, forward_slashes as path};
@@ -20,9 +23,31 @@ type Pairs = Vec<(String, String)>;
 pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
     toolkit::add(plan, inputs, graph)?;
     addon::add(plan, inputs, graph)?;
-    // Build folders remember this file, so it exists even where it is not needed.
-    plan.add_file(TOOLCHAIN_FILE, render("cmake/toolchain.cmake", context! { root => path(inputs.root()) })?);
-    Ok(())
+    toolchain::add(plan, inputs, graph)
+}
+
+/// What a package needs to refuse another release's nvcc.
+#[derive(Serialize)]
+struct Release {
+    major: u32,
+    minor: u32,
+    toolchain_option: String,
+}
+
+impl Release {
+    fn of(inputs: &Inputs) -> Self {
+        let version = &inputs.toolkit.version;
+        let toolchain_option = format!("-DCMAKE_TOOLCHAIN_FILE={}", quoted(&path(inputs.home.join(TOOLCHAIN_FILE))));
+        Self { major: version.major(), minor: version.minor(), toolchain_option }
+    }
+}
+
+/// The command that installs a component, but for the component's name at its end.
+fn fix_command(inputs: &Inputs) -> String {
+    match inputs.chosen_for {
+        Some(prefix) => format!("cuda-shim fix --prefix {} --require", quoted(&path(prefix))),
+        None => "cuda-shim fix --require".into(),
+    }
 }
 
 fn version_file(version: &Version) -> Result<String> {

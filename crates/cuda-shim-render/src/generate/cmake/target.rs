@@ -12,13 +12,15 @@ use crate::generate::link_graph::{Artifact, Node};
 pub(super) struct Target {
     name: String,
     kind: &'static str,
+    /// Whether it is an ELF shared library, whose location may be a link.
+    is_elf: bool,
     properties: Pairs,
 }
 
 impl Target {
     /// A target that only links to others.
     pub(super) fn interface(name: impl Into<String>, links: &[String]) -> Self {
-        Self { name: name.into(), kind: "INTERFACE", properties: Vec::new() }
+        Self { name: name.into(), kind: "INTERFACE", is_elf: false, properties: Vec::new() }
             .with("INTERFACE_LINK_LIBRARIES", links.join(";"))
     }
 
@@ -44,7 +46,8 @@ impl Target {
 
     /// The location is the real file, so that CMake puts the real folder on the run path.
     fn library(name: String, library: &Library) -> Self {
-        let target = Self { name, kind: if library.is_static() { "STATIC" } else { "SHARED" }, properties: Vec::new() };
+        let kind = if library.is_static() { "STATIC" } else { "SHARED" };
+        let target = Self { name, kind, is_elf: library.shared().is_some(), properties: Vec::new() };
         match &library.kind {
             LibraryKind::Dll(dll) => {
                 target.with("IMPORTED_LOCATION", path(dll)).with("IMPORTED_IMPLIB", path(&library.path))

@@ -4,7 +4,7 @@ use cuda_shim_detect::catalog::{self, SYSTEM_LIBRARIES};
 use serde::Serialize;
 
 use super::target::{Target, for_host_linker, system_libraries};
-use super::{Pairs, includes, path, version_file};
+use super::{Pairs, Release, fix_command, includes, path, version_file};
 use crate::Result;
 use crate::apply::plan::Plan;
 use crate::engine::render;
@@ -14,8 +14,8 @@ use crate::paths::LINK_ONLY;
 
 #[derive(Serialize)]
 struct Config {
-    major: u32,
-    minor: u32,
+    release: Release,
+    fix: String,
     /// The libraries that a project may ask for as components, and that are not installed.
     absent: Vec<&'static str>,
     variables: Pairs,
@@ -27,15 +27,11 @@ struct Config {
 
 pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
     let toolkit = inputs.toolkit;
-    let has_old_nvtx = |name: &str| name == "nvToolsExt" && toolkit.component("nvtx").is_some();
     let known = catalog::built_in().iter().filter(|spec| spec.addon.is_none()).flat_map(|spec| &spec.libraries);
     let config = Config {
-        major: toolkit.version.major(),
-        minor: toolkit.version.minor(),
-        absent: known
-            .map(|library| library.name.as_str())
-            .filter(|name| graph.named(name).is_none() && !has_old_nvtx(name))
-            .collect(),
+        release: Release::of(inputs),
+        fix: fix_command(inputs),
+        absent: known.map(|library| library.name.as_str()).filter(|name| !is_installed(inputs, graph, name)).collect(),
         variables: variables(inputs, graph),
         includes: includes(inputs),
         targets: targets(inputs, graph),
@@ -46,6 +42,11 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     inputs.publish(plan, "cmake/CUDAToolkit/CUDAToolkitConfig.cmake", render("cmake/toolkit-config.cmake", config)?);
     inputs.publish(plan, "cmake/CUDAToolkit/CUDAToolkitConfigVersion.cmake", version_file(&toolkit.version.triple())?);
     Ok(())
+}
+
+/// Whether the root has the library of this CMake name. NVTX 3 stands in for `nvToolsExt`.
+pub(super) fn is_installed(inputs: &Inputs, graph: &Graph, name: &str) -> bool {
+    graph.named(name).is_some() || name == "nvToolsExt" && inputs.toolkit.component("nvtx").is_some()
 }
 
 /// The path in the root of a program that the toolkit has.
@@ -86,7 +87,9 @@ fn variables(inputs: &Inputs, graph: &Graph) -> Pairs {
             Artifact::Driver(name) => format!("{root}/lib64/stubs/lib{name}.so"),
             _ => node.library().map(|library| path(&library.path)).unwrap_or_default(),
         };
-        variables.extend((node.name == "cudart").then(|| ("CUDA_CUDART".into(), file.clone())));
+        if node.name == "cudart" {
+            variables.push(("CUDA_CUDART".into(), file.clone()));
+        }
         variables.push((format!("CUDA_{}_LIBRARY", node.name), file));
     }
     variables.extend(tool(inputs, "bin2c").map(|file| ("CUDA_bin2c_EXECUTABLE".into(), file)));

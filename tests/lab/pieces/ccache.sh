@@ -1,0 +1,4 @@
+# shellcheck shell=bash
+# ccache.
+
+conda_env "$PIECE" ccache=4

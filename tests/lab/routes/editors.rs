@@ -1,0 +1,108 @@
+//! What an editor starts: no activation, and another release's nvcc on `PATH`.
+
+use super::{CUDNN_13, RUNTIME_13, installed, other_toolkit, toolchain_file};
+use crate::support::{Prefix, Run, Scratch, files, lab};
+
+const PROJECT: &str = "find_package(CUDAToolkit REQUIRED)
+    find_package(CUDNN MODULE REQUIRED)
+    add_executable(saxpy saxpy.cu)
+    set_target_properties(saxpy PROPERTIES CUDA_RUNTIME_LIBRARY Shared)
+    target_link_libraries(saxpy CUDA::cudart)
+    add_executable(cublas cublas.c)
+    target_link_libraries(cublas CUDA::cublas)
+    add_executable(cudnn cudnn.c)
+    target_link_libraries(cudnn CUDNN::cudnn)";
+
+/// Runs a script with nothing in its environment but a `PATH` that starts with another release's nvcc.
+fn in_editor(scratch: &Scratch, script: &str) -> Run {
+    let path = format!("PATH={}/bin:{}/bin:/usr/bin:/bin", other_toolkit(scratch), lab::piece("tools"));
+    scratch.command("env").args(["-i", &path, "bash", "-ec", script])
+}
+
+fn configure(prefix: &Prefix, version: &str) -> String {
+    format!("'{}' -G Ninja -B build -DCMAKE_TOOLCHAIN_FILE={}\n", lab::cmake(version), toolchain_file(prefix))
+}
+
+/// Builds [`PROJECT`] in `folder` and runs its programs.
+#[track_caller]
+fn assert_builds_for_cuda_13(scratch: &Scratch, configure: &str, folder: &str) {
+    let script = format!("{configure}\ncd {folder}; ninja -v; ./saxpy; ./cublas; ./cudnn");
+    let outcome = in_editor(scratch, &script).succeeds();
+    outcome.prints("nvcc 13.0, headers 13.0").prints("cublas: headers 13, library 13").prints(CUDNN_13);
+    outcome.prints("code=[sm_89]");
+}
+
+#[test]
+fn the_toolchain_file_alone_builds_programs_that_start() {
+    let (scratch, prefix) = installed("wheels13");
+    scratch.install(&prefix).args(["--arch", "8.9"]).succeeds();
+    scratch.cmake_project("C CXX CUDA", PROJECT);
+    assert_builds_for_cuda_13(&scratch, &configure(&prefix, "4.4"), "build");
+}
+
+#[test]
+fn it_serves_every_cmake_without_the_language() {
+    let (scratch, prefix) = installed("wheels13");
+    let body = "find_package(CUDAToolkit REQUIRED)\nadd_executable(p runtime.c)\ntarget_link_libraries(p CUDA::cudart)";
+    scratch.cmake_project("C", body);
+    for version in lab::CMAKE_VERSIONS {
+        let script = format!("rm -rf build; {} ninja -C build; build/p", configure(&prefix, version));
+        in_editor(&scratch, &script).succeeds().prints(RUNTIME_13);
+    }
+}
+
+#[test]
+fn it_keeps_the_compiler_that_nvcc_was_found_to_accept() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels13", "env");
+    let accepted = scratch.path("accepted");
+    for name in ["gcc", "g++"] {
+        files::link(accepted.join(name), lab::piece("conda129").join(format!("bin/x86_64-conda-linux-gnu-{name}")));
+    }
+    scratch.install(&prefix).on_path(&accepted).succeeds();
+    scratch
+        .cmake_project("CXX CUDA", "message(STATUS \"by ${CMAKE_CXX_COMPILER} and ${CMAKE_CUDA_HOST_LINK_LAUNCHER}\")");
+    let outcome = in_editor(&scratch, &configure(&prefix, "4.4")).succeeds();
+    outcome.prints(format!("by {accepted}/g++ and {accepted}/g++"));
+}
+
+#[test]
+fn without_nvcc_it_refuses_another_releases() {
+    let (scratch, prefix) = installed("conda124");
+    scratch.cmake_project("CUDA", "");
+    let fix = format!(" cuda-shim fix --prefix {prefix} --require nvcc\n");
+    in_editor(&scratch, &configure(&prefix, "4.4")).exits(1).says("nvcc is 12.9.86").says(fix);
+
+    scratch.cmake_project(
+        "C",
+        "include(CheckLanguage)
+        find_package(CUDAToolkit REQUIRED)
+        check_language(CUDA)
+        message(STATUS \"release ${CUDAToolkit_VERSION}, compiler ${CMAKE_CUDA_COMPILER}\")",
+    );
+    let script = format!("rm -r build; export CUDACXX=$(command -v nvcc); {}", configure(&prefix, "4.4"));
+    in_editor(&scratch, &script).succeeds().prints("release 12.4.127, compiler NOTFOUND");
+}
+
+#[test]
+fn a_library_that_the_toolkit_lacks_is_not_taken_from_another() {
+    let (scratch, prefix) = installed("wheels12");
+    scratch.cmake_project("C", "find_package(CUDAToolkit REQUIRED)\nget_target_property(_ CUDA::curand TYPE)");
+    let script = format!("export CMAKE_PREFIX_PATH={}; {}", other_toolkit(&scratch), configure(&prefix, "4.4"));
+    in_editor(&scratch, &script).exits(1).says("CUDA::curand");
+}
+
+#[test]
+fn a_projects_own_find_module_and_root_win() {
+    let (scratch, prefix) = installed("wheels13");
+    files::write(scratch.work().join("cmake/FindCUDNN.cmake"), "message(STATUS \"its own module\")");
+    scratch.cmake_project(
+        "NONE",
+        "list(APPEND CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR}/cmake)
+        find_package(CUDNN)
+        message(STATUS \"nvcc: [$ENV{CUDACXX}]\")",
+    );
+    let configure = configure(&prefix, "4.4");
+    in_editor(&scratch, &configure).succeeds().prints("its own module").prints("toolkit/bin/nvcc]");
+    in_editor(&scratch, &format!("{} -DCUDAToolkit_ROOT=/elsewhere", configure.trim())).succeeds().prints("nvcc: []");
+}

@@ -1,0 +1,50 @@
+//! `CMAKE_PREFIX_PATH` alone, also beside another release.
+
+use super::{installed, other_toolkit};
+use crate::support::{cmake, files};
+
+#[test]
+fn the_cuda_language_gets_a_run_path() {
+    let (scratch, prefix) = installed("wheels13");
+    files::write(scratch.work().join("cublas.cu"), files::read(scratch.work().join("cublas.c")));
+    scratch.cmake_project(
+        "CUDA",
+        "find_package(CUDAToolkit REQUIRED)\nadd_executable(p cublas.cu)\ntarget_link_libraries(p CUDA::cublas)",
+    );
+    let script = cmake::build("4.4", &format!("-DCMAKE_PREFIX_PATH={prefix}")) + "build/p";
+    scratch.bash(&script).succeeds().prints("cublas: headers 13, library 13");
+}
+
+#[test]
+fn no_package_serves_another_releases_nvcc() {
+    let (scratch, prefix) = installed("wheels13");
+    let other = other_toolkit(&scratch).join("bin/nvcc");
+    scratch.cmake_project("CUDA", "find_package(${package} REQUIRED ${mode})");
+    let options = format!("-DCMAKE_PREFIX_PATH={prefix} -DCMAKE_MODULE_PATH={prefix}/lib/cuda-shim/cmake");
+    for (package, mode) in [("CUDAToolkit", "CONFIG"), ("cuDNN", "CONFIG"), ("NCCL", "CONFIG"), ("CUDNN", "MODULE")] {
+        let script = format!("cmake -B build {options} -Dpackage={package} -Dmode={mode}");
+        let refused = scratch.bash(&script).env("CUDACXX", &other).exits(1);
+        refused.says("nvcc is 12.9.86").says(format!("-DCMAKE_TOOLCHAIN_FILE={}\n", super::toolchain_file(&prefix)));
+    }
+}
+
+#[test]
+fn nor_do_the_headers() {
+    let (scratch, prefix) = installed("wheels13");
+    let other = other_toolkit(&scratch).join("bin/nvcc");
+    let script = format!("{other} -c saxpy.cu $(pkg-config --cflags cudnn)");
+    let outcome = scratch.bash(&script).env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig")).exits(1);
+    outcome.says("These headers are CUDA 13.0's, and this nvcc is of another release");
+}
+
+#[test]
+fn a_missing_component_is_named_with_its_fix() {
+    let scratch = crate::support::Scratch::new();
+    let prefix = scratch.clone_of("wheels12", "my env");
+    scratch.install(&prefix).succeeds();
+    for (request, name) in [("CUDAToolkit CONFIG REQUIRED cublas", "cublas"), ("CUDNN MODULE REQUIRED", "cudnn")] {
+        scratch.cmake_project("NONE", &format!("find_package({request})"));
+        let fix = format!(" cuda-shim fix --prefix '{prefix}' --require {name}\n");
+        scratch.activated(&prefix, &cmake::configure("4.4", "")).exits(1).says(fix);
+    }
+}
