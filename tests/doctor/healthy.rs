@@ -21,7 +21,8 @@ fn the_text_has_the_same_findings_as_the_json() {
     let report = fixture.report();
     for finding in report.json["findings"].as_array().unwrap() {
         let field = |name: &str| finding[name].as_str().unwrap_or_default();
-        text.prints(format!("{}[{}]: {}\n", field("severity"), field("code"), field("message"))).prints(field("fix"));
+        let message = field("message").replace(fixture.prefix.as_str(), "<prefix>");
+        text.prints(format!("{}[{}]: {message}\n", field("severity"), field("code"))).prints(field("fix"));
     }
     text.prints("1 error, 2 warnings, 1 note\n");
 }

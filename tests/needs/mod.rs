@@ -1,5 +1,6 @@
 //! What Python packages need of CUDA: made-up wheels with real, tiny libraries.
 
+mod checklist;
 mod choice;
 mod findings;
 mod wheel;

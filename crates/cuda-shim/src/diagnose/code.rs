@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 /// What a finding stands in the way of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Stage {
     Build,
     Run,

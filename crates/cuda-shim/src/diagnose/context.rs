@@ -8,6 +8,7 @@ use cuda_shim_detect::remedy::Installer;
 use cuda_shim_detect::{Detection, Host, Prefix, Toolkit, Version};
 use cuda_shim_render::activation;
 
+use super::{Finding, Stage};
 use crate::cli::failure::Failure;
 use crate::probe::gpus::DriverLibraries;
 use crate::resolve::context::{CommandContext, EffectiveRequest};
@@ -79,6 +80,14 @@ impl<'a> DoctorContext<'a> {
 
     pub fn gpus(&self) -> &[Gpu] {
         self.driver.as_ref().map_or(&[], |driver| &driver.gpus)
+    }
+
+    /// Whether a finding concerns someone who compiles nothing. What they asked for by name always does.
+    pub fn matters_at_run_time(&self, finding: &Finding) -> bool {
+        let request = &self.effective.request;
+        let is_asked_for = !request.require.is_empty() || !request.addons.is_empty();
+        let failure = self.detection.toolkit.as_ref().err().filter(|_| is_asked_for);
+        finding.code.stage() == Stage::Run || failure.is_some_and(|failure| failure.message == finding.message)
     }
 
     /// Whether the prefix's variables were put into this shell, by a hook, `env` or `run`.

@@ -4,7 +4,10 @@ use camino::Utf8PathBuf;
 use cuda_shim_detect::{Source, Version};
 use serde::Serialize;
 
-use super::{DoctorContext, Finding, MergedFix, Severity};
+use super::checklist::{self, Check};
+use super::context::chosen;
+use super::short_paths::ShortPaths;
+use super::{DoctorContext, Finding, MergedFix, Severity, Stage};
 use crate::cli::report;
 use crate::probe::builds::Probe;
 
@@ -12,9 +15,13 @@ use crate::probe::builds::Probe;
 pub struct Diagnosis {
     format: u32,
     prefix: Option<Utf8PathBuf>,
+    /// The prefix's first package folder, for the text.
+    #[serde(skip)]
+    site_packages: Option<Utf8PathBuf>,
     toolkit: Option<Chosen>,
     driver: Option<Driver>,
     gpus: Vec<Gpu>,
+    checks: Vec<Check>,
     findings: Vec<Finding>,
     /// What ends all the findings that packages end, where there are several.
     merged: Option<MergedFix>,
@@ -29,6 +36,9 @@ struct Chosen {
     /// nvcc and the add-ons, for the text. `list --json` has every component.
     #[serde(skip)]
     highlights: Vec<[String; 3]>,
+    /// The line of evidence that names it.
+    #[serde(skip)]
+    evidence: String,
 }
 
 #[derive(Serialize)]
@@ -45,7 +55,8 @@ struct Gpu {
 }
 
 impl Diagnosis {
-    pub fn new(doctor: &DoctorContext, mut findings: Vec<Finding>, probes: Vec<Probe>) -> Self {
+    /// `stages` are those that were checked.
+    pub fn new(doctor: &DoctorContext, stages: &[Stage], mut findings: Vec<Finding>, probes: Vec<Probe>) -> Self {
         findings.sort_by_key(|finding| finding.severity);
         let toolkit = doctor.toolkit().map(|toolkit| {
             let shown =
@@ -56,6 +67,7 @@ impl Diagnosis {
                 version: toolkit.version.clone(),
                 source: toolkit.source.clone(),
                 highlights: highlights.collect(),
+                evidence: chosen(toolkit),
             }
         });
         let libraries = &doctor.driver_libraries;
@@ -66,8 +78,22 @@ impl Diagnosis {
         let gpus =
             doctor.gpus().iter().map(|gpu| Gpu { name: gpu.name.clone(), capability: gpu.capability.to_string() });
         let prefix = doctor.prefix.map(|prefix| prefix.path.clone());
-        let merged = MergedFix::of(&findings, doctor.installer().fix_command());
-        Self { format: report::JSON_FORMAT, merged, prefix, toolkit, driver, gpus: gpus.collect(), findings, probes }
+        let mut fix_command = doctor.installer().fix_command();
+        if !stages.contains(&Stage::Build) {
+            fix_command = fix_command.with(["--runtime-only"]);
+        }
+        Self {
+            format: report::JSON_FORMAT,
+            prefix,
+            site_packages: doctor.prefix.and_then(|prefix| prefix.site_packages.first().cloned()),
+            toolkit,
+            driver,
+            gpus: gpus.collect(),
+            checks: checklist::list(doctor, &findings, stages),
+            merged: MergedFix::of(&findings, fix_command),
+            findings,
+            probes,
+        }
     }
 
     /// A diagnosis that ended at its first finding.
@@ -85,21 +111,45 @@ impl Diagnosis {
             1 => format!("1 {}", severity.name()),
             count => format!("{count} {}s", severity.name()),
         });
-        let mut paragraphs = vec![report::table(&self.overview())];
-        paragraphs
-            .extend(self.findings.iter().map(|finding| MergedFix::shown(self.merged.as_ref(), finding).to_string()));
+        let mut paths = ShortPaths::default();
+        let mut paragraphs = vec![report::table(&self.overview(&mut paths)), checklist::text(&self.checks)];
+        paragraphs.extend(self.findings.iter().map(|finding| self.finding_text(finding, &paths)));
         paragraphs.extend(self.merged.iter().map(MergedFix::text));
         paragraphs.extend([report::table(&probes), counts.join(", ") + "\n"]);
         paragraphs.retain(|paragraph| !paragraph.is_empty());
         paragraphs.join("\n")
     }
 
-    fn overview(&self) -> Vec<[String; 3]> {
-        let mut rows =
-            Vec::from_iter(self.prefix.iter().map(|path| ["prefix".into(), String::new(), path.to_string()]));
+    /// A fix keeps its paths whole, since it is there to be pasted.
+    fn finding_text(&self, finding: &Finding, paths: &ShortPaths) -> String {
+        let mut shown = MergedFix::shown(self.merged.as_ref(), finding);
+        // Alone, it only repeats the overview.
+        if self.toolkit.as_ref().is_some_and(|toolkit| shown.evidence == [toolkit.evidence.as_str()]) {
+            shown.evidence.clear();
+        }
+        for line in shown.evidence.iter_mut().chain([&mut shown.message]) {
+            *line = paths.shorten(line);
+        }
+        shown.to_string()
+    }
+
+    /// Adds to `paths` each one that a row gives a name.
+    fn overview(&self, paths: &mut ShortPaths) -> Vec<[String; 3]> {
+        let mut rows = Vec::new();
+        for (name, path) in [("prefix", &self.prefix), ("packages", &self.site_packages)] {
+            if let Some(path) = path {
+                rows.push([name.into(), String::new(), paths.shorten(path.as_str())]);
+                paths.add(name, path);
+            }
+        }
         if let Some(toolkit) = &self.toolkit {
-            rows.push(["CUDA".into(), toolkit.version.to_string(), report::source(&toolkit.source)]);
-            rows.extend(toolkit.highlights.iter().cloned());
+            rows.push(["CUDA".into(), toolkit.version.to_string(), paths.shorten(&report::source(&toolkit.source))]);
+            if self.prefix.as_ref().is_none_or(|prefix| !toolkit.source.path.starts_with(prefix)) {
+                paths.add("CUDA", &toolkit.source.path);
+            }
+            for [name, version, path] in &toolkit.highlights {
+                rows.push([name.clone(), version.clone(), paths.shorten(path)]);
+            }
         }
         rows.extend(self.driver.iter().map(|driver| {
             let reach = driver.cuda.as_ref().map(|release| format!(" (for CUDA up to {release})"));

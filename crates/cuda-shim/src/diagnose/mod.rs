@@ -1,5 +1,6 @@
 //! Examines the machine, the prefix and the shell. Each file under `checks` is one family of findings.
 
+mod checklist;
 pub(crate) mod checks;
 pub mod cmake_cache;
 mod code;
@@ -9,6 +10,7 @@ mod finding;
 pub mod flags;
 mod merged;
 mod remedies;
+mod short_paths;
 
 pub(crate) use code::{FindingCode, Stage};
 pub(crate) use context::DoctorContext;

@@ -5,7 +5,7 @@ use cuda_shim_detect::machine::COMPILER_DIR;
 use cuda_shim_detect::remedy::{Remedy, Step, known_releases};
 use cuda_shim_detect::{Choice, Prefix, ProblemKind, Version};
 
-use crate::diagnose::{DoctorContext, Finding, Severity, Stage, checks};
+use crate::diagnose::{DoctorContext, Finding, Severity, checks};
 use crate::resolve::context::CommandContext;
 use crate::resolve::request::EffectiveRequest;
 
@@ -47,12 +47,7 @@ impl FixPlan {
 
         let mut findings = checks::of_environment(&doctor);
         if runtime_only {
-            let request = &effective.request;
-            let is_asked_for = !request.require.is_empty() || !request.addons.is_empty();
-            let failure = doctor.detection.toolkit.as_ref().err().filter(|_| is_asked_for);
-            findings.retain(|it| {
-                it.code.stage() == Stage::Run || failure.is_some_and(|failure| failure.message == it.message)
-            });
+            findings.retain(|finding| doctor.matters_at_run_time(finding));
         }
         let mut plan = Self::from_findings(findings);
         if !runtime_only {

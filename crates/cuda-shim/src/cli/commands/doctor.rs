@@ -8,7 +8,7 @@ use cuda_shim_detect::detection::DetectOptions;
 use crate::cli::args::{PrefixArg, Selection};
 use crate::cli::failure::Result;
 use crate::cli::report;
-use crate::diagnose::{Diagnosis, DoctorContext, Finding, FindingCode, Severity, checks};
+use crate::diagnose::{Diagnosis, DoctorContext, Finding, FindingCode, Severity, Stage, checks};
 use crate::probe::builds;
 use crate::resolve::context::CommandContext;
 
@@ -16,6 +16,9 @@ use crate::resolve::context::CommandContext;
 pub struct DoctorArgs {
     #[command(flatten)]
     prefix: PrefixArg,
+    /// Check only what running programs needs, and nothing that only builds do
+    #[arg(long)]
+    runtime_only: bool,
     /// Also build and run small programs with nvcc, CMake and pkg-config, and a kernel where there is a GPU
     #[arg(long)]
     build: bool,
@@ -46,6 +49,10 @@ fn diagnose(args: &DoctorArgs) -> Result<Diagnosis> {
         DoctorContext::examine(&context, context.effective_request(&args.selection)?, DetectOptions::default());
     let mut findings = checks::all(&doctor);
     findings.extend(context.trust.note().map(|note| Finding::new(FindingCode::NotAsked, Severity::Note, note)));
+    let stages: &[Stage] = if args.runtime_only { &[Stage::Run] } else { &[Stage::Build, Stage::Run] };
+    if args.runtime_only {
+        findings.retain(|finding| doctor.matters_at_run_time(finding));
+    }
     let probes = if args.build { builds::run_all(&doctor, &mut findings) } else { Vec::new() };
-    Ok(Diagnosis::new(&doctor, findings, probes))
+    Ok(Diagnosis::new(&doctor, stages, findings, probes))
 }

@@ -9,7 +9,7 @@ pub mod files;
 mod headers;
 pub mod host_compiler;
 mod libraries;
-mod packages;
+pub mod packages;
 mod sublibraries;
 mod variables;
 mod wheels;

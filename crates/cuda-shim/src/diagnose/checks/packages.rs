@@ -8,11 +8,7 @@ use cuda_shim_detect::{Choice, Origin, Prefix, Requirement, Version};
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
 
 pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
-    // A loader that does not find even the C library by the usual means, such as Nix's, cannot be predicted.
-    let has_usual_loader = doctor.loader.find("libc.so.6").is_some() || doctor.host.system_path("/") != "/";
-    let Some(prefix) = doctor.prefix.filter(|_| has_usual_loader && !doctor.host.platform().is_windows()) else {
-        return Vec::new();
-    };
+    let Some(prefix) = doctor.prefix.filter(|_| reason_to_skip(doctor).is_none()) else { return Vec::new() };
     let check = PackageCheck { doctor, prefix, installed: distributions::installed(prefix) };
     let mut findings = Vec::new();
     for needs in &doctor.package_needs {
@@ -29,6 +25,20 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
         findings.extend(optional_libraries(needs, &optional));
     }
     findings
+}
+
+/// Why the packages' needs cannot be checked here.
+pub fn reason_to_skip(doctor: &DoctorContext) -> Option<&'static str> {
+    if doctor.prefix.is_none() {
+        Some("no prefix")
+    } else if doctor.host.platform().is_windows() {
+        Some("their DLLs are not read")
+    } else if doctor.host.system_path("/") == "/" && doctor.loader.find("libc.so.6").is_none() {
+        // Nix's loader, for one, does not find even the C library by the usual means.
+        Some("this system's loader cannot be predicted")
+    } else {
+        None
+    }
 }
 
 struct PackageCheck<'a> {
