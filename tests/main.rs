@@ -8,6 +8,7 @@ mod choosing;
 mod compiler;
 mod config;
 mod doctor;
+mod fix;
 mod hooks;
 mod install;
 mod needs;

@@ -41,8 +41,8 @@ fn nvcc_and_cmake_use_an_accepted_compiler_without_being_told() {
 #[test]
 fn with_no_accepted_compiler_the_package_is_named_and_nvccs_check_stays_on() {
     let (fixture, _) = wheels_accepting(5);
-    fixture.scratch.install(&fixture.prefix).succeeds().says("sudo apt install g++-5");
-    fixture.report().finds("error", "host-compiler-rejected").names("gcc up to 5").suggests("sudo apt install g++-5");
+    fixture.scratch.install(&fixture.prefix).succeeds().says("cuda-shim fix");
+    fixture.report().finds("error", "host-compiler-rejected").names("gcc up to 5").suggests("cuda-shim fix");
     fixture.scratch.activated(&fixture.prefix, "nvcc -c -x cu /dev/null").exits(1).says("unsupported GNU version");
 }
 
@@ -88,7 +88,7 @@ fn a_glibc_that_clashes_with_the_real_headers_is_an_error() {
     glibc(&wheels, 41);
     wheels.report().lacks("glibc-too-new");
     glibc(&wheels, 42);
-    wheels.report().finds("error", "glibc-too-new").names("rsqrt").suggests("nvidia-cuda-nvcc==13.2.*");
+    wheels.report().finds("error", "glibc-too-new").names("rsqrt").suggests("cuda-shim fix");
     let header = wheels.wheel("cu13/include/crt/math_functions.h");
     files::write(&header, files::read(&header).replace("rsqrt(double x);", "rsqrt(double x) noexcept(true);"));
     wheels.report().lacks("glibc-too-new");

@@ -7,6 +7,7 @@ mod circular;
 mod compiler;
 mod cost;
 mod doctor;
+mod fix;
 mod install;
 mod layouts;
 mod libraries;

@@ -1,1 +1,6 @@
 //! Every command gives one answer about one state of the machine.
+
+mod agreement;
+mod joining;
+mod requests;
+mod trust;

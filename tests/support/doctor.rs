@@ -59,11 +59,12 @@ impl DoctorFixture {
         Report::of(self.scratch.activated(&self.prefix, &format!("{{ :\n{setup}\n}} >&2\ncuda-shim doctor --json")))
     }
 
-    /// Asserts that `setup` leads to a finding, and that pasting its fix ends it.
+    /// Asserts that `setup` leads to a finding, and that pasting its fix ends it and brings no other.
     #[track_caller]
     pub fn assert_mended(&self, setup: &str, severity: &str, code: &str) -> Finding {
-        let finding = self.report_after(setup).finds(severity, code);
-        self.report_after(&format!("{setup}\n{}", finding.fix)).lacks(code);
+        let before = self.report_after(setup);
+        let finding = before.finds(severity, code);
+        self.report_after(&format!("{setup}\n{}", finding.fix)).lacks(code).has_nothing_new_since(&before);
         finding
     }
 
@@ -114,6 +115,15 @@ impl Report {
         assert!(severity != "error" || found["fix"].is_string(), "an error has no fix: {found}");
         let fix = found["fix"].as_str().unwrap_or_default().to_owned();
         Finding { text: format!("{} {}", found["message"], found["evidence"]), fix }
+    }
+
+    /// Asserts that each error or warning was in the earlier report too. That `install` or activation is due is no fault.
+    #[track_caller]
+    pub fn has_nothing_new_since(&self, earlier: &Self) {
+        let known = [earlier.codes("error"), earlier.codes("warning"), vec!["not-activated", "stale-files"]].concat();
+        let mut new = [self.codes("error"), self.codes("warning")].concat();
+        new.retain(|code| !known.contains(code));
+        assert!(new.is_empty(), "the fix brought {new:?}\n{}", self.outcome);
     }
 
     #[track_caller]

@@ -20,8 +20,13 @@ fn another_cudnn_on_the_library_path_is_an_error() {
 
 #[test]
 fn an_older_toolkit_library_is_an_error_and_a_newer_one_a_warning() {
-    for (chosen, other, severity) in [("conda129", "conda124", "error"), ("conda124", "conda129", "warning")] {
-        let setup = library_path(&lab::piece(other).join(TARGET).join("lib"));
+    // conda's LDFLAGS give programs an RPATH, which comes before LD_LIBRARY_PATH.
+    for (chosen, other, flags, severity) in [
+        ("conda129", "conda124", "unset LDFLAGS", "error"),
+        ("conda129", "conda124", "", "warning"),
+        ("conda124", "conda129", "", "warning"),
+    ] {
+        let setup = format!("{flags}\n{}", library_path(&lab::piece(other).join(TARGET).join("lib")));
         DoctorFixture::real(chosen).assert_mended(&setup, severity, "shadowed-library").names("libcudart.so.12");
     }
 }

@@ -7,14 +7,14 @@ use crate::support::{Prefix, files, lab};
 #[test]
 fn a_part_missing_from_real_wheels_is_named_with_its_wheel() {
     for (path, severity, code, wheel) in [
-        ("cu13/include/crt", "error", "missing-part", "nvidia-cuda-crt==13.0.*"),
-        ("cu13/include/cccl", "error", "missing-part", "nvidia-cuda-cccl 'cuda-toolkit[cccl]==13.0.*'"),
-        ("cu13/nvvm/libdevice", "error", "missing-part", "nvidia-nvvm==13.0.*"),
-        ("cu13/lib/libnvrtc-builtins.so.13.0", "error", "missing-part", "nvidia-cuda-nvrtc==13.0.*"),
-        ("cu13/bin/ptxas", "error", "missing-part", "nvidia-cuda-nvcc==13.0.*"),
-        ("cu13/lib/libcudart_static.a", "error", "missing-part", "nvidia-cuda-runtime==13.0.*' --force-reinstall"),
-        ("cu13/bin/nvcc", "warning", "missing-nvcc", "nvidia-cuda-nvcc==13.0.*"),
-        ("cudnn/include", "warning", "incomplete-addon", "nvidia-cudnn-cu13"),
+        ("cu13/include/crt", "error", "missing-part", "nvidia-cuda-crt==13.0.88"),
+        ("cu13/include/cccl", "error", "missing-part", "nvidia-cuda-cccl==13.0.85"),
+        ("cu13/nvvm/libdevice", "error", "missing-part", "nvidia-nvvm==13.0.88"),
+        ("cu13/lib/libnvrtc-builtins.so.13.0", "error", "missing-part", "nvidia-cuda-nvrtc==13.0.88"),
+        ("cu13/bin/ptxas", "error", "missing-part", "nvidia-cuda-nvcc==13.0.88"),
+        ("cu13/lib/libcudart_static.a", "error", "missing-part", "nvidia-cuda-runtime==13.0.96 --force-reinstall"),
+        ("cu13/bin/nvcc", "warning", "missing-nvcc", "nvidia-cuda-nvcc==13.0.88"),
+        ("cudnn/include", "warning", "incomplete-addon", "nvidia-cudnn-cu13==9.29.0.40"),
     ] {
         let fixture = DoctorFixture::real("wheels13");
         files::remove(fixture.wheel(path));
@@ -74,7 +74,7 @@ fn real_add_ons_of_another_major_are_errors() {
             .report()
             .finds("error", "wrong-major")
             .names("CUDA 13")
-            .suggests(&format!("nvidia-{name}-cu12 --force-reinstall"));
+            .suggests(&format!("install nvidia-{name}-cu12"));
     }
 }
 

@@ -15,8 +15,10 @@ pub(crate) struct Gap {
     pub(crate) supplier: &'static str,
     /// The component that does not work without it.
     pub(crate) breaks: &'static str,
-    /// What is missing, and what follows from that.
-    pub(crate) description: &'static str,
+    /// What is missing, in words.
+    pub(crate) missing: &'static str,
+    /// What follows from that.
+    pub(crate) effect: &'static str,
     /// Whether the rest of the supplier is there.
     is_damage: bool,
 }
@@ -35,34 +37,35 @@ pub(crate) fn gaps(context: &DetectContext, contents: &Contents) -> Vec<Gap> {
         contents.tool(&format!("{folder}/{}", context.host.platform().program(name))).is_none()
     };
     let mut gaps = Vec::new();
-    let mut add =
-        |supplier, breaks, description| gaps.push(Gap { supplier, breaks, description, is_damage: !lacks(supplier) });
+    let mut add = |supplier, breaks, missing, effect| {
+        gaps.push(Gap { supplier, breaks, missing, effect, is_damage: !lacks(supplier) })
+    };
     if lacks("cudart") {
-        add("cudart", "nvcc", "cudart, so only the driver API can be used");
+        add("cudart", "nvcc", "cudart", "only the driver API can be used");
     }
     if lacks("crt") {
-        add("crt", "nvcc", "crt/host_config.h, so cuda_runtime.h does not compile");
+        add("crt", "nvcc", "crt/host_config.h", "cuda_runtime.h does not compile");
     }
     // From CUDA 12 on, cuda_fp16.h includes CCCL's nv/target.
     if lacks("cccl") {
-        add("cccl", "nvcc", "CCCL, so Thrust, CUB and libcu++ (which cuda_fp16.h needs) do not compile");
+        add("cccl", "nvcc", "CCCL", "Thrust, CUB and libcu++ (which cuda_fp16.h needs) do not compile");
     }
     if contents.nvcc.is_some() {
         if lacks("nvvm") || lacks_tool("nvvm/bin", "cicc") {
-            add("nvvm", "nvcc", "libdevice or cicc, so nvcc compiles no kernel");
+            add("nvvm", "nvcc", "libdevice or cicc", "nvcc compiles no kernel");
         }
         if lacks_tool("bin", "ptxas") {
-            add("nvcc", "nvcc", "ptxas, so nvcc compiles no kernel");
+            add("nvcc", "nvcc", "ptxas", "nvcc compiles no kernel");
         }
         // nvcc links every program to it unless told otherwise.
         if !lacks("cudart") && contents.library("cudart_static").is_none() {
-            add("cudart", "nvcc", "the static runtime, so nvcc links no program");
+            add("cudart", "nvcc", "the static runtime", "nvcc links no program");
         }
     }
     // NVRTC opens this library by name, so nothing else notices its absence.
     let has_shared_nvrtc = contents.library("nvrtc").is_some_and(|library| !library.is_static());
     if has_shared_nvrtc && contents.library("nvrtc-builtins").is_none() {
-        add("nvrtc", "nvrtc", "libnvrtc-builtins, so NVRTC loads but compiles nothing");
+        add("nvrtc", "nvrtc", "libnvrtc-builtins", "NVRTC loads but compiles nothing");
     }
     gaps
 }
@@ -114,9 +117,13 @@ fn unmet_among<'c>(
         let mut needs: Vec<Need> = gaps.iter().filter_map(|gap| gap.need(context)).collect();
         if !is_present(spec, asked, &contents.components, &contents.libraries) {
             needs.insert(0, Need::named(spec, asked));
+            // One library's package need not bring the rest of its component.
+            if contents.component(&spec.name).is_none() {
+                needs.insert(0, Need::new(spec, Reason::Missing));
+            }
             unmet.push(Unmet { what: asked.to_owned(), needs });
         } else if let Some(gap) = gaps.first() {
-            unmet.push(Unmet { what: format!("a working {asked} (it lacks {})", gap.description), needs });
+            unmet.push(Unmet { what: format!("{} for {asked}", gap.missing), needs });
         }
     }
     unmet

@@ -97,7 +97,7 @@ fn of_nvidia(need: &Need, release: &Version, manager: &Manager, wants_whole_tool
         // cuDNN 8's packages carry the CUDA release in their version, and 9's in their name.
         let is_cudnn_8 =
             spec.name == "cudnn" && need.version.and_then(Requirement::lowest).is_some_and(|it| it.major() == 8);
-        let names = if is_cudnn_8 { "libcudnn8=*+cuda{major}.* libcudnn8-dev=*+cuda{major}.*" } else { listed };
+        let names = if is_cudnn_8 { "libcudnn8=*+cuda{major}.? libcudnn8-dev=*+cuda{major}.?" } else { listed };
         names.replace("{major}", &release.major().to_string())
     } else {
         let name = if wants_whole_toolkit { "cuda-toolkit" } else { name_in_release(listed, release) };

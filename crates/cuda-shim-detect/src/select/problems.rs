@@ -54,7 +54,7 @@ fn of_gaps(context: &DetectContext, chosen: &ToolkitCandidate, is_reported: impl
     let problem = |gap: Gap| {
         let source = chosen.contents.component(gap.supplier).map_or(&chosen.source, |component| &component.source);
         let remedy = context.installer.provide(gap.need(context).as_slice(), &release, Some(source));
-        Problem::new(ProblemKind::MissingPart, format!("{} lacks {}", chosen.name(), gap.description))
+        Problem::new(ProblemKind::MissingPart, format!("{} lacks {}, so {}", chosen.name(), gap.missing, gap.effect))
             .with_remedy(remedy)
     };
     gaps(context, &chosen.contents).into_iter().filter(is_reported).map(problem).collect()

@@ -1,6 +1,7 @@
 //! Runs a plan's steps with the package managers' own progress, and keeps account of what was done.
 
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -8,6 +9,8 @@ use std::{io, thread};
 use cuda_shim_detect::probe::child::wait_within;
 use cuda_shim_detect::remedy::{CommandLine, Step};
 use cuda_shim_detect::{Host, Prefix};
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
 
 use super::compiler_dir;
 use super::plan::describe;
@@ -21,18 +24,17 @@ const GRACE: Duration = Duration::from_secs(30);
 /// The status that shells give a command that Ctrl-C ended.
 const INTERRUPTED_STATUS: u8 = 130;
 
-static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
 pub struct Runner<'a> {
     pub(super) host: &'a Host,
     pub(super) prefix: &'a Prefix,
     /// The steps that have succeeded, in words.
     done: Vec<String>,
+    is_interrupted: Arc<AtomicBool>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(host: &'a Host, prefix: &'a Prefix) -> Self {
-        Self { host, prefix, done: Vec::new() }
+        Self { host, prefix, done: Vec::new(), is_interrupted: Arc::default() }
     }
 
     /// Whether any package was installed.
@@ -43,8 +45,11 @@ impl<'a> Runner<'a> {
     /// Takes the steps in order. A failure says what was done and what was not.
     pub fn run(&mut self, steps: &[Step]) -> Result<()> {
         // Ctrl-C reaches the package manager too. This process outlives it, to clean up and report.
-        // A second call fails only because the handler is set already.
-        ctrlc::set_handler(|| IS_INTERRUPTED.store(true, Ordering::SeqCst)).ok();
+        // A second Ctrl-C ends it at once.
+        if !self.has_changed_anything() {
+            flag::register_conditional_shutdown(SIGINT, INTERRUPTED_STATUS.into(), self.is_interrupted.clone())?;
+            flag::register(SIGINT, self.is_interrupted.clone())?;
+        }
         for (index, step) in steps.iter().enumerate() {
             let description = describe(step, self.prefix);
             report::line(&format!("\n[{}/{}] {description}", index + 1, steps.len()));
@@ -89,8 +94,8 @@ impl<'a> Runner<'a> {
             Failure::machine(format!("cannot run {program}: {error}"))
                 .with_fix(format!("install {program}, or put it on PATH"))
         })?;
-        let status = wait(child)?;
-        if IS_INTERRUPTED.load(Ordering::SeqCst) {
+        let status = wait(child, &self.is_interrupted)?;
+        if self.is_interrupted.load(Ordering::SeqCst) {
             return Err(Failure { status: INTERRUPTED_STATUS, ..Failure::machine("interrupted") });
         }
         let failure = match status {
@@ -103,9 +108,9 @@ impl<'a> Runner<'a> {
 }
 
 /// `None` if the program had to be killed.
-fn wait(mut child: Child) -> io::Result<Option<ExitStatus>> {
+fn wait(mut child: Child, is_interrupted: &AtomicBool) -> io::Result<Option<ExitStatus>> {
     let started = Instant::now();
-    while !IS_INTERRUPTED.load(Ordering::SeqCst) {
+    while !is_interrupted.load(Ordering::SeqCst) {
         if let Some(status) = child.try_wait()? {
             return Ok(Some(status));
         }

@@ -61,7 +61,7 @@ pub(super) fn reinstall(manager: &Manager, packages: &[Package]) -> CommandLine 
     }
 }
 
-/// apt and dnf match a version pattern. zypper has none, and takes the newest.
+/// apt and dnf match a version pattern, which for apt must not end in `*`. zypper has none, and takes the newest.
 fn spelled(manager: &Manager, package: &Package) -> String {
     match manager {
         Manager::Apt => package.to_string(),

@@ -12,6 +12,7 @@ use crate::resolve::context::CommandContext;
 use crate::resolve::files::this_program;
 use crate::resolve::mixing;
 use crate::resolve::output_dir::{self, Refresh};
+use crate::resolve::request::typed_path;
 
 pub fn env(args: &EnvArgs) -> Result<()> {
     Ok(print_script(&if args.undo { undo(args)? } else { activate(args)? })?)
@@ -50,7 +51,7 @@ fn undo(args: &EnvArgs) -> Result<Vec<u8>> {
     let host = Host::current();
     let mut script = EnvScript::new(args.format, &host);
     script.programs.extend(this_program());
-    let named = args.prefix.prefix.as_ref().map(|path| host.absolute(path));
+    let named = args.prefix.prefix.as_ref().map(|path| typed_path(path, &host)).transpose()?;
     if let (None, Some(latest)) = (&named, script.undo_latest()?) {
         return Ok(latest);
     }

@@ -6,6 +6,7 @@ use cuda_shim_render::apply::{Changes, Installation, Lock};
 use crate::cli::args::PrefixArg;
 use crate::cli::failure::Result;
 use crate::cli::report;
+use crate::remedy::compiler_dir;
 use crate::resolve::context::CommandContext;
 
 pub fn uninstall(prefix: &PrefixArg) -> Result<()> {
@@ -13,15 +14,19 @@ pub fn uninstall(prefix: &PrefixArg) -> Result<()> {
     let context =
         if prefix.prefix.is_some() { CommandContext::without_config(prefix)? } else { CommandContext::open(prefix)? };
     let path = &context.needed_prefix("uninstall")?.path;
-    let changes = if path.exists() {
+    let (mut changes, mut had_compiler) = (Changes::default(), false);
+    if path.exists() {
         let lock = Lock::wait(path)?;
-        Installation::read(path)?.uninstall(&context.host, &lock)?
-    } else {
-        Changes::default()
-    };
+        let installation = Installation::read(path)?;
+        had_compiler = compiler_dir::remove(path)?;
+        changes = installation.uninstall(&context.host, &lock)?;
+        if had_compiler {
+            compiler_dir::remove_empty_parent(path);
+        }
+    }
 
     changes.kept.iter().for_each(|kept| report::kept(path, kept, false));
-    if changes.steps.is_empty() {
+    if changes.steps.is_empty() && !had_compiler {
         report::line(&format!("Nothing of cuda-shim's is in {path}."));
     } else {
         report::line(&format!("Uninstalled from {path}."));

@@ -1,6 +1,5 @@
 //! A temporary folder with the probes' sources, and the variables that activation would give.
 
-use std::collections::BTreeMap;
 use std::process::Command;
 use std::time::Duration;
 
@@ -116,7 +115,7 @@ impl<'a> ProbeDir<'a> {
     }
 
     fn step(&self, mut command: Command, name: &str, arguments: &[&str], limit: Duration) -> Result<String, Stop> {
-        command.args(arguments).env_clear().envs(self.host.variables()).current_dir(&self.folder);
+        command.args(arguments).env_clear().envs(self.host.os_variables()).current_dir(&self.folder);
         let output = match child::output_within(&mut command, limit) {
             Ok(Some(output)) if output.status.success() => {
                 return Ok(String::from_utf8_lossy(&output.stdout).trim().into());
@@ -134,11 +133,11 @@ impl<'a> ProbeDir<'a> {
 
 /// This machine, with the variables that `operations` leave.
 fn activated(doctor: &DoctorContext, operations: &[Operation]) -> Host {
-    let inherited = doctor.host.variables().map(|(name, value)| (name.to_owned(), Some(value.to_owned())));
-    let mut variables: BTreeMap<_, _> = inherited.collect();
-    variables.extend(activation::variables(doctor.command.prefix_path(), operations, doctor.host));
-    let set = variables.into_iter().filter_map(|(name, value)| Some((name, value?)));
-    Host::new(set, doctor.host.working_folder())
+    let mut host = doctor.host.clone();
+    for (name, value) in activation::os_variables(doctor.command.prefix_path(), operations, doctor.host) {
+        host.set_variable(&name, value);
+    }
+    host
 }
 
 /// The lines from the first complaint on. Without one, the last lines.

@@ -1,0 +1,82 @@
+//! The packages that remedies name, where no real manager can be asked here.
+
+use crate::support::doctor::Report;
+use crate::support::made_up::{MockDriver, Part, Toolkit};
+use crate::support::{Scratch, files};
+
+/// The fix that `list` prints for these flags.
+fn fix_for(scratch: &Scratch, flags: &[&str]) -> String {
+    let listed = scratch.shim(["list", "--json"]).args(flags).exits(1).json();
+    listed["error"]["fix"].as_str().unwrap().split("  #").next().unwrap().to_owned()
+}
+
+#[test]
+fn each_distribution_gets_its_own_manager_and_names() {
+    for (os_release, profiler, nccl) in [
+        (
+            "ID=ubuntu\nID_LIKE=debian",
+            "apt install cuda-profiler-api-12-4",
+            "apt install 'libnccl2=*+cuda12.?' 'libnccl-dev=*+cuda12.?'",
+        ),
+        (
+            "ID=\"rocky\"\nID_LIKE=\"rhel fedora\"",
+            "dnf install cuda-profiler-api-12-4",
+            "dnf install 'libnccl-devel-*+cuda12.?'",
+        ),
+        (
+            "ID=\"opensuse-leap\"\nID_LIKE=\"suse opensuse\"",
+            "zypper install cuda-profiler-api-12-4",
+            "zypper install libnccl-devel",
+        ),
+        ("ID=manjaro\nID_LIKE=arch", "pacman -S cuda", "pacman -S nccl"),
+    ] {
+        let scratch = Scratch::new();
+        Toolkit::new("12.4").system(&scratch.sysroot());
+        files::write(scratch.sysroot().join("etc/os-release"), os_release);
+        assert_eq!(fix_for(&scratch, &["--require", "profiler"]), format!("sudo {profiler}"));
+        assert_eq!(fix_for(&scratch, &["--require", "nccl"]), format!("sudo {nccl}"));
+    }
+}
+
+#[test]
+fn nvidias_names_follow_the_release() {
+    for (release, missing, flags, expected) in [
+        ("12.1", Part::Crt, ["--require", "crt"], "cuda-nvcc-12-1"),
+        ("12.2", Part::Crt, ["--require", "crt"], "cuda-crt-12-2"),
+        ("13.3", Part::Cccl, ["--require", "cccl"], "cccl-13-3"),
+        ("12.4", Part::Stubs, ["--require", "cufilt"], "cuda-cuxxfilt-12-4"),
+        ("12.4", Part::Stubs, ["--cudnn", "8"], "'libcudnn8=*+cuda12.?' 'libcudnn8-dev=*+cuda12.?'"),
+        ("12.4", Part::Stubs, ["--cudnn", "9"], "cudnn9-cuda-12"),
+    ] {
+        let scratch = Scratch::new();
+        Toolkit::new(release).without(missing).system(&scratch.sysroot());
+        assert_eq!(fix_for(&scratch, &flags), format!("sudo apt install {expected}"));
+    }
+}
+
+#[test]
+fn debian_is_not_sent_to_a_package_that_lacks_the_library() {
+    let scratch = Scratch::new();
+    Toolkit::new("11.8").debian(&scratch.sysroot());
+    assert_eq!(fix_for(&scratch, &["--require", "cufft"]), "sudo apt install nvidia-cuda-dev");
+    assert_eq!(fix_for(&scratch, &["--require", "cutensor"]), "sudo apt install cutensor-cuda-11");
+    assert_eq!(fix_for(&scratch, &["--require", "nvjitlink"]), "nvJitLink began with CUDA 12.0; pass --cuda '>=12.0'");
+}
+
+#[test]
+fn a_release_that_is_installed_already_is_switched_to() {
+    for (driver, code) in
+        [(MockDriver::new(12070, &[86]), "driver-too-old"), (MockDriver::new(13000, &[61]), "gpu-too-old")]
+    {
+        let scratch = Scratch::new();
+        let prefix = scratch.venv("env");
+        for release in ["12.4", "13.0"] {
+            Toolkit::new(release).system(&scratch.sysroot());
+        }
+        driver.system(&scratch);
+        scratch.install(&prefix).args(["--arch", "80"]).succeeds().prints("13.0.99");
+        let doctor = || Report::of(scratch.activated(&prefix, "cuda-shim doctor --json"));
+        scratch.bash(&doctor().finds("error", code).suggests("--arch 80").fix).succeeds();
+        assert_eq!(doctor().json["findings"], serde_json::json!([]));
+    }
+}

@@ -1,0 +1,70 @@
+//! What flags ask for.
+
+use crate::support::made_up::{AddOn, Toolkit};
+use crate::support::{Scratch, Snapshot, files};
+
+#[test]
+fn require_alone_keeps_the_last_installs_choices() {
+    let scratch = Scratch::new();
+    let prefix = scratch.venv("env");
+    for release in ["12.4", "13.0"] {
+        Toolkit::new(release).system(&scratch.sysroot());
+    }
+    AddOn::cudnn("9.1.0").for_cuda(12).wheel(&prefix);
+    scratch.install(&prefix).args(["--cuda", "12", "--arch", "80", "--require", "cublas"]).succeeds();
+    scratch.install(&prefix).args(["--require", "cudnn"]).succeeds().prints("12.4.99");
+    scratch.activated(&prefix, r#"echo "[$CUDAARCHS]""#).succeeds().prints("[80]");
+    let manifest = files::read(prefix.manifest());
+    assert!(manifest.contains(r#"require = ["cublas", "cudnn"]"#), "{manifest}");
+
+    scratch.install(&prefix).succeeds().prints("13.0.99");
+}
+
+#[test]
+fn a_tilde_that_the_shell_left_is_the_home_folder() {
+    let scratch = Scratch::new();
+    let toolkit = Toolkit::new("12.4").nvidia(scratch.home().join("cuda"));
+    let work = Snapshot::of(scratch.work());
+    scratch.shim(["install", "--prefix=~/env", "--cuda=~/cuda"]).succeeds().prints(toolkit);
+    assert!(scratch.home().join("env/lib/cuda-shim/manifest.toml").exists());
+    scratch.shim(["install", "--prefix=~someone/env"]).exits(2).says("write the full path");
+    scratch.shim(["uninstall", "--prefix=~/env"]).succeeds().says("Uninstalled");
+    work.assert_untouched();
+}
+
+#[test]
+fn nvidias_release_number_counts_where_a_record_states_it() {
+    let scratch = Scratch::new();
+    let (venv, conda) = (scratch.made_up_venv("venv"), scratch.made_up_conda("conda"));
+    let list = |prefix, version| scratch.shim_in(prefix, "list").args(["--cuda", version]);
+    list(&venv, "13.0.2")
+        .exits(1)
+        .says("no record says which of NVIDIA's updates")
+        .says("--cuda 13.0, or --cuda 13.0.99");
+    for version in ["13.0", "13.0.99"] {
+        list(&venv, version).succeeds();
+    }
+
+    files::write(venv.site_packages().join("cuda_toolkit-13.0.2.dist-info/METADATA"), "");
+    for version in ["13.0.2", "<=13.0.2", "13.0.99"] {
+        list(&venv, version).succeeds();
+    }
+    list(&venv, ">=13.0.3").exits(1).says("found 13.0.2 in");
+
+    files::write(conda.join("conda-meta/cuda-toolkit-12.4.1-h0_0.json"), "{}");
+    list(&conda, "12.4.1").succeeds();
+    let system = Toolkit::new("12.6").system(&scratch.sysroot());
+    files::write(system.join("version.json"), r#"{"cuda": {"name": "CUDA SDK", "version": "12.6.3"}}"#);
+    list(&venv, "12.6.3").succeeds().prints(system);
+}
+
+#[test]
+fn a_compiler_that_never_answers_does_not_hang_install() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_venv("env");
+    files::executable(prefix.join("bin/gcc"), "#!/bin/sh\nexec sleep 600 >&- 2>&-\n");
+    files::executable(prefix.join("bin/g++"), "#!/bin/sh\n");
+    let outcome =
+        scratch.command("timeout").args(["120", "cuda-shim", "install", "--prefix", prefix.as_str()]).succeeds();
+    outcome.says("nvcc will use gcc");
+}
