@@ -50,7 +50,7 @@ fn the_default_stays_or_the_best_accepted_compiler_replaces_it() {
         (&[default, (toolset, 12), ("usr/bin/clang++-16", 16)], toolset),
         (&[default, ("usr/bin/clang++", 17), ("usr/bin/clang++-16", 16)], "usr/bin/clang++-16"),
         (&[(conda, 12)], conda),
-        (&[default, ("usr/bin/g++-12", 14)], "install gxx_linux-64=12 or g++-12"),
+        (&[default, ("usr/bin/g++-12", 14)], "install gxx_linux-64<13 or g++-12"),
         (&[], "install gxx_linux-64 or g++"),
     ] {
         assert_eq!(Machine::with(compilers).outcome(Platform::current()), expected, "{compilers:?}");

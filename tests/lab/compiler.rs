@@ -73,7 +73,7 @@ fn condas_own_compiler_is_mended_with_a_conda_package() {
     let fixture = DoctorFixture::real("conda129");
     write_limits(&fixture.prefix.join(TARGET).join("include/crt/host_config.h"), 13, 16);
     let finding = fixture.report_after("").finds("error", "host-compiler-rejected");
-    finding.names("NVCC_PREPEND_FLAGS").suggests("gxx_linux-64=13");
+    finding.names("NVCC_PREPEND_FLAGS").suggests("gxx_linux-64<14");
 }
 
 #[test]

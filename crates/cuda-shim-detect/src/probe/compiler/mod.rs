@@ -119,18 +119,19 @@ impl Verdict {
             Self::Missing => None,
             Self::Rejected { limits, .. } => limits.gcc,
         };
-        let pinned = |name: &str, sign: char| major.map_or(name.to_owned(), |major| format!("{name}{sign}{major}"));
         let conda = match platform.cpu {
             Cpu::X86_64 => "gxx_linux-64",
             Cpu::Aarch64 => "gxx_linux-aarch64",
             Cpu::Ppc64le => "gxx_linux-ppc64le",
         };
-        let mut apt = pinned("g++", '-');
+        // conda-forge's nvcc may take fewer versions than the header does, so its solver gets the choice.
+        let conda = major.map_or(conda.to_owned(), |major| format!("{conda}<{}", major.saturating_add(1)));
+        let mut apt = major.map_or("g++".to_owned(), |major| format!("g++-{major}"));
         if platform != Platform::current() {
             apt = format!("{apt}-{}", platform.multiarch().replace('_', "-"));
         }
         let gcc = format!("gcc{}", major.map(|major| major.to_string()).unwrap_or_default());
-        Some(Packages::new([&pinned(conda, '='), &apt, &format!("{gcc}-c++"), &gcc]))
+        Some(Packages::new([&conda, &apt, &format!("{gcc}-c++"), &gcc]))
     }
 }
 

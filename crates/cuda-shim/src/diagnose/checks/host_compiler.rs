@@ -136,7 +136,7 @@ fn glibc(doctor: &DoctorContext, toolkit: &Toolkit, limits: &Utf8Path, compiler:
         minor >= *since && text::read(&header).is_ok_and(|source| source.contains(&format!(" {function}(double x);")))
     };
     let (_, function, fixed_in) = GLIBC_CLASHES.into_iter().find(clashes)?;
-    let pin = Limits::read(limits).gcc.map(|major| format!("={major}")).unwrap_or_default();
+    let pin = Limits::read(limits).gcc.map(|major| format!("<{}", major.saturating_add(1))).unwrap_or_default();
     let message = format!(
         "glibc 2.{minor} is too new for CUDA {}'s headers: under any gcc, every .cu file fails with \"exception specification is incompatible\"",
         toolkit.version.release()
