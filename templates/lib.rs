@@ -7,3 +7,14 @@ pub fn get(name: &str) -> Option<&'static str> {
 
 /// The Python script that installs conda-forge's packages where the machine has no conda.
 pub const CREATE_ENVIRONMENT: &str = include_str!("python/create_environment.py");
+
+/// The `.pth` file that starts the Python hook.
+pub const PYTHON_HOOK_PTH: &str = include_str!("python/hook.pth");
+
+/// The Python hook's modules, by file name.
+pub const PYTHON_HOOK_MODULES: [(&str, &str); 4] = [
+    ("__init__.py", include_str!("python/hook/__init__.py")),
+    ("binary.py", include_str!("python/hook/binary.py")),
+    ("nvcc.py", include_str!("python/hook/nvcc.py")),
+    ("preload.py", include_str!("python/hook/preload.py")),
+];

@@ -13,6 +13,7 @@ mod layouts;
 mod libraries;
 mod packages;
 mod properties;
+mod python;
 mod released;
 mod routes;
 mod searches;

@@ -88,10 +88,11 @@ impl Scratch {
         self.venv_by(&lab::piece("tools").join("bin/python3"), name)
     }
 
-    /// A private copy of a lab piece that is a venv or a conda environment. Most files are hard links to the lab's,
-    /// so change them only through [`files`].
+    /// A private copy of a venv or a conda environment that is a lab piece, or `<piece>/<folder>`. Most files are hard
+    /// links to the lab's, so change them only through [`files`].
     pub fn clone_of(&self, piece: &str, name: &str) -> Prefix {
-        let original = Prefix(lab::piece(piece));
+        let (piece, folder) = piece.split_once('/').unwrap_or((piece, ""));
+        let original = Prefix(lab::piece(piece).join(folder).components().collect());
         if original.join("pyvenv.cfg").is_file() {
             let clone = self.venv_by(&original.join("bin/python"), name);
             clone_tree(&original.site_packages(), &clone.site_packages());

@@ -26,6 +26,10 @@ pub(crate) const LINK_ONLY: &str = "lib/cuda-shim/link-only";
 pub(crate) const TOOLKIT_RUNTIME: &str = "lib/cuda-shim/runtime/toolkit";
 /// Links to the add-ons' libraries, for `LD_LIBRARY_PATH`.
 pub(crate) const ADDON_RUNTIME: &str = "lib/cuda-shim/runtime/addons";
+/// The Python hook's package, from a package folder.
+pub(crate) const PYTHON_HOOK_PACKAGE: &str = "_cuda_shim_hook";
+/// Where Python keeps that package's bytecode, from a package folder.
+pub(crate) const PYTHON_HOOK_BYTECODE: &str = "_cuda_shim_hook/__pycache__";
 /// The hook of cuda-shim's conda package, which installs at the first activation.
 pub(crate) const PACKAGE_HOOK: &str = "etc/conda/activate.d/~cuda-shim-setup.sh";
 /// Tells that hook that the user has uninstalled.

@@ -16,6 +16,7 @@ use layouts::{LAYOUTS, per_component};
 pub(crate) use layouts::{Packager, packager, usual_places};
 pub use nvcc::is_generated;
 pub(crate) use search::Located;
+pub use search::TOOLKIT_VARIABLES;
 
 use crate::context::DetectContext;
 use crate::machine::real_path;

@@ -12,7 +12,7 @@ use crate::remedy::Remedy;
 use crate::{Choice, Origin, Problem, ProblemKind, Source};
 
 /// The variables that name a toolkit or its compiler.
-pub(super) const TOOLKIT_VARIABLES: [&str; 12] = [
+pub const TOOLKIT_VARIABLES: [&str; 12] = [
     "CUDA_HOME",
     "CUDA_PATH",
     "CUDAToolkit_ROOT",

@@ -5,8 +5,9 @@ use std::io;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::interpreter::{Interpreter, StandalonePython, python_in, pythons_on_path};
-use super::{distributions, python, real_path};
+use super::{python, real_path};
 use crate::formats::text;
+use crate::needs::has_cuda_package;
 use crate::{Host, Version};
 
 /// The toolkit root that cuda-shim makes, from its prefix.
@@ -14,6 +15,9 @@ pub const ROOT: &str = "lib/cuda-shim/toolkit";
 
 /// Where `cuda-shim fix` puts what only conda-forge has, from the prefix.
 pub const COMPILER_DIR: &str = "lib/cuda-shim/compiler";
+
+/// The variable in which the Python hook names its interpreter, which need not be on `PATH`.
+const HOOKS_INTERPRETER: &str = "_CUDA_SHIM_INTERPRETER";
 
 /// A conda environment, a venv or any other folder.
 #[derive(Clone, Debug)]
@@ -59,8 +63,9 @@ impl Prefix {
         }
         let folders = [prefix.program_folder(), host.system_path("/usr/local/bin"), host.system_path("/usr/bin")];
         let [own, local, system] = folders.map(|folder| python_in(&folder, host));
+        let caller = host.variable(HOOKS_INTERPRETER).map(Utf8PathBuf::from);
         let mut served = Vec::new();
-        for program in own.into_iter().chain(pythons_on_path(host)).chain(local).chain(system) {
+        for program in own.into_iter().chain(caller).chain(pythons_on_path(host)).chain(local).chain(system) {
             if let Some(Interpreter::Standalone(python)) = Interpreter::at(&program, host)
                 && python.prefixes().contains(&prefix.path)
             {
@@ -147,9 +152,7 @@ impl Prefix {
 
     /// Whether its Python has NVIDIA's wheels, or a package that needs CUDA.
     pub fn uses_cuda(&self) -> bool {
-        self.site_packages.iter().any(|folder| folder.join("nvidia").is_dir())
-            || self.torch_cuda().is_some()
-            || distributions::installed(self).iter().any(|package| names_cuda_build(&package.name))
+        self.site_packages.iter().any(|folder| folder.join("nvidia").is_dir()) || has_cuda_package(self)
     }
 
     /// The folders where its packages keep CUDA libraries of their own, as older PyTorch wheels do.
@@ -163,11 +166,6 @@ impl Prefix {
         let line = source.lines().find(|line| line.starts_with("cuda ") || line.starts_with("cuda:"))?;
         Version::leading(line.split(['\'', '"']).nth(1)?)
     }
-}
-
-/// Whether a package's name is like `cupy-cuda12x`, `cudf-cu13` or `onnxruntime-gpu`.
-fn names_cuda_build(name: &str) -> bool {
-    name.split('-').skip(1).any(|word| word == "gpu" || word.starts_with("cu1") || word.starts_with("cuda1"))
 }
 
 /// Resolves links in as much of `path` as exists.

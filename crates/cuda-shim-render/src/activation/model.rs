@@ -16,16 +16,19 @@ pub enum Activator {
     Venv,
     /// A conda hook.
     Conda,
+    /// The Python hook.
+    Python,
 }
 
 impl Activator {
-    pub(super) const ALL: [Self; 3] = [Self::Env, Self::Venv, Self::Conda];
+    pub(super) const ALL: [Self; 4] = [Self::Env, Self::Venv, Self::Conda, Self::Python];
 
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Env => "env",
             Self::Venv => "venv",
             Self::Conda => "conda",
+            Self::Python => "python",
         }
     }
 
@@ -49,7 +52,7 @@ impl FromStr for Activator {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let named = Self::ALL.into_iter().find(|activator| activator.name() == name);
-        named.ok_or_else(|| format!("`{name}` is not one of env, venv and conda"))
+        named.ok_or_else(|| format!("`{name}` is not one of env, venv, conda and python"))
     }
 }
 

@@ -277,7 +277,7 @@ impl<'a> State<'a> {
 }
 
 /// `list` without the first occurrence of each element of `ours`.
-fn without(list: &str, ours: &str) -> String {
+pub(super) fn without(list: &str, ours: &str) -> String {
     let mut elements: Vec<_> = list.split(SEPARATOR).collect();
     for element in ours.split(SEPARATOR).filter(|element| !element.is_empty()) {
         if let Some(index) = elements.iter().position(|other| *other == element) {

@@ -86,6 +86,9 @@ pub struct Manifest {
     format: i64,
     /// The prefix that the files were made for. A copied or moved prefix still has the old one here.
     pub prefix: Utf8PathBuf,
+    /// Whether `install` was given `--no-python-hook`.
+    #[serde(default, rename = "no-python-hook", skip_serializing_if = "std::ops::Not::not")]
+    pub declines_python_hook: bool,
     #[serde(flatten)]
     pub record: Record,
     pub(crate) owned: Owned,
@@ -98,18 +101,30 @@ struct End {}
 
 impl Manifest {
     pub(crate) fn new(prefix: &Utf8Path, record: Record, owned: Owned) -> Self {
-        Self { format: FORMAT, prefix: prefix.to_owned(), record, owned, end: Some(End {}) }
+        Self {
+            format: FORMAT,
+            prefix: prefix.to_owned(),
+            declines_python_hook: false,
+            record,
+            owned,
+            end: Some(End {}),
+        }
     }
 
-    /// What the last install of a prefix recorded. The long list of files is passed over.
+    /// What the last install of a prefix recorded.
     pub fn recorded(prefix: &Utf8Path) -> Result<Option<Record>> {
+        Ok(Self::without_files(prefix)?.map(|manifest| manifest.record_for(prefix)))
+    }
+
+    /// A prefix's manifest, with the long list of files passed over.
+    pub fn without_files(prefix: &Utf8Path) -> Result<Option<Self>> {
         let path = prefix.join(MANIFEST);
         let Some(mut text) = Self::text_at(&path)? else { return Ok(None) };
         let files = text.find(FILES_TABLE).map(|heading| heading + FILES_TABLE.len()).zip(text.rfind("\n[end]"));
         if let Some((start, end)) = files.filter(|(start, end)| start <= end) {
             text.drain(start..end);
         }
-        Ok(Some(Self::parse(&text, &path)?.record_for(prefix)))
+        Self::parse(&text, &path).map(Some)
     }
 
     pub(crate) fn read(path: &Utf8Path) -> Result<Option<Self>> {

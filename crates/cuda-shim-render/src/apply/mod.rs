@@ -103,7 +103,8 @@ impl Installation {
     /// What it takes to make the prefix hold `plan`. `force` moves other owners' files aside.
     pub fn changes(&self, plan: &Plan, record: &Record, force: bool) -> Result<Changes> {
         let mut changes = Changes::between(self, plan, force, true)?;
-        let manifest = Manifest::new(&self.prefix, record.clone(), changes.owned.clone());
+        let mut manifest = Manifest::new(&self.prefix, record.clone(), changes.owned.clone());
+        manifest.declines_python_hook = plan.declines_python_hook;
         if self.was_interrupted || self.manifest.as_ref() != Some(&manifest) {
             changes.manifest = Some(self.checked_text(MANIFEST, &manifest)?);
         }

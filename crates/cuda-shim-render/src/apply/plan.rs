@@ -59,6 +59,8 @@ impl Entry {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Plan {
     entries: BTreeMap<String, Entry>,
+    /// Whether the user turned the Python hook off. The manifest records it.
+    pub(crate) declines_python_hook: bool,
 }
 
 impl Plan {

@@ -6,16 +6,20 @@ mod link_graph;
 mod loader_path;
 mod nvcc;
 mod pkg_config;
+mod python;
 mod root;
 mod stub;
 mod windows;
 
+use std::collections::BTreeMap;
 use std::io;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::probe::compiler::HostCompiler;
 use cuda_shim_detect::{Library, Toolkit};
+
+pub use python::PythonInputs;
 
 use crate::activation::{ActivationFile, Operation, add_hooks};
 use crate::apply::plan::{Entry, Plan};
@@ -60,6 +64,11 @@ pub struct PrefixInputs {
     pub venv_scripts: Vec<String>,
     /// The paths whose change calls for a refresh.
     pub watched: WatchList,
+    /// The Python that the Python hook is for.
+    pub python: Option<PythonInputs>,
+    pub declines_python_hook: bool,
+    /// By top-level import name, the libraries that the Python hook loads, in order. Each file is named by its SONAME.
+    pub preloads: BTreeMap<String, Vec<Utf8PathBuf>>,
 }
 
 /// A cuda-shim binary.
@@ -120,6 +129,7 @@ pub fn render(inputs: &Inputs) -> Result<Rendered> {
     }
     if let Some(prefix) = inputs.prefix {
         add_hooks(&mut plan, inputs.home, prefix)?;
+        python::add(&mut plan, inputs.home, prefix, Some(&activation));
         plan.add(WATCHED, Entry::Watch(prefix.watched.clone()));
     }
     if cfg!(windows) {
@@ -134,11 +144,13 @@ pub fn render(inputs: &Inputs) -> Result<Rendered> {
     Ok(Rendered { plan, operations, run_operations })
 }
 
-/// Plans a prefix whose toolkit is gone: nothing for a build to find, and the hooks that will bring it back.
+/// Plans a prefix that has no toolkit: nothing for a build to find, and the hooks, which notice when one arrives.
 pub fn render_hooks_only(prefix: &Utf8Path, inputs: &PrefixInputs, program: &Program) -> Result<Plan> {
     let mut plan = Plan::default();
     program.add_copy(&mut plan);
     add_hooks(&mut plan, prefix, inputs)?;
+    python::add(&mut plan, prefix, inputs, None);
+    plan.add(WATCHED, Entry::Watch(inputs.watched.clone()));
     Ok(plan)
 }
 

@@ -47,6 +47,9 @@ pub enum Command {
     /// Bring a prefix's files up to date, as activation does
     #[command(hide = true)]
     Refresh(PrefixArg),
+    /// Print the variables for a Python of this prefix, after a refresh if it needs one; the Python hook runs this
+    #[command(hide = true)]
+    PythonHook { prefix: Utf8PathBuf },
     /// Load the driver and print its answer; other commands run this as a child
     #[command(hide = true)]
     AskDriver(AskDriverArgs),
@@ -54,7 +57,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct PrefixArg {
-    /// Any folder [default: the active venv or conda environment]
+    /// Any folder [default: the active environment, else the project's, else your Python's]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = non_empty_path())]
     pub prefix: Option<Utf8PathBuf>,
 }
@@ -90,6 +93,9 @@ pub struct Presentation {
     /// Never export CMAKE_TOOLCHAIN_FILE
     #[arg(long)]
     pub no_toolchain_file: bool,
+    /// Put nothing into site-packages, so that Python gets CUDA's variables only from an activated shell
+    #[arg(long)]
+    pub no_python_hook: bool,
 }
 
 #[derive(Args)]

@@ -23,6 +23,8 @@ pub struct CommandContext {
     pub config: Option<Config>,
     /// What the last install recorded.
     pub recorded: Option<Record>,
+    /// Whether the last install had `--no-python-hook`.
+    pub declined_python_hook: bool,
     /// The times of the prefix's package folders, taken before anything in them is read.
     pub package_times: Vec<(Utf8PathBuf, SystemTime)>,
     /// What the prefix's Python packages need of CUDA.
@@ -60,7 +62,10 @@ impl CommandContext {
             .as_ref()
             .is_some_and(|(prefix, source)| source.is_working_folder() && !prefix::is_in_use(&host, prefix));
         let (prefix, prefix_source) = chosen.unzip();
-        let recorded = prefix.as_ref().map(|prefix| Manifest::recorded(&prefix.path)).transpose()?.flatten();
+        let manifest = prefix.as_ref().map(|prefix| Manifest::without_files(&prefix.path)).transpose()?.flatten();
+        let recorded =
+            manifest.as_ref().zip(prefix.as_ref()).map(|(manifest, prefix)| manifest.record_for(&prefix.path));
+        let declined_python_hook = manifest.is_some_and(|manifest| manifest.declines_python_hook);
         let package_times = times(prefix.iter().flat_map(Prefix::package_folders));
         let trust = Trust::default();
         let packages = InstalledPackages::of(prefix.as_ref());
@@ -70,6 +75,7 @@ impl CommandContext {
             packages,
             config,
             recorded,
+            declined_python_hook,
             package_times,
             trust,
             prefix_source,

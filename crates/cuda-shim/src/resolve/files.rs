@@ -7,11 +7,13 @@ use cuda_shim_detect::remedy::quoted;
 use cuda_shim_detect::{Nvcc, Prefix};
 use cuda_shim_render::Rendered;
 use cuda_shim_render::activation::ActivationFile;
+use cuda_shim_render::apply::manifest::Record;
 use cuda_shim_render::apply::plan::Plan;
-use cuda_shim_render::generate::{Inputs, PrefixInputs, Program, render, render_hooks_only};
+use cuda_shim_render::generate::{Inputs, PrefixInputs, Program, PythonInputs, render, render_hooks_only};
 use cuda_shim_render::paths::{ACTIVATION, CONDA_UNPACK, PROGRAM};
 
 use super::context::CommandContext;
+use super::preloads::preloads;
 use super::resolution::Resolution;
 use super::{host_compiler, watched};
 use crate::cli::failure::{Failure, Result};
@@ -32,7 +34,8 @@ const VENV_SCRIPTS: [&str; 9] = [
 impl Resolution {
     /// The files for a prefix, hooks included.
     pub fn for_prefix(&self, context: &CommandContext, prefix: &Prefix) -> Result<Rendered> {
-        let mut inputs = prefix_inputs(prefix);
+        let mut inputs = prefix_inputs(prefix, self.declines_python_hook);
+        inputs.preloads = preloads(context, prefix, Some(&self.toolkit));
         inputs.watched = watched::list(context, prefix, self);
         self.render(&prefix.path, Some(&prefix.path), Some(&inputs))
     }
@@ -82,8 +85,16 @@ impl Resolution {
 }
 
 /// What a prefix keeps while it has no toolkit.
-pub fn hooks_only(prefix: &Prefix) -> Result<Plan> {
-    Ok(render_hooks_only(&prefix.path, &prefix_inputs(prefix), &program_to_copy(&prefix.path)?)?)
+pub fn hooks_only(
+    context: &CommandContext,
+    prefix: &Prefix,
+    record: &Record,
+    declines_python_hook: bool,
+) -> Result<Plan> {
+    let mut inputs = prefix_inputs(prefix, declines_python_hook);
+    inputs.preloads = preloads(context, prefix, None);
+    inputs.watched = watched::without_toolkit(context, prefix, record);
+    Ok(render_hooks_only(&prefix.path, &inputs, &program_to_copy(&prefix.path)?)?)
 }
 
 /// The activation of a prefix or cache folder whose files have just been checked.
@@ -108,9 +119,11 @@ fn program_to_copy(home: &Utf8Path) -> Result<Program> {
     })
 }
 
-fn prefix_inputs(prefix: &Prefix) -> PrefixInputs {
+fn prefix_inputs(prefix: &Prefix, declines_python_hook: bool) -> PrefixInputs {
     let has = |file: &&str| prefix.path.join(file).is_file();
     let mut inputs = PrefixInputs::default();
+    inputs.python = PythonInputs::of(prefix);
+    inputs.declines_python_hook = declines_python_hook;
     inputs.is_conda = prefix.is_conda();
     inputs.has_nvcc = Nvcc::at(&prefix.path.join("bin/nvcc")).is_some();
     inputs.has_conda_unpack = has(&CONDA_UNPACK);

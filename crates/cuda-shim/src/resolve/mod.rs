@@ -7,6 +7,7 @@ mod kernel;
 pub mod mixing;
 pub mod output_dir;
 pub mod prefix;
+pub mod preloads;
 pub mod refresh;
 pub mod request;
 pub mod resolution;

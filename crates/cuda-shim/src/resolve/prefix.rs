@@ -11,7 +11,7 @@ use cuda_shim_render::paths::MANIFEST;
 use super::kernel;
 use super::request::typed_path;
 use crate::cli::args::PrefixArg;
-use crate::cli::config::Config;
+use crate::cli::config::{Config, project_folders};
 use crate::cli::failure::{Failure, Result};
 use crate::cli::report;
 
@@ -114,19 +114,6 @@ fn project_environment(host: &Host) -> Option<Utf8PathBuf> {
         report::message("warning", &format!("ignoring {path}, which belongs to another user"), None);
     }
     None
-}
-
-/// `first` and the folders above it, up to the repository's root or the home folder.
-pub fn project_folders<'p>(host: &Host, first: &'p Utf8Path) -> Vec<&'p Utf8Path> {
-    let home = host.home();
-    let mut folders = Vec::new();
-    for folder in first.ancestors().filter(|folder| folder.is_absolute()) {
-        folders.push(folder);
-        if folder.join(".git").exists() || home.as_ref().is_some_and(|home| same_file(home, folder)) {
-            break;
-        }
-    }
-    folders
 }
 
 fn of_python(host: &Host, program: &Utf8Path) -> Option<Prefix> {

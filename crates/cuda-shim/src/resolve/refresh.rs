@@ -97,7 +97,7 @@ fn withdraw(context: &CommandContext, prefix: &Prefix, lock: &Lock) -> Result<()
     let record = installation.manifest().map(|manifest| manifest.record_for(&prefix.path));
     // Another command may have installed or uninstalled since this one began.
     if let Some(record) = record.filter(|record| Some(record) == context.recorded.as_ref()) {
-        let plan = hooks_only(prefix)?;
+        let plan = hooks_only(context, prefix, &record, context.declined_python_hook)?;
         installation.install(&plan, &installation.changes(&plan, &record, false)?, lock)?;
     }
     Ok(())

@@ -21,6 +21,7 @@ use crate::cli::failure::{Failure, Result};
 pub struct EffectiveRequest {
     pub request: Request,
     pub options: Options,
+    pub declines_python_hook: bool,
     /// Whether this repeats the prefix's install, so that the shell has no say in the toolkit.
     pub repeats_install: bool,
     /// Whether `--arch` comes from the record, which also has what it stood for.
@@ -37,6 +38,8 @@ impl CommandContext {
             recorded == effective.request && record.options == effective.options
         };
         effective.repeats_install = self.recorded.as_ref().is_some_and(is_same);
+        // Only a new install adds or removes the hook, whatever the config file says by now.
+        effective.declines_python_hook &= !effective.repeats_install || self.declined_python_hook;
         Ok(effective)
     }
 
@@ -62,6 +65,7 @@ impl CommandContext {
             required.extend(added);
             effective.request.require = required;
         }
+        effective.declines_python_hook |= self.declined_python_hook;
         effective.keeps_architectures = self.recorded.is_some() && effective.options.arch == recorded_arch;
         let earlier = self.recorded.clone().or_else(|| self.behind_activation());
         effective.request.remembered = remembered(earlier.as_ref(), &effective.request);
@@ -128,11 +132,15 @@ impl CommandContext {
         if !options.toolchain_file {
             command = command.with(["--no-toolchain-file"]);
         }
+        if effective.declines_python_hook {
+            command = command.with(["--no-python-hook"]);
+        }
         command
     }
 
     fn overlaid(&self, base: Record, flags: &Selection, presentation: &Presentation) -> Result<EffectiveRequest> {
         let Record { mut request, mut options, .. } = base;
+        let mut declines_python_hook = false;
         let configured = self.config.iter().map(|config| (&config.selection, &config.presentation));
         for (selection, presentation) in configured.chain([(flags, presentation)]) {
             if let Some(choice) = &selection.cuda {
@@ -150,12 +158,19 @@ impl CommandContext {
             options.arch = presentation.arch.clone().or(options.arch);
             options.library_path = presentation.library_path.unwrap_or(options.library_path);
             options.toolchain_file &= !presentation.no_toolchain_file;
+            declines_python_hook |= presentation.no_python_hook;
         }
         if let Some(config) = self.config.as_ref().filter(|config| !config.libraries.is_empty()) {
             request.libraries.clone_from(&config.libraries);
         }
         request.validate().map_err(|cause| Failure::usage(format!("--require: {cause}")))?;
-        Ok(EffectiveRequest { request, options, repeats_install: false, keeps_architectures: false })
+        Ok(EffectiveRequest {
+            request,
+            options,
+            declines_python_hook,
+            repeats_install: false,
+            keeps_architectures: false,
+        })
     }
 
     /// Activation overrides the variables that chose a toolkit, so the active root's manifest takes their place.

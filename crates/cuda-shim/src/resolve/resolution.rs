@@ -20,6 +20,7 @@ pub struct Resolution {
     /// What is worth saying about `--arch`.
     pub arch_notes: Vec<String>,
     pub record: Record,
+    pub declines_python_hook: bool,
 }
 
 impl Resolution {
@@ -70,6 +71,13 @@ impl Resolution {
         let mut request = effective.request.clone();
         request.remembered.clear();
         let record = Record { request, options: effective.options.clone(), result };
-        Ok(Self { toolkit, problems, verdict, arch_notes, record })
+        Ok(Self {
+            toolkit,
+            problems,
+            verdict,
+            arch_notes,
+            record,
+            declines_python_hook: effective.declines_python_hook,
+        })
     }
 }

@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::machine::same_file;
 use cuda_shim_detect::probe::compiler::Verdict;
 use cuda_shim_detect::{Choice, Prefix, Request, Toolkit};
+use cuda_shim_render::apply::manifest::Record;
 use cuda_shim_render::paths::ROOT;
 use cuda_shim_render::watch::WatchList;
 
@@ -18,12 +19,7 @@ const SYSTEM_PATHS: [&str; 3] = ["/etc/ld.so.cache", "/usr/include", "/usr/local
 pub fn list(context: &CommandContext, prefix: &Prefix, resolution: &Resolution) -> WatchList {
     let toolkit = &resolution.toolkit;
     let mut paths = toolkit_paths(toolkit);
-    for install in [prefix.path.clone(), prefix.path.join(ROOT)].into_iter().chain(named(&resolution.record.request)) {
-        paths.extend(INSTALL_FOLDERS.map(|folder| install.join(folder)));
-        paths.push(install.join("bin"));
-        paths.push(install);
-    }
-    paths.extend(prefix.site_packages.iter().map(|folder| folder.join("nvidia")));
+    paths.extend(install_paths(prefix, &resolution.record.request));
     let is_self_contained = toolkit.nvcc.as_ref().is_some_and(|nvcc| nvcc.path.starts_with(&prefix.path));
     if !is_self_contained {
         paths.extend(SYSTEM_PATHS.map(|path| context.host.system_path(path)));
@@ -31,7 +27,29 @@ pub fn list(context: &CommandContext, prefix: &Prefix, resolution: &Resolution) 
     if toolkit.nvcc.is_some() {
         paths.extend(compiler_paths(prefix, resolution));
     }
+    look_at(context, prefix, paths)
+}
 
+/// The list of a prefix that has no toolkit: the paths where one may appear.
+pub fn without_toolkit(context: &CommandContext, prefix: &Prefix, record: &Record) -> WatchList {
+    let mut paths = install_paths(prefix, &record.request);
+    paths.extend(record.result.outside.iter().cloned());
+    paths.extend(SYSTEM_PATHS.map(|path| context.host.system_path(path)));
+    look_at(context, prefix, paths)
+}
+
+fn install_paths(prefix: &Prefix, request: &Request) -> Vec<Utf8PathBuf> {
+    let mut paths = Vec::new();
+    for install in [prefix.path.clone(), prefix.path.join(ROOT)].into_iter().chain(named(request)) {
+        paths.extend(INSTALL_FOLDERS.map(|folder| install.join(folder)));
+        paths.push(install.join("bin"));
+        paths.push(install);
+    }
+    paths.extend(prefix.site_packages.iter().map(|folder| folder.join("nvidia")));
+    paths
+}
+
+fn look_at(context: &CommandContext, prefix: &Prefix, paths: Vec<Utf8PathBuf>) -> WatchList {
     let mut list = WatchList::default();
     // These times are from before detection, so a package that arrived during it counts as a change.
     for (folder, modified) in &context.package_times {

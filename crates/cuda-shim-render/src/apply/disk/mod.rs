@@ -16,6 +16,7 @@ use system::{create, create_folder, link, replace_link, unlink};
 
 use super::{Action, block};
 use crate::apply::plan::Entry;
+use crate::paths::PYTHON_HOOK_BYTECODE;
 
 /// Writes files, links and folders. A file that replaces another keeps that one's owner and mode.
 pub(super) struct Writer {
@@ -29,6 +30,8 @@ impl Writer {
             (Action::Remove, _) => remove_file(path),
             (Action::RemoveBlock, _) => self.write_block(path, None),
             (Action::Restore, _) => fs_err::rename(saved_name(path.as_str()), path),
+            // Python fills this folder of ours, so the manifest cannot list its files.
+            (Action::RemoveFolder, _) if path.ends_with(PYTHON_HOOK_BYTECODE) => fs_err::remove_dir_all(path),
             (Action::RemoveFolder, _) => remove_empty_folder(path),
             (Action::MakeFolder, _) => self.make_folder(path),
             (Action::Save, _) => save(path),

@@ -4,6 +4,7 @@ use camino::Utf8Path;
 use cuda_shim_detect::Host;
 use cuda_shim_detect::machine::real_path;
 use cuda_shim_render::activation::{self, Activator, Format};
+use cuda_shim_render::apply::manifest::Manifest;
 
 use super::env::print_script;
 use super::refresh::report_not_set_up;
@@ -35,8 +36,16 @@ fn enter(shell: Format, activator: Activator, prefix: &Utf8Path, host: &Host) ->
         return Ok(Vec::new());
     }
     let prefix = real_path(&host.absolute(prefix))?;
-    let file = refresh::activation(&prefix, host)?;
+    let file = match refresh::activation(&prefix, host) {
+        Err(_) if has_never_had_toolkit(&prefix) => return Ok(Vec::new()),
+        file => file?,
+    };
     mixing::warn_of_flags(&file.release, host);
     let operations = mixing::guarded(&file.operations, file.release_without_nvcc(), host);
     Ok(activation::enter(shell, activator, &prefix, &operations, host)?)
+}
+
+/// Such a prefix was installed only for the Python hook, so its user misses nothing.
+fn has_never_had_toolkit(prefix: &Utf8Path) -> bool {
+    Manifest::recorded(prefix).is_ok_and(|record| record.is_some_and(|record| record.result.version.is_none()))
 }

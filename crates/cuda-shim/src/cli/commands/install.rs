@@ -3,10 +3,13 @@
 use camino::Utf8Path;
 use cuda_shim_detect::locate::is_generated;
 use cuda_shim_detect::machine::same_file;
-use cuda_shim_detect::remedy::{Installer, quoted};
+use cuda_shim_detect::remedy::{Installer, quoted, selection_flags};
 use cuda_shim_detect::{Nvcc, Prefix, Toolkit};
 use cuda_shim_render::activation::{self, Operation};
+use cuda_shim_render::apply::manifest::Record;
+use cuda_shim_render::apply::plan::Plan;
 use cuda_shim_render::apply::{Action, Changes, Installation, Lock};
+use cuda_shim_render::generate::PythonInputs;
 use cuda_shim_render::path_rules;
 use cuda_shim_render::paths::{MANIFEST, ROOT};
 
@@ -16,6 +19,8 @@ use crate::cli::report;
 use crate::diagnose::Finding;
 use crate::diagnose::checks::host_compiler::of_verdict;
 use crate::resolve::context::CommandContext;
+use crate::resolve::files::hooks_only;
+use crate::resolve::preloads::preloads;
 use crate::resolve::request::EffectiveRequest;
 use crate::resolve::resolution::Resolution;
 
@@ -47,28 +52,62 @@ pub fn install(args: &InstallArgs) -> Result<()> {
 /// Installs what `effective` asks for, and reports it.
 pub fn perform(context: &CommandContext, effective: &EffectiveRequest, mode: Mode) -> Result<()> {
     let prefix = context.needed_prefix("install")?;
-    let (is_dry_run, force) =
-        (matches!(mode, Mode::DryRun { .. }), matches!(mode, Mode::Force | Mode::DryRun { force: true }));
-    let resolution = Resolution::new(context, effective)?;
+    let resolution = match Resolution::new(context, effective) {
+        Err(failure) if only_runs_packages(context, prefix, effective) => {
+            report::message("warning", &format!("builds will not work: {}", failure.message), failure.fix.as_deref());
+            return perform_without_toolkit(context, effective, mode);
+        }
+        resolution => resolution?,
+    };
     let rendered = resolution.for_prefix(context, prefix)?;
-
-    let lock = (!is_dry_run).then(|| Lock::wait(&prefix.path)).transpose()?;
-    let installation = Installation::read(&prefix.path)?;
-    let changes = installation.changes(&rendered.plan, &resolution.record, force)?;
-    if let Some(lock) = lock {
-        installation.install(&rendered.plan, &changes, &lock)?;
-    }
+    let changes = write(prefix, &rendered.plan, &resolution.record, mode)?;
 
     report::data(&report::components(&resolution.toolkit))?;
     warn(context, prefix, &resolution, &rendered.operations);
+    report_changes(prefix, &changes, mode)?;
+    if !matches!(mode, Mode::DryRun { .. }) {
+        report::line(&next_steps(context, prefix, &resolution, &changes));
+    }
+    Ok(())
+}
+
+/// Installs only the hooks, for a prefix whose packages have CUDA libraries to load and no toolkit to build with.
+pub fn perform_without_toolkit(context: &CommandContext, effective: &EffectiveRequest, mode: Mode) -> Result<()> {
+    let prefix = context.needed_prefix("install")?;
+    let mut record =
+        Record { request: effective.request.clone(), options: effective.options.clone(), ..Record::default() };
+    record.request.remembered.clear();
+    // A refresh chooses the host compiler from these, once a toolkit has arrived.
+    record.result.compiler_folders = context.host.folders("PATH");
+    let plan = hooks_only(context, prefix, &record, effective.declines_python_hook)?;
+    report_changes(prefix, &write(prefix, &plan, &record, mode)?, mode)
+}
+
+/// Whether no toolkit was asked for or found, and the Python hook has libraries to load all the same.
+fn only_runs_packages(context: &CommandContext, prefix: &Prefix, effective: &EffectiveRequest) -> bool {
+    let asks_for_toolkit = !selection_flags(&effective.request).is_empty() || effective.options.arch.is_some();
+    !asks_for_toolkit && !effective.declines_python_hook && !preloads(context, prefix, None).is_empty()
+}
+
+fn write(prefix: &Prefix, plan: &Plan, record: &Record, mode: Mode) -> Result<Changes> {
+    let force = matches!(mode, Mode::Force | Mode::DryRun { force: true });
+    let lock = (!matches!(mode, Mode::DryRun { .. })).then(|| Lock::wait(&prefix.path)).transpose()?;
+    let installation = Installation::read(&prefix.path)?;
+    let changes = installation.changes(plan, record, force)?;
+    if let Some(lock) = lock {
+        installation.install(plan, &changes, &lock)?;
+    }
+    Ok(changes)
+}
+
+fn report_changes(prefix: &Prefix, changes: &Changes, mode: Mode) -> Result<()> {
     changes.kept.iter().for_each(|kept| report::kept(&prefix.path, kept, true));
-    if is_dry_run {
-        report::data(&listed(prefix, &changes))?;
+    if let Mode::DryRun { .. } = mode {
+        report::data(&listed(prefix, changes))?;
         report::line("\nThis was a dry run: nothing was written.");
     } else {
         let outcome = if changes.is_empty() { "Nothing to change in" } else { "Installed into" };
         report::line(&format!("\n{outcome} {}.", prefix.path));
-        report::line(&next_steps(context, prefix, &resolution, &changes));
     }
     Ok(())
 }
@@ -144,6 +183,9 @@ fn next_steps(context: &CommandContext, prefix: &Prefix, resolution: &Resolution
     if resolution.toolkit.nvcc.is_none() {
         let root = quoted(prefix.path.join(ROOT).as_str());
         steps += &format!("\nWithout activation, pass CMake -DCMAKE_PREFIX_PATH={path} -DCUDAToolkit_ROOT={root}");
+    }
+    if !resolution.declines_python_hook && PythonInputs::of(prefix).is_some() {
+        steps += "\nIts Python needs no activation.";
     }
     steps
 }

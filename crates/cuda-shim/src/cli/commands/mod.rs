@@ -8,6 +8,7 @@ mod fix;
 mod hook;
 mod install;
 mod list;
+mod python_hook;
 mod refresh;
 mod run;
 mod uninstall;
@@ -34,6 +35,7 @@ pub fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Arch(args) => arch::arch(&args)?,
         Command::AskDriver(args) => ask_driver::ask_driver(&args)?,
         Command::Hook(args) => hook::hook(&args)?,
+        Command::PythonHook { prefix } => python_hook::python_hook(&prefix)?,
         Command::Refresh(prefix) => return Ok(refresh::refresh(&prefix)),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -63,8 +63,8 @@ fn explain_line(line: &str, is_in_array: bool) -> Option<String> {
     let (key, value) = (code[..separator].trim(), code[separator + 1..].trim());
     let (cause, value) = if value.is_empty() {
         return Some(format!("`{key}` has no value; give it one, or remove the line"));
-    } else if key == "no-toolchain-file" {
-        return Some("write no-toolchain-file = true, or false".into());
+    } else if ["no-toolchain-file", "no-python-hook"].contains(&key) {
+        return Some(format!("write {key} = true, or false"));
     } else if code[separator..].starts_with(':') {
         ("a key is followed by `=`, not `:`", quoted_value(value))
     } else if value.starts_with('"') && value.contains('\\') {

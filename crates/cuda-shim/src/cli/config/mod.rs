@@ -31,9 +31,8 @@ pub struct Config {
 impl Config {
     /// The nearest file from the working folder up to the repository's root or the home folder.
     pub fn find(host: &Host) -> Result<Option<Self>> {
-        let home = host.home();
         let Some(first) = first_folder(host)? else { return Ok(None) };
-        for folder in first.ancestors().filter(|folder| folder.is_absolute()) {
+        for folder in project_folders(host, first) {
             let path = folder.join(FILE);
             // A dangling link has no owner to check, and reading it gives the right error.
             if is_this_users(&path) || path.is_symlink() && !path.exists() {
@@ -41,9 +40,6 @@ impl Config {
             }
             if path.exists() {
                 report::message("warning", &format!("ignoring {path}, which belongs to another user"), None);
-            }
-            if folder.join(".git").exists() || home.as_ref().is_some_and(|home| same_file(home, folder)) {
-                break;
             }
         }
         Ok(None)
@@ -66,6 +62,19 @@ impl Config {
         schema::parse(&text, path, home)
             .map_err(|mistake| format!("{path}, line {}: {}", mistake.line_in(&text), mistake.cause))
     }
+}
+
+/// `first` and the folders above it, up to the repository's root or the home folder.
+pub fn project_folders<'p>(host: &Host, first: &'p Utf8Path) -> Vec<&'p Utf8Path> {
+    let home = host.home();
+    let mut folders = Vec::new();
+    for folder in first.ancestors().filter(|folder| folder.is_absolute()) {
+        folders.push(folder);
+        if folder.join(".git").exists() || home.as_ref().is_some_and(|home| same_file(home, folder)) {
+            break;
+        }
+    }
+    folders
 }
 
 /// The nearest folder that has a UTF-8 path, from the working folder up. A file on the way there is an error.

@@ -11,8 +11,19 @@ use toml::de::{DeTable, Deserializer};
 use super::Config;
 use super::mistakes::{self, Mistake};
 
-pub(super) const KEYS: &[&str] =
-    &["prefix", "cuda", "cudnn", "nccl", "require", "target", "arch", "library-path", "no-toolchain-file", "library"];
+pub(super) const KEYS: &[&str] = &[
+    "prefix",
+    "cuda",
+    "cudnn",
+    "nccl",
+    "require",
+    "target",
+    "arch",
+    "library-path",
+    "no-toolchain-file",
+    "no-python-hook",
+    "library",
+];
 pub(super) const LIBRARY_KEYS: &[&str] = &["name", "headers", "libraries", "root"];
 
 #[derive(Default, Deserialize)]
@@ -27,6 +38,7 @@ struct File {
     arch: Option<Spanned<List>>,
     library_path: Option<Spanned<String>>,
     no_toolchain_file: bool,
+    no_python_hook: bool,
     library: Vec<Spanned<Library>>,
 }
 
@@ -92,6 +104,7 @@ pub(super) fn parse(text: &str, path: &Utf8Path, home: Option<&Utf8Path>) -> Res
     config.selection.nccl = paths.choice(file.nccl)?;
     config.selection.target = file.target;
     config.presentation.no_toolchain_file = file.no_toolchain_file;
+    config.presentation.no_python_hook = file.no_python_hook;
     if let Some(mode) = file.library_path {
         let parsed = mode.get_ref().parse::<LibraryPath>();
         config.presentation.library_path = Some(parsed.map_err(|cause| Mistake::at(&mode, cause))?);

@@ -1,0 +1,34 @@
+//! `cuda-shim python-hook`, which the Python hook starts for all but the plain case.
+//!
+//! It prints `name=value` for each variable to set and `name` for each to unset, each followed by a zero byte.
+
+use camino::Utf8Path;
+use cuda_shim_detect::Host;
+use cuda_shim_render::activation::{enter_python, without_unrecorded};
+
+use super::env::print_script;
+use crate::cli::failure::Result;
+use crate::resolve::{mixing, refresh};
+
+/// `prefix` has its links resolved.
+pub fn python_hook(prefix: &Utf8Path) -> Result<()> {
+    let inherited = Host::current();
+    let host = without_unrecorded(prefix, &inherited);
+    let operations = match refresh::activation(prefix, &host) {
+        Ok(file) => mixing::guarded(&file.operations, file.release_without_nvcc(), &host),
+        // The hook prints nothing, and `doctor` names the cause.
+        Err(_) => Vec::new(),
+    };
+    Ok(print_script(&differences(&inherited, &enter_python(prefix, &operations, &host)))?)
+}
+
+fn differences(before: &Host, after: &Host) -> Vec<u8> {
+    let mut output = Vec::new();
+    for (name, value) in after.os_variables().filter(|(name, value)| before.os_variable(name) != Some(value)) {
+        output.extend([name.as_bytes(), b"=", value.as_encoded_bytes(), b"\0"].concat());
+    }
+    for (name, _) in before.variables().filter(|(name, _)| after.raw_variable(name).is_none()) {
+        output.extend([name.as_bytes(), b"\0"].concat());
+    }
+    output
+}

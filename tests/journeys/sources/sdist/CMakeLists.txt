@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.18)
+project(small LANGUAGES CXX CUDA)
+find_package(CUDAToolkit REQUIRED)
+add_library(small SHARED small.cu)
+target_link_libraries(small PRIVATE CUDA::cudart)
+install(TARGETS small DESTINATION .)
