@@ -24,7 +24,7 @@ fn it_serves_a_read_only_environment_with_no_install() {
     let words =
         [read_only.wrapper(), &[BINARY, "run", "--prefix", prefix.as_str(), "--", "sh", "-ec", script]].concat();
     let [first, second] = [(); 2].map(|()| tool(&scratch, &words).succeeds());
-    first.prints("9.13.0\n").prints(scratch.home().join(".cache/cuda-shim"));
+    first.prints("9.13.0\n").prints(scratch.home().join(".local/share/cuda-shim"));
     assert_eq!(first.stdout, second.stdout, "build folders remember the root, so it must not move");
     snapshot.assert_untouched();
 }

@@ -53,3 +53,19 @@ fn pytorch_reads_the_torch_format() {
         assert_eq!(codes(piece, "all").split(' ').count(), count, "{piece}");
     }
 }
+
+#[test]
+fn pytorchs_names_mean_what_its_own_table_says() {
+    let scratch = Scratch::new();
+    let source = files::read(lab::piece("torch-parser").join("cpp_extension.py"));
+    let table = source.split_once("named_arches = ").unwrap().1.split_once("])").unwrap().0;
+    let words: Vec<_> = table.split('\'').skip(1).step_by(2).collect();
+    assert!(words.len() >= 28, "{table}");
+    for pair in words.chunks(2) {
+        let piece = if pair[0].starts_with("Blackwell") { "wheels13" } else { "wheels11" };
+        assert_eq!(printed(arch(&scratch, &Prefix::at(lab::piece(piece)), pair[0], "torch")), pair[1]);
+    }
+    // CUDA 12.8 knows only the first two of these GPUs.
+    let older = Prefix::at(lab::piece("conda128-whole"));
+    assert_eq!(printed(arch(&scratch, &older, "Blackwell", "torch")), "10.0;12.0+PTX");
+}

@@ -28,8 +28,8 @@ fn the_cuda_language_and_cudnn_build_together() {
             executable('saxpy', 'saxpy.cu', dependencies: dependency('cuda', modules: ['cublas']))
             executable('cudnn', 'cudnn.c', dependencies: dependency('cudnn', version: '>=9'))",
         );
-        // Meson hands conda's LDFLAGS to nvcc, which knows no `-Wl,`.
-        let script = format!("unset LDFLAGS; {BUILD}build/saxpy; build/cudnn");
+        // Meson hands conda's LDFLAGS to nvcc, with their `-Wl,` options.
+        let script = format!("{BUILD}build/saxpy; build/cudnn");
         scratch.activated(&prefix, &script).succeeds().prints(real.compiled()).prints("cudnn: headers 9");
     }
 }

@@ -41,6 +41,43 @@ fn the_toolchain_file_alone_builds_programs_that_start() {
 }
 
 #[test]
+fn the_preset_does_the_same_beside_a_projects_own_toolchain_file() {
+    let (scratch, prefix) = installed("wheels13");
+    scratch.install(&prefix).args(["--arch", "8.9"]).succeeds();
+    files::write(scratch.work().join("own.cmake"), "set(CMAKE_C_FLAGS_INIT -DFROM_OWN_TOOLCHAIN)");
+    scratch.cmake_project("C CXX CUDA", PROJECT);
+    let presets = scratch.shim_in(&prefix, "env").args(["--format", "cmake-presets"]).succeeds().stdout;
+    files::write(scratch.work().join("CMakeUserPresets.json"), presets);
+    let configure = "cmake --preset cuda-shim -G Ninja --toolchain own.cmake";
+    assert_builds_for_cuda_13(&scratch, configure, "build/cuda-shim");
+
+    let commands = files::read(scratch.work().join("build/cuda-shim/compile_commands.json"));
+    assert!(commands.contains("-DFROM_OWN_TOOLCHAIN"), "{commands}");
+    assert_clangd_accepts(&scratch, &prefix, "--compile-commands-dir=build/cuda-shim saxpy.cu");
+}
+
+/// Writes the `.clangd`, and has clangd parse a file with it. `arguments` ends with that file.
+#[track_caller]
+fn assert_clangd_accepts(scratch: &Scratch, prefix: &Prefix, arguments: &str) {
+    let settings = scratch.shim_in(prefix, "env").args(["--format", "clangd"]).succeeds().stdout;
+    files::write(scratch.work().join(".clangd"), settings);
+    // Only nvcc defines these.
+    scratch.command("sed").args(["-i", "s/__CUDACC_VER_[A-Z]*__/0/g", "saxpy.cu"]).succeeds();
+    let (options, file) = arguments.rsplit_once(' ').unwrap_or(("", arguments));
+    let script = format!("{}/bin/clangd --check={file} --check-locations=false {options}", lab::piece("clangd"));
+    in_editor(scratch, &script).succeeds().says("All checks completed, 0 errors").omits("config warning");
+}
+
+#[test]
+fn clangd_needs_no_build_and_no_nvcc() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels12", "R&D env #2");
+    scratch.copy_consumers();
+    assert_clangd_accepts(&scratch, &prefix, "saxpy.cu");
+    assert_clangd_accepts(&scratch, &prefix, "runtime.c");
+}
+
+#[test]
 fn it_serves_every_cmake_without_the_language() {
     let (scratch, prefix) = installed("wheels13");
     let body = "find_package(CUDAToolkit REQUIRED)\nadd_executable(p runtime.c)\ntarget_link_libraries(p CUDA::cudart)";

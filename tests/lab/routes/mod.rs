@@ -5,6 +5,7 @@ mod changed_toolkit;
 mod consumers;
 mod editors;
 mod nvcc;
+mod run;
 mod shipping;
 mod unactivated;
 

@@ -101,3 +101,15 @@ fn the_portable_module_finds_condas_cudnn_by_itself() {
     let outcome = scratch.bash(&script).env("CONDA_PREFIX", lab::piece("conda129")).succeeds();
     outcome.prints("cudnn: headers 91002, library 91002");
 }
+
+#[test]
+fn uninstall_says_what_stops_working() {
+    let (scratch, prefix) = installed("wheels12");
+    scratch.cmake_project("NONE", "");
+    scratch.activated(&prefix, &cmake::configure("4.4", "")).succeeds();
+    let toolchain_file = super::toolchain_file(&prefix);
+    scratch.shim_in(&prefix, "uninstall").succeeds().says(prefix.root()).says(&toolchain_file).says("with no CUDA");
+    scratch.bash("cmake build").exits(1).says(&toolchain_file);
+    scratch.install(&prefix).succeeds();
+    scratch.bash("cmake build").succeeds();
+}

@@ -25,6 +25,10 @@ pub enum Format {
     Modulefile,
     /// The operations and the values that they give, for programs.
     Json,
+    /// A `CMakeUserPresets.json` with one configure preset.
+    CmakePresets,
+    /// A `.clangd` file.
+    Clangd,
 }
 
 impl Format {
@@ -39,11 +43,13 @@ impl Format {
         Self::Dotenv,
         Self::Modulefile,
         Self::Json,
+        Self::CmakePresets,
+        Self::Clangd,
     ];
 
     /// Whether there is a way to take an activation back in this format.
     pub fn has_undo(self) -> bool {
-        !matches!(self, Self::Github | Self::Dotenv | Self::Modulefile)
+        !matches!(self, Self::Github | Self::Dotenv | Self::Modulefile | Self::CmakePresets | Self::Clangd)
     }
 
     /// The name that `--format` takes.
@@ -58,6 +64,8 @@ impl Format {
             Self::Dotenv => "dotenv",
             Self::Modulefile => "modulefile",
             Self::Json => "json",
+            Self::CmakePresets => "cmake-presets",
+            Self::Clangd => "clangd",
         }
     }
 }

@@ -11,6 +11,7 @@ use super::model::{Activation, Activator};
 use super::state::{STATE_PREFIX, State};
 use super::statement::Call;
 use super::{Format, Operation, bytes};
+use crate::generate::editors;
 use crate::generate::environment::nvcc_guard;
 use crate::{Result, engine};
 
@@ -32,8 +33,13 @@ impl<'a> EnvScript<'a> {
 
     /// Puts `operations` into effect. `prefix` keys the saved state wherever the files are, and is empty if there is none.
     pub fn activate(&self, prefix: &Utf8Path, operations: &[Operation]) -> Result<Vec<u8>> {
-        if self.format == Format::Modulefile {
-            return Ok(engine::render("shell/data/module.tcl", json!({ "operations": operations }))?.into());
+        match self.format {
+            Format::Modulefile => {
+                return Ok(engine::render("shell/data/module.tcl", json!({ "operations": operations }))?.into());
+            }
+            Format::CmakePresets => return Ok(editors::cmake_presets(operations)?.into()),
+            Format::Clangd => return Ok(editors::clangd(operations)?.into()),
+            _ => {}
         }
         let activation = Activation::new(Activator::Env.key(prefix), operations);
         if let Some(language) = self.language() {

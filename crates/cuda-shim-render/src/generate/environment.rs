@@ -60,6 +60,10 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
             operations.push(set_if_unset("NVCC_CCBIN", &compiler.cxx));
         }
     }
+    // Meson runs the nvcc on PATH, and hands it conda's LDFLAGS, whose `-Wl,` options it would reject.
+    if toolkit.nvcc.is_some() && inputs.conda_compiler.is_some() {
+        operations.push(set_if_unset("NVCC_APPEND_FLAGS", &"-forward-unknown-to-host-compiler"));
+    }
     if let Some(architectures) = inputs.architectures {
         operations.extend([set("CUDAARCHS", &architectures.cmake), set("TORCH_CUDA_ARCH_LIST", &architectures.torch)]);
         // candle takes one number. PTX for the oldest architecture, which is the first, runs on the others.

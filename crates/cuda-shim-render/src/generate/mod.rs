@@ -1,6 +1,7 @@
 //! Turns a toolkit into a plan. Each submodule adds one kind of output.
 
 mod cmake;
+pub(crate) mod editors;
 pub(crate) mod environment;
 mod link_graph;
 mod loader_path;

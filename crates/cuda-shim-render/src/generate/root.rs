@@ -6,7 +6,7 @@ use cuda_shim_detect::catalog::{self, StubSpec};
 use minijinja::context;
 
 use super::link_graph::{Graph, driver_libraries};
-use super::{Inputs, link_names, nvcc, stub};
+use super::{Inputs, editors, link_names, nvcc, stub};
 use crate::Result;
 use crate::apply::plan::{Entry, Plan};
 use crate::engine::render;
@@ -44,6 +44,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     plan.add_link(format!("{ROOT}/{target}/lib/stubs"), "../../../lib64/stubs");
     add_old_nvtx(plan, inputs, &include, &library_folders)?;
     add_tools(plan, inputs);
+    editors::add(plan)?;
     if let Some(nvcc) = &toolkit.nvcc {
         nvcc::add(plan, inputs, graph, nvcc, &target)?;
     }

@@ -1,15 +1,18 @@
-//! Where `env` and `run` get their files: the prefix if its install fits, else the user's cache folder.
+//! Where `env` and `run` get their files: the prefix if its install fits, else a folder of the user's.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::{Host, Prefix};
+use cuda_shim_detect::Prefix;
 use cuda_shim_render::Rendered;
 use cuda_shim_render::activation::ActivationFile;
+use cuda_shim_render::apply::manifest::Record;
 use cuda_shim_render::apply::{Installation, Lock, hash};
+use cuda_shim_render::paths::MANIFEST;
 
 use super::context::{CommandContext, EffectiveRequest};
 use super::files::read_activation;
 use super::refresh::{self, Access, Freshness};
 use super::resolution::Resolution;
+use super::run_roots;
 use crate::cli::failure::{Failure, Result};
 use crate::cli::report;
 use crate::diagnose::Finding;
@@ -25,7 +28,7 @@ pub enum Refresh {
 pub fn activation(context: &CommandContext, effective: &EffectiveRequest, refresh: Refresh) -> Result<ActivationFile> {
     let Some(prefix) = installed_prefix(context, effective) else {
         let resolution = Resolution::new(context, effective)?;
-        let (folder, _) = in_cache(context, &resolution)?;
+        let (folder, _) = outside_prefix(context, &resolution)?;
         let findings: Vec<_> = resolution.problems.iter().map(Finding::from).collect();
         report::findings(&findings, Some(context.installer(effective).fix_command()));
         return read_activation(&folder);
@@ -42,10 +45,10 @@ pub fn activation(context: &CommandContext, effective: &EffectiveRequest, refres
         return read_activation(&prefix.path);
     }
     drop(access);
-    read_activation(&in_cache(context, &resolution)?.0)
+    read_activation(&outside_prefix(context, &resolution)?.0)
 }
 
-/// The files for a toolkit that is already resolved: the prefix's where they serve, else a cache folder's.
+/// The files for a toolkit that is already resolved: the prefix's where they serve, else those of a folder of the user's.
 pub fn prepare(
     context: &CommandContext,
     effective: &EffectiveRequest,
@@ -58,7 +61,7 @@ pub fn prepare(
             return Ok(rendered);
         }
     }
-    Ok(in_cache(context, resolution)?.1)
+    Ok(outside_prefix(context, resolution)?.1)
 }
 
 fn installed_prefix<'a>(context: &'a CommandContext, effective: &EffectiveRequest) -> Option<&'a Prefix> {
@@ -72,32 +75,54 @@ fn access(context: &CommandContext, prefix: &Prefix, refresh: Refresh) -> Result
     }
 }
 
-/// Build folders remember the path, so it depends only on what would make their contents wrong.
-fn in_cache(context: &CommandContext, resolution: &Resolution) -> Result<(Utf8PathBuf, Rendered)> {
-    let prefix = context.prefix_path().as_str();
+/// Writes the files into a folder of the user's.
+fn outside_prefix(context: &CommandContext, resolution: &Resolution) -> Result<(Utf8PathBuf, Rendered)> {
     let mut record = resolution.record.clone();
     record.request.require.clear();
-    let choices = serde_json::to_string(&(&record.request, &record.options)).map_err(std::io::Error::from)?;
-    let outside = record.result.outside.iter().map(|path| path.as_str());
-    let folder = cache_folder(&context.host)?.join(hash([prefix, &choices].into_iter().chain(outside)));
-    let path = Prefix::open(&folder)?.path;
+    let name = folder_name(context, &record)?;
+    let write_in = |parent: &Utf8Path| {
+        run_roots::prune(parent);
+        write(context, resolution, &record, &parent.join(&name))
+    };
 
-    let rendered = resolution.for_cache(&path)?;
-    let lock = Lock::wait(&path)
-        .map_err(|error| Failure::from(error).with_fix("set XDG_CACHE_HOME to a folder that you can write to"))?;
-    let installation = Installation::read(&path)?;
-    installation.install(&rendered.plan, &installation.changes(&rendered.plan, &record, true)?, &lock)?;
-    Ok((path, rendered))
+    let cache = run_roots::cache_folder(&context.host);
+    let data = run_roots::data_folder(&context.host);
+    let Some(parent) = data.into_iter().chain(cache.clone()).find(|parent| can_make(&parent.join(&name))) else {
+        return Err(Failure::machine("cuda-shim has no folder of its own that it can write to")
+            .with_fix("set XDG_DATA_HOME to a folder that you can write to"));
+    };
+    // Build folders that were configured with an earlier version still name this one.
+    if let Some(cache) = cache.filter(|cache| *cache != parent && cache.join(&name).join(MANIFEST).exists()) {
+        write_in(&cache)?;
+    }
+    write_in(&parent)
 }
 
-fn cache_folder(host: &Host) -> Result<Utf8PathBuf> {
-    let named = ["XDG_CACHE_HOME", "LOCALAPPDATA"]
-        .into_iter()
-        .filter_map(|name| host.variable(name))
-        .map(Utf8Path::new)
-        .find(|path| path.is_absolute());
-    let cache = named.map(Utf8Path::to_owned).or_else(|| Some(host.home()?.join(".cache")));
-    cache.map(|cache| cache.join("cuda-shim")).ok_or_else(|| {
-        Failure::machine("there is no cache folder, since HOME is not set").with_fix("set XDG_CACHE_HOME")
-    })
+/// Build folders remember the path, so it depends only on what would make their contents wrong.
+fn folder_name(context: &CommandContext, record: &Record) -> Result<String> {
+    let choices = serde_json::to_string(&(&record.request, &record.options)).map_err(std::io::Error::from)?;
+    let outside = record.result.outside.iter().map(|path| path.as_str());
+    Ok(hash([context.prefix_path().as_str(), &choices].into_iter().chain(outside)))
+}
+
+/// Whether the folder exists by now. One that cannot be written may still hold the right files.
+fn can_make(folder: &Utf8Path) -> bool {
+    fs_err::create_dir_all(folder).is_ok()
+}
+
+fn write(
+    context: &CommandContext,
+    resolution: &Resolution,
+    record: &Record,
+    folder: &Utf8Path,
+) -> Result<(Utf8PathBuf, Rendered)> {
+    let path = Prefix::open(folder)?.path;
+    let rendered = resolution.for_cache(&path)?;
+    let lock = Lock::wait(&path)?;
+    if let Some(prefix) = &context.prefix {
+        run_roots::record_prefix(&path, &prefix.path, &lock)?;
+    }
+    let installation = Installation::read(&path)?;
+    installation.install(&rendered.plan, &installation.changes(&rendered.plan, record, true)?, &lock)?;
+    Ok((path, rendered))
 }

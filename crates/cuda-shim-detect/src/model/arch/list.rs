@@ -11,17 +11,22 @@ use super::architecture::{Architecture, Capability, CodeKind, Features};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct List(pub(super) BTreeMap<Architecture, CodeKind>);
 
-/// PyTorch's names for generations, without the embedded GPUs.
-const GENERATIONS: [(&str, &str); 9] = [
+/// PyTorch's names for generations, from `named_arches` in its `cpp_extension.py`.
+const GENERATIONS: [(&str, &str); 14] = [
+    ("kepler+tesla", "3.7"),
     ("kepler", "3.5+PTX"),
+    ("maxwell+tegra", "5.3"),
     ("maxwell", "5.0;5.2+PTX"),
     ("pascal", "6.0;6.1+PTX"),
+    ("volta+tegra", "7.2"),
     ("volta", "7.0+PTX"),
     ("turing", "7.5+PTX"),
+    ("ampere+tegra", "8.7"),
     ("ampere", "8.0;8.6+PTX"),
     ("ada", "8.9+PTX"),
     ("hopper", "9.0+PTX"),
-    ("blackwell", "10.0;12.0+PTX"),
+    ("blackwell+tegra", "11.0"),
+    ("blackwell", "10.0;10.3;12.0;12.1+PTX"),
 ];
 
 impl List {
@@ -37,6 +42,18 @@ impl List {
         let mut list = Self(capabilities.into_iter().map(|capability| (capability.into(), CodeKind::Real)).collect());
         if let Some(mut newest) = list.0.last_entry() {
             newest.insert(CodeKind::Both);
+        }
+        list
+    }
+
+    /// The same, but with all of Blackwell cut down to the two GPUs that CUDA 12.8 knows.
+    pub(super) fn with_first_blackwells(&self) -> Self {
+        let members = [100, 103, 120, 121].map(|number| Architecture::from(Capability(number)));
+        let mut list = self.clone();
+        if members.iter().all(|member| self.0.contains_key(member)) {
+            list.0.remove(&members[1]);
+            list.0.remove(&members[3]);
+            list.add(members[2], self.0[&members[3]]);
         }
         list
     }
@@ -127,6 +144,7 @@ mod tests {
             ("100f-virtual;;80-real;", "80-real;100f-virtual"),
             ("12.0f+ptx", "120f"),
             ("Ampere", "80-real;86"),
+            ("Ampere+Tegra;Blackwell", "87-real;100-real;103-real;120-real;121"),
         ] {
             assert_eq!(text.parse::<List>().unwrap().to_string(), cmake, "{text}");
         }

@@ -91,6 +91,9 @@ impl ArchSpec {
                 List::covering(oldest)
             }
             Self::Native => native(support, gpus, &mut notes)?,
+            Self::List(list) if !support.builds(Capability(121).into()) => {
+                checked(support, &list.with_first_blackwells())?
+            }
             Self::List(list) => checked(support, list)?,
         };
         let mut for_torch = without_families(support, &list);

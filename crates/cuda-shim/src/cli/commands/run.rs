@@ -3,12 +3,18 @@
 use std::io;
 use std::process::{Command, ExitCode};
 
+use camino::Utf8Path;
+use cuda_shim_detect::locate::is_generated;
 use cuda_shim_detect::machine::interpreter::python_in;
+use cuda_shim_detect::machine::same_file;
+use cuda_shim_detect::remedy::quoted;
 use cuda_shim_detect::{Host, Prefix, PrefixKind};
+use cuda_shim_render::MISSING_NVCC_DIR;
 use cuda_shim_render::activation::{self, Operation};
 
 use crate::cli::args::RunArgs;
 use crate::cli::failure::{Failure, Result};
+use crate::cli::report;
 use crate::resolve::context::CommandContext;
 use crate::resolve::mixing;
 use crate::resolve::output_dir::{self, Refresh};
@@ -21,6 +27,8 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     mixing::warn_of_flags(&file.release, &context.host);
     let mut operations = context.prefix.as_ref().map(|prefix| own_python(prefix, &context.host)).unwrap_or_default();
     operations.extend(mixing::guarded(&file.run_operations, file.release_without_nvcc(), &context.host));
+
+    note_replaced_compiler(&operations, &context.host);
 
     let mut command = Command::new(&args.command[0]);
     command.args(&args.command[1..]);
@@ -39,6 +47,26 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let error = end_as(command);
     let status = if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 };
     Err(Failure { status, ..Failure::machine(format!("cannot run {}: {error}", args.command[0].display())) })
+}
+
+/// Says so if the command will not get the compiler that the user has named.
+fn note_replaced_compiler(operations: &[Operation], host: &Host) {
+    let Some(theirs) = host.variable("CUDACXX").map(Utf8Path::new) else { return };
+    if is_generated(theirs) || theirs.starts_with(MISSING_NVCC_DIR) {
+        return;
+    }
+    for operation in operations {
+        if let Operation::Set { name, value } = operation
+            && name == "CUDACXX"
+            && !same_file(theirs, value.as_ref())
+        {
+            report::line(&format!(
+                "cuda-shim: note: CUDACXX was {theirs}, and is {value} for this command; \
+                 to keep yours, put `env CUDACXX={}` before the command",
+                quoted(theirs.as_str())
+            ));
+        }
+    }
 }
 
 /// What makes `python` and `pip` the prefix's own, unless they already are.

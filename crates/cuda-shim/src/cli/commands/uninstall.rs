@@ -1,7 +1,9 @@
 //! `cuda-shim uninstall`.
 
+use camino::Utf8Path;
 use cuda_shim_render::activation;
 use cuda_shim_render::apply::{Changes, Installation, Lock};
+use cuda_shim_render::paths::{ROOT, TOOLCHAIN_FILE};
 
 use crate::cli::args::PrefixArg;
 use crate::cli::failure::Result;
@@ -30,9 +32,22 @@ pub fn uninstall(prefix: &PrefixArg) -> Result<()> {
         report::line(&format!("Nothing of cuda-shim's is in {path}."));
     } else {
         report::line(&format!("Uninstalled from {path}."));
+        report::line(&what_stops_working(path));
     }
     if activation::is_active(path, &context.host) {
         report::line("This shell keeps its variables until you deactivate, or evaluate `cuda-shim env --undo`.");
     }
     Ok(())
+}
+
+/// Programs and build folders name the generated files, and we cannot know where they are.
+fn what_stops_working(prefix: &Utf8Path) -> String {
+    format!(
+        "These stop working until you install again, or build them in a new folder:
+  - programs that have {} on their run path, as a plain find_package(CUDAToolkit) gives them
+  - build folders that use CUDA from this prefix
+  - CMake build folders that remember {}, even those with no CUDA",
+        prefix.join(ROOT),
+        prefix.join(TOOLCHAIN_FILE)
+    )
 }

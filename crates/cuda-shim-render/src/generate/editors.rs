@@ -1,0 +1,50 @@
+//! Settings for editors, which activate nothing.
+
+use camino::Utf8Path;
+use minijinja::context;
+
+use super::forward_slashes;
+use crate::Result;
+use crate::activation::Operation;
+use crate::apply::plan::Plan;
+use crate::engine::render;
+use crate::paths::{ROOT, TOOLCHAIN_FILE};
+
+/// Headers that clangd reads where the toolkit lacks them.
+const STAND_INS: &str = "lib/cuda-shim/clangd";
+/// Every release from CUDA 10 to 13 builds for this one.
+const USUAL_ARCHITECTURE: &str = "75";
+
+pub(super) fn add(plan: &mut Plan) -> Result<()> {
+    plan.add_file(format!("{STAND_INS}/curand_mtgp32_kernel.h"), render("editors/curand.h", ())?);
+    Ok(())
+}
+
+/// A `CMakeUserPresets.json` for the toolkit that `operations` activate.
+pub(crate) fn cmake_presets(operations: &[Operation]) -> Result<String> {
+    render("editors/presets.json", context! { toolchain_file => in_home(operations, TOOLCHAIN_FILE) })
+}
+
+/// A `.clangd` for the same.
+pub(crate) fn clangd(operations: &[Operation]) -> Result<String> {
+    let details = context! {
+        root => in_home(operations, ROOT),
+        stand_ins => in_home(operations, STAND_INS),
+        architecture => value(operations, "CUDA_COMPUTE_CAP").unwrap_or(USUAL_ARCHITECTURE),
+    };
+    render("editors/clangd.json", details)
+}
+
+/// A path in the folder that holds the generated files.
+fn in_home(operations: &[Operation], path: &str) -> Option<String> {
+    let root = Utf8Path::new(value(operations, "CUDA_HOME")?);
+    let home = root.ancestors().nth(ROOT.split('/').count())?;
+    Some(forward_slashes(home.join(path)))
+}
+
+fn value<'a>(operations: &'a [Operation], variable: &str) -> Option<&'a str> {
+    operations.iter().find_map(|operation| match operation {
+        Operation::Set { name, value } if name == variable => Some(value.as_str()),
+        _ => None,
+    })
+}

@@ -1,0 +1,88 @@
+//! Builds under `cuda-shim run`, with no install.
+
+use camino::Utf8PathBuf;
+
+use crate::support::made_up::AddOn;
+use crate::support::{BINARY, Prefix, Run, Scratch, cmake, files, lab};
+
+fn run_with(program: &str, scratch: &Scratch, prefix: &Prefix, script: &str) -> Run {
+    scratch.command(program).args(["run", "--prefix", prefix.as_str(), "--", "bash", "-ec", script])
+}
+
+fn run(scratch: &Scratch, prefix: &Prefix, script: &str) -> Run {
+    run_with(BINARY, scratch, prefix, script)
+}
+
+const PRINT_ROOT: &str = r#"printf %s "$CUDA_HOME""#;
+
+fn root(scratch: &Scratch, prefix: &Prefix) -> Utf8PathBuf {
+    run(scratch, prefix, PRINT_ROOT).succeeds().stdout.into()
+}
+
+#[test]
+fn a_program_outlives_the_cache_folder() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels12", "env");
+    let body = "find_package(CUDAToolkit REQUIRED)\nadd_executable(p runtime.c)\ntarget_link_libraries(p CUDA::cudart)";
+    scratch.cmake_project("C", body);
+    run(&scratch, &prefix, &cmake::build("4.4", "")).succeeds();
+    scratch.bash("rm -rf ~/.cache; build/p").succeeds().prints("runtime: headers 12090, library 12090");
+}
+
+#[test]
+fn a_root_goes_when_its_prefix_has() {
+    let scratch = Scratch::new();
+    let [gone, kept, other] = ["gone", "kept", "other"].map(|name| scratch.made_up_conda(name));
+    let (of_gone, of_kept) = (root(&scratch, &gone), root(&scratch, &kept));
+    files::remove(&gone);
+    root(&scratch, &other);
+    assert!(!of_gone.exists() && of_kept.join("include/cuda.h").exists());
+}
+
+#[test]
+fn the_cache_folder_serves_where_there_can_be_no_data_folder() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_conda("env");
+    files::write(scratch.home().join(".local"), "");
+    assert!(root(&scratch, &prefix).starts_with(scratch.home().join(".cache/cuda-shim")));
+    run(&scratch, &prefix, "true").env("XDG_CACHE_HOME", scratch.home().join(".local")).exits(1).says("XDG_DATA_HOME");
+}
+
+#[test]
+fn the_released_versions_root_still_follows_the_prefix() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels12", "env");
+    let released = lab::piece("released").join("cuda-shim");
+    let old = Utf8PathBuf::from(run_with(released.as_str(), &scratch, &prefix, PRINT_ROOT).succeeds().stdout);
+    AddOn::cudnn("9.1.7").for_cuda(12).wheel(&prefix);
+    assert_ne!(root(&scratch, &prefix), old);
+    for file in ["include/cudnn.h", "lib64/libcudart.so", "targets/x86_64-linux/lib/stubs/libcuda.so"] {
+        assert!(old.join(file).exists(), "{old} lacks {file}");
+    }
+}
+
+#[test]
+fn it_says_when_it_replaces_the_users_compiler() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_conda("env");
+    let with = |compiler: &str, script: &str| run(&scratch, &prefix, script).env("CUDACXX", compiler).succeeds();
+    let replaced = with("clang++", "printenv CUDACXX");
+    replaced.prints("toolkit/bin/nvcc").says("CUDACXX was clang++");
+    let keep = replaced.stderr.split('`').nth(1).unwrap();
+    assert_eq!(with("clang++", &format!("{keep} printenv CUDACXX")).stdout, "clang++\n");
+
+    with(prefix.join("bin/nvcc").as_str(), "true").omits("CUDACXX");
+    with(replaced.stdout.trim(), "true").omits("CUDACXX");
+}
+
+/// In a container job, the runner makes `PATH` from the image's own and the lines of `GITHUB_PATH`.
+#[test]
+fn the_github_recipe_keeps_nvcc_on_path_in_a_container_job() {
+    let scratch = Scratch::new();
+    scratch.made_up_venv("cuda");
+    let recipes = files::read(lab::source("../docs/recipes.md"));
+    let step: Vec<_> = recipes.lines().filter(|line| line.contains(r#">> "$GITHUB_"#)).collect();
+    let run = scratch.bash(&step.join("\n")).env("GITHUB_ENV", "variables").env("GITHUB_PATH", "folders");
+    run.env("RUNNER_TEMP", scratch.path("")).succeeds();
+    scratch.bash(r#"PATH=$(cat folders):/usr/bin:/bin; nvcc --version"#).succeeds().prints("Cuda compilation tools");
+}
