@@ -41,8 +41,8 @@ impl Resolution {
     }
 
     /// The files for a cache folder.
-    pub fn for_cache(&self, folder: &Utf8Path) -> Result<Rendered> {
-        self.render(folder, None, None)
+    pub fn for_cache(&self, context: &CommandContext, folder: &Utf8Path) -> Result<Rendered> {
+        self.render(folder, context.prefix.as_ref().map(|prefix| prefix.path.as_path()), None)
     }
 
     fn render(

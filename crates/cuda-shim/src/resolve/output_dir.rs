@@ -117,7 +117,7 @@ fn write(
     folder: &Utf8Path,
 ) -> Result<(Utf8PathBuf, Rendered)> {
     let path = Prefix::open(folder)?.path;
-    let rendered = resolution.for_cache(&path)?;
+    let rendered = resolution.for_cache(context, &path)?;
     let lock = Lock::wait(&path)?;
     if let Some(prefix) = &context.prefix {
         run_roots::record_prefix(&path, &prefix.path, &lock)?;
