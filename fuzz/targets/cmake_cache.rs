@@ -5,5 +5,6 @@ use cuda_shim::diagnose::cmake_cache;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     assert!(cmake_cache::paths(text).eq(cmake_cache::paths(&text.replace('\n', "\r\n"))));
-    cmake_cache::nvcc_version(text);
+    let _ = (cmake_cache::nvcc_version(text), cmake_cache::found_versions(text).count());
+    cmake_cache::pc_versions(text).count();
 });

@@ -5,6 +5,7 @@ mod files_and_folders;
 mod healthy;
 mod loader;
 mod parts;
+mod paths;
 mod probes;
 mod shell;
 

@@ -4,9 +4,12 @@
 
 pub(crate) mod python;
 
-use std::collections::BTreeSet;
+mod lookup;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
+pub use lookup::{Lookup, Owner};
 use serde::Deserialize;
 
 pub use crate::compat::catalog::*;
@@ -255,6 +258,7 @@ pub(crate) struct Release {
 struct CatalogFile {
     #[serde(deserialize_with = "completed_components")]
     component: Vec<Arc<ComponentSpec>>,
+    symbol_prefixes: BTreeMap<String, Vec<String>>,
     separate: Vec<SeparatePackage>,
     release: Vec<Release>,
     soname: Vec<python::SonameSpec>,

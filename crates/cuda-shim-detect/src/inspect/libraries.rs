@@ -25,7 +25,7 @@ pub(super) struct Wanted<'a> {
 }
 
 /// Splits `libcudart.so.12` into `cudart` and `.so.12`. Debian's and NVIDIA's `_v9.a` is a plain `.a`.
-fn split(file: &str) -> Option<(&str, &str)> {
+pub(crate) fn split(file: &str) -> Option<(&str, &str)> {
     let rest = file.strip_prefix("lib")?;
     if let Some(name) = rest.strip_suffix(".a") {
         let plain = name.rsplit_once("_v").filter(|(_, number)| number.parse::<u32>().is_ok());

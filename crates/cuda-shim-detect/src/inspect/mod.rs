@@ -9,6 +9,7 @@ mod dlls;
 pub(crate) mod libraries;
 pub(crate) mod release;
 pub(crate) mod runtime;
+pub(crate) mod stub;
 pub(crate) mod toolkit;
 
 use crate::catalog::ComponentSpec;

@@ -13,3 +13,5 @@ pub(crate) mod python;
 pub use loader::{FoundBy, Loaded, Loader, is_driver_library, search_folders};
 pub use paths::{expand_home, real_path, same_file};
 pub use prefix::{COMPILER_DIR, ROOT};
+
+pub use crate::inspect::stub::is_stub_library;

@@ -16,7 +16,7 @@ pub use cache::CACHE_FILE;
 pub use library::CudaLibrary;
 pub use names::wheel_major;
 pub use package::CudaPackage;
-pub use supply::{NeededLibrary, PackageNeeds};
+pub use supply::{NeededLibrary, PackageNeeds, copy_in};
 
 use crate::machine::distributions;
 use crate::{Host, Prefix, Toolkit};

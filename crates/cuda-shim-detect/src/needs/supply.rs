@@ -75,6 +75,12 @@ fn library_folders(prefix: &Prefix, in_use: Option<u32>, listings: &FolderCache)
     prefix.bundled_library_folders().chain(wheels.iter().chain(&of_conda).map(|folder| folder.join("lib"))).collect()
 }
 
+/// The prefix's copy of a library, of any CUDA major.
+pub fn copy_in(prefix: &Prefix, soname: &str) -> Option<Utf8PathBuf> {
+    let folders = library_folders(prefix, None, &FolderCache::default());
+    folders.into_iter().map(|folder| folder.join(soname)).find(|path| path.is_file())
+}
+
 fn read_dynamic(path: &Utf8Path) -> Option<Dynamic> {
     Elf::open(path).and_then(|elf| elf.dynamic()).ok()
 }

@@ -96,8 +96,14 @@ const CHECKS: [CheckSpec; 11] = [
     CheckSpec {
         name: "build-folder",
         title: "build folder",
-        codes: &[Code::StaleCmakeCache],
-        scope: |doctor| with_toolkit(doctor, "the toolkit that one remembers, here or in build/"),
+        codes: &[Code::StaleCmakeCache, Code::StaleMesonBuild],
+        scope: |doctor| {
+            doctor
+                .build_folders
+                .first()
+                .map(|_| "the toolkit that each remembers".into())
+                .ok_or("none was found or named")
+        },
     },
     CheckSpec {
         name: "libraries",

@@ -3,11 +3,33 @@
 use camino::Utf8Path;
 use cuda_shim_detect::Version;
 
-/// The entries of a `CMakeCache.txt` whose value is an absolute path. An entry is `NAME:TYPE=VALUE`.
-pub fn paths(cache: &str) -> impl Iterator<Item = (&str, &Utf8Path)> {
-    cache.lines().filter_map(|line| {
+/// The names and values of a `CMakeCache.txt`. An entry is `NAME:TYPE=VALUE`.
+fn entries(cache: &str) -> impl Iterator<Item = (&str, &str)> {
+    cache.lines().filter(|line| !line.starts_with(['#', '/'])).filter_map(|line| {
         let (name, value) = line.split_once('=')?;
-        Some((name.split(':').next()?, Utf8Path::new(value.trim_end()))).filter(|(_, path)| path.is_absolute())
+        Some((name.split(':').next()?, value.trim_end()))
+    })
+}
+
+/// The entries whose value is an absolute path.
+pub fn paths(cache: &str) -> impl Iterator<Item = (&str, &Utf8Path)> {
+    entries(cache).map(|(name, value)| (name, Utf8Path::new(value))).filter(|(_, path)| path.is_absolute())
+}
+
+/// Each package that a find module found, with the version that it stated.
+pub fn found_versions(cache: &str) -> impl Iterator<Item = (&str, Version)> {
+    entries(cache).filter_map(|(name, value)| {
+        let package = name.strip_prefix("FIND_PACKAGE_MESSAGE_DETAILS_")?;
+        Some((package, Version::leading(value.rsplit_once("[v")?.1)?))
+    })
+}
+
+/// Each module that `pkg_check_modules` found, with its version.
+pub fn pc_versions(cache: &str) -> impl Iterator<Item = (&str, Version)> {
+    entries(cache).filter_map(|(name, module)| {
+        let version_entry = format!("{}_VERSION", name.strip_suffix("_MODULE_NAME")?);
+        let (_, version) = entries(cache).find(|(name, _)| *name == version_entry)?;
+        Some((module, Version::leading(version)?))
     })
 }
 

@@ -87,6 +87,18 @@ codes! {
     EditedFiles = "edited-files", Build;
     NotActivated = "not-activated", Build;
     StaleCmakeCache = "stale-cmake-cache", Build;
+    StaleMesonBuild = "stale-meson-build", Build;
+    ComponentNotInstalled = "component-not-installed", Build;
+    ComponentNotSeen = "component-not-seen", Build;
+    NotInRelease = "not-in-release", Build;
+    LibraryNotLinked = "library-not-linked", Build;
+    NvccFailed = "nvcc-failed", Build;
+    LibraryNotFound = "library-not-found", Run;
+    LibraryOfOtherRelease = "library-of-other-release", Run;
+    StubLoaded = "stub-loaded", Run;
+    NoKernelImage = "no-kernel-image", Run;
+    NothingRecognised = "nothing-recognised", Run;
+    NotExamined = "not-examined", Run;
     NotAsked = "not-asked", Build;
     ProbeFailed = "probe-failed", Build;
 }

@@ -1,5 +1,6 @@
 //! The facts that several checks share, each gathered once.
 
+use camino::Utf8PathBuf;
 use cuda_shim_detect::detection::DetectOptions;
 use cuda_shim_detect::machine::{Loader, same_file};
 use cuda_shim_detect::needs::PackageNeeds;
@@ -26,6 +27,8 @@ pub struct DoctorContext<'a> {
     pub package_needs: Vec<PackageNeeds<'a>>,
     /// The release that `fix` installs where nothing else decides.
     pub aimed_release: Option<Version>,
+    /// The build folders to check.
+    pub build_folders: Vec<Utf8PathBuf>,
     pub loader: Loader,
     pub driver_libraries: DriverLibraries,
     /// The driver's answer, or how the asking went wrong.
@@ -48,6 +51,7 @@ impl<'a> DoctorContext<'a> {
         Self {
             package_needs,
             aimed_release,
+            build_folders: Vec::new(),
             command,
             host,
             prefix,

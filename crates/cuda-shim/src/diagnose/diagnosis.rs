@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::checklist::{self, Check};
 use super::context::chosen;
+use super::paths::Examined;
 use super::short_paths::ShortPaths;
 use super::{DoctorContext, Finding, MergedFix, Severity, Stage};
 use crate::cli::report;
@@ -22,6 +23,8 @@ pub struct Diagnosis {
     driver: Option<Driver>,
     gpus: Vec<Gpu>,
     checks: Vec<Check>,
+    /// Each `PATH`, and each build folder that was found without being named.
+    paths: Vec<Examined>,
     findings: Vec<Finding>,
     /// What ends all the findings that packages end, where there are several.
     merged: Option<MergedFix>,
@@ -92,8 +95,13 @@ impl Diagnosis {
             checks: checklist::list(doctor, &findings, stages),
             merged: MergedFix::of(&findings, fix_command),
             findings,
+            paths: Vec::new(),
             probes,
         }
+    }
+
+    pub fn with_paths(self, paths: Vec<Examined>) -> Self {
+        Self { paths, ..self }
     }
 
     /// A diagnosis that ended at its first finding.
@@ -113,6 +121,7 @@ impl Diagnosis {
         });
         let mut paths = ShortPaths::default();
         let mut paragraphs = vec![report::table(&self.overview(&mut paths)), checklist::text(&self.checks)];
+        paragraphs.push(self.paths.iter().map(Examined::text).collect());
         paragraphs.extend(self.findings.iter().map(|finding| self.finding_text(finding, &paths)));
         paragraphs.extend(self.merged.iter().map(MergedFix::text));
         paragraphs.extend([report::table(&probes), counts.join(", ") + "\n"]);

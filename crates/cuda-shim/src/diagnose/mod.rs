@@ -8,7 +8,10 @@ mod context;
 mod diagnosis;
 mod finding;
 pub mod flags;
+pub mod log;
 mod merged;
+pub mod meson_info;
+pub(crate) mod paths;
 mod remedies;
 mod short_paths;
 

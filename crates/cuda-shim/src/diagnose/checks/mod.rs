@@ -1,14 +1,14 @@
 //! One file per family of checks. None writes anything.
 
 pub mod architectures;
-mod build_folder;
+pub mod build_folder;
 mod components;
 pub mod driver;
 mod driver_path;
 pub mod files;
 mod headers;
 pub mod host_compiler;
-mod libraries;
+pub mod libraries;
 pub mod packages;
 mod sublibraries;
 mod variables;

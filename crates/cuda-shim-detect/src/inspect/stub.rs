@@ -1,0 +1,27 @@
+//! Tells a link-time stub from the real library, without loading it.
+
+use camino::Utf8Path;
+
+use crate::formats::elf::Elf;
+use crate::machine::real_path;
+
+/// `CUDA_ERROR_STUB_LIBRARY`.
+const STUB_LIBRARY: u8 = 34;
+/// A function that only returns a constant is no longer than this, even without optimization.
+const LONGEST_STUB_FUNCTION: usize = 32;
+
+/// Whether the library is in a `stubs` folder, or is a copy of the driver's stub.
+pub fn is_stub_library(path: &Utf8Path) -> bool {
+    let real = real_path(path).unwrap_or(path.to_owned());
+    let is_in_stubs = |path: &Utf8Path| path.parent().is_some_and(|folder| folder.ends_with("stubs"));
+    is_in_stubs(path)
+        || is_in_stubs(&real)
+        || Elf::open(path).is_ok_and(|elf| elf.function_code("cuInit").is_some_and(returns_stub_status))
+}
+
+fn returns_stub_status(code: &[u8]) -> bool {
+    let mov_eax = [0xb8, STUB_LIBRARY, 0, 0, 0];
+    let movz_w0 = (0x5280_0000 | u32::from(STUB_LIBRARY) << 5).to_le_bytes();
+    code.len() <= LONGEST_STUB_FUNCTION
+        && (code.windows(5).any(|bytes| bytes == mov_eax) || code.chunks(4).any(|word| word == movz_w0))
+}

@@ -1,0 +1,160 @@
+//! CUDA's libraries that the loader does not find.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::machine::is_driver_library;
+use cuda_shim_detect::needs::{CudaLibrary, copy_in};
+use cuda_shim_detect::remedy::{CommandLine, Installer, Need, Reason, Remedy, release_for, selection_flags};
+use cuda_shim_detect::{Library, Toolkit};
+
+use super::missing::{self, Report};
+use super::{PathContext, listed};
+use crate::diagnose::context::chosen;
+use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
+
+/// `program` is what a printed command calls the program.
+pub(super) fn findings(context: &PathContext, reports: &[Report], program: &str) -> Vec<Finding> {
+    let doctor = context.doctor;
+    let (mut of_toolkit, mut of_prefix, mut absent, mut of_other_release) = (vec![], vec![], vec![], vec![]);
+    let mut findings = Vec::new();
+    for report in reports {
+        let soname = &report.wanted.name;
+        if is_driver_library(soname) {
+            findings.push(no_driver(doctor, report));
+        } else if let Some(library) = doctor.toolkit().and_then(|toolkit| with_soname(toolkit, soname)) {
+            of_toolkit.push((report, library.path.clone()));
+        } else if let Some(path) = doctor.prefix.and_then(|prefix| copy_in(prefix, soname)) {
+            of_prefix.push((report, path));
+        } else if doctor.toolkit().is_some_and(|toolkit| would_have(toolkit, report)) {
+            absent.push(report);
+        } else {
+            of_other_release.push(report);
+        }
+    }
+    findings.extend(out_of_reach(&of_toolkit).map(|finding| finding.remedy(run(doctor, program))));
+    findings.extend(out_of_reach(&of_prefix).map(|finding| finding.remedy(on_library_path(doctor, &of_prefix))));
+    if let Some(mut finding) = missing::not_installed(context, &absent) {
+        let remedy = finding.remedy.take().unwrap_or_default();
+        let is_addon = absent.iter().any(|report| report.wanted.owner.component.addon.is_some());
+        let note = "a program without a run path finds an add-on under `cuda-shim run`";
+        findings.push(finding.remedy(if is_addon { remedy.with_note(note) } else { remedy }));
+    }
+    findings.extend(other_release(doctor, &of_other_release));
+    findings
+}
+
+/// The chosen library that the loader would accept for this name.
+fn with_soname<'t>(toolkit: &'t Toolkit, soname: &str) -> Option<&'t Library> {
+    toolkit.libraries.iter().find(|library| {
+        library.shared().is_some_and(|shared| shared.soname == soname || format!("lib{}.so", library.name) == soname)
+    })
+}
+
+/// Whether the toolkit lacks the component, and that component's package for the toolkit has this SONAME.
+fn would_have(toolkit: &Toolkit, report: &Report) -> bool {
+    let component = &report.wanted.owner.component.name;
+    let has_any = toolkit.components.iter().any(|it| it.name() == component && it.complete);
+    !has_any && CudaLibrary::named(&report.wanted.name).is_none_or(|library| library.fits(toolkit.version.major()))
+}
+
+fn out_of_reach(reports: &[(&Report, Utf8PathBuf)]) -> Option<Finding> {
+    reports.first()?;
+    let sonames = listed(reports.iter().map(|(report, _)| report.wanted.name.as_str()));
+    let verb = if sonames.contains(", ") { "are" } else { "is" };
+    let message = format!("{sonames} {verb} installed where the loader does not look");
+    let lines = reports.iter().flat_map(|(report, path)| [report.evidence.clone(), format!("installed: {path}")]);
+    Some(Finding::new(FindingCode::LibraryNotFound, Severity::Error, message).evidence(lines))
+}
+
+/// Starts the program with the chosen libraries on `LD_LIBRARY_PATH`, add-ons included.
+pub(super) fn run(doctor: &DoctorContext, program: &str) -> Remedy {
+    let mut command = CommandLine::new(["cuda-shim", "run"]);
+    if let Some(prefix) = doctor.prefix {
+        command = command.with(["--prefix", prefix.path.as_str()]);
+    }
+    if !doctor.effective.repeats_install {
+        command = command.with(selection_flags(&doctor.effective.request));
+    }
+    Remedy::from(command.with(["--", program]))
+        .with_note("or build it again in an activated shell, to give it a run path")
+}
+
+fn on_library_path(doctor: &DoctorContext, reports: &[(&Report, Utf8PathBuf)]) -> Remedy {
+    let mut folders: Vec<&str> = reports.iter().filter_map(|(_, path)| path.parent().map(Utf8Path::as_str)).collect();
+    folders.dedup();
+    folders.extend(doctor.host.variable("LD_LIBRARY_PATH"));
+    Remedy::set("LD_LIBRARY_PATH", folders.join(":"))
+}
+
+fn no_driver(doctor: &DoctorContext, report: &Report) -> Finding {
+    let soname = &report.wanted.name;
+    let message = format!("{soname} comes with the NVIDIA driver, and the loader did not find it");
+    let finding = Finding::new(FindingCode::LibraryNotFound, Severity::Error, message).evidence([&report.evidence]);
+    match doctor.loader.resolve(soname, &[]) {
+        Some((path, _)) => finding
+            .evidence([format!("this shell finds {path}")])
+            .advice("run the program in this shell; a container gets the driver from `docker run --gpus all`"),
+        None => finding.advice("install the NVIDIA driver; a container gets it from `docker run --gpus all`"),
+    }
+}
+
+fn other_release(doctor: &DoctorContext, reports: &[&Report]) -> Option<Finding> {
+    reports.first()?;
+    let sonames = listed(reports.iter().map(|report| report.wanted.name.as_str()));
+    let libraries: Vec<CudaLibrary> = reports.iter().filter_map(|it| CudaLibrary::named(&it.wanted.name)).collect();
+    let majors = libraries.iter().flat_map(CudaLibrary::majors);
+    let major = majors.filter(|major| libraries.iter().all(|library| library.fits(*major))).max();
+    let of_major = major.map(|major| format!(" of CUDA {major}")).unwrap_or_default();
+    let (code, message) = match doctor.toolkit() {
+        Some(_) => (
+            FindingCode::LibraryOfOtherRelease,
+            format!("the program needs {sonames}{of_major}, and what is installed is of another release"),
+        ),
+        None => (FindingCode::ComponentNotInstalled, format!("nothing that is installed has {sonames}{of_major}")),
+    };
+    let finding = Finding::new(code, Severity::Error, message)
+        .evidence(reports.iter().map(|report| &report.evidence))
+        .evidence(doctor.toolkit().map(chosen));
+    let rebuild = "build the program again with the chosen toolkit, or install a build of it for that release";
+    Some(match supply(doctor, &libraries, major) {
+        Some(remedy) if doctor.toolkit().is_some() => finding.remedy(remedy.with_note(format!("or {rebuild}"))),
+        Some(remedy) => finding.remedy(remedy),
+        None => finding.advice(format!("give the program an environment that has {sonames}, or {rebuild}")),
+    })
+}
+
+/// Installs libraries that the chosen toolkit cannot have, unless that would replace something that is in use.
+fn supply(doctor: &DoctorContext, libraries: &[CudaLibrary], major: Option<u32>) -> Option<Remedy> {
+    libraries.first()?;
+    let installer = doctor.installer();
+    let remedy = match doctor.toolkit() {
+        // An environment holds one version of an add-on, and one minor of each major.
+        Some(_) if libraries.iter().any(CudaLibrary::is_addon) => return None,
+        Some(toolkit) => installer
+            .provide_second_major(&Vec::from_iter(libraries), major.filter(|it| *it != toolkit.version.major())?)?,
+        None => {
+            let wanted = major.and_then(|major| major.to_string().parse().ok());
+            let release = release_for(wanted.as_ref(), doctor.prefix.and_then(|prefix| prefix.torch_cuda()).as_ref())?;
+            let versions: Vec<_> = libraries.iter().map(|it| it.wheel_versions().filter(|_| it.is_addon())).collect();
+            let mut needs = Vec::new();
+            for (library, version) in libraries.iter().zip(&versions) {
+                needs.push(Need { version: version.as_ref(), ..Need::new(library.component, Reason::Missing) });
+            }
+            let mut request = doctor.effective.request.clone();
+            request.cuda = Some(release.to_string().parse().ok()?);
+            request.require.extend(libraries.iter().map(|library| library.component.name.clone()));
+            Installer { request: &request, ..installer }.provide(&needs, &release, None)
+        }
+    };
+    Some(remedy.with_note("`doctor` then names the folder for LD_LIBRARY_PATH"))
+}
+
+/// `finding`, which is about a wrong copy of a library, with the machine's cause for that if it has one.
+pub(super) fn with_cause_of_other_copy(context: &PathContext, finding: Finding, program: &str) -> Finding {
+    use FindingCode::{AddonMismatch, DamagedPackage, MixedRelease, ShadowedLibrary, WrongMajor};
+    context.explained(finding, &[ShadowedLibrary, MixedRelease, DamagedPackage, WrongMajor, AddonMismatch], || {
+        match context.doctor.toolkit() {
+            Some(_) => run(context.doctor, program),
+            None => Remedy::manual("install the release of the library that the program was built with"),
+        }
+    })
+}

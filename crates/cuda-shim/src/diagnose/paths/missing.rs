@@ -1,0 +1,171 @@
+//! What a build did not find: it is not installed, or it is and the build did not see it.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::Toolkit;
+use cuda_shim_detect::catalog::Owner;
+use cuda_shim_detect::remedy::{Installer, Need, Remedy, Step};
+
+use super::{PathContext, listed};
+use crate::diagnose::context::chosen;
+use crate::diagnose::log::{Wanted, WantedKind};
+use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
+
+/// Something that was not found, and the line that says so.
+pub(super) struct Report {
+    pub wanted: Wanted,
+    pub evidence: String,
+}
+
+enum Presence {
+    At(Utf8PathBuf),
+    /// A package would bring it.
+    NotInstalled,
+    /// Its component is whole without it.
+    NotInComponent,
+}
+
+pub(super) fn findings(context: &PathContext, reports: &[Report]) -> Vec<Finding> {
+    let Some(toolkit) = context.doctor.toolkit() else {
+        return Vec::from_iter(not_installed(context, &Vec::from_iter(reports)));
+    };
+    let (mut absent, mut unseen, mut findings) = (Vec::new(), Vec::new(), Vec::new());
+    for report in reports {
+        match presence(&report.wanted, toolkit) {
+            Presence::At(path) => unseen.push((report, path)),
+            Presence::NotInstalled => absent.push(report),
+            Presence::NotInComponent => findings.push(not_in_component(report, toolkit)),
+        }
+    }
+    findings.splice(..0, not_installed(context, &absent).into_iter().chain(not_seen(context, &unseen)));
+    findings
+}
+
+fn presence(wanted: &Wanted, toolkit: &Toolkit) -> Presence {
+    let spec = &wanted.owner.component;
+    let component = toolkit.component(&spec.name);
+    let of_component = || component.map(|it| it.path.clone().unwrap_or(it.source.path.clone()));
+    let library = |name: &str| toolkit.library(name).map(|library| library.path.clone());
+    let path = match (wanted.kind, &wanted.owner.library) {
+        // The root supplies NVTX 3's header under the name of NVTX 2's.
+        (WantedKind::Header, _)
+            if spec.header.as_ref().is_some_and(|it| it.ends_with(&format!("/{}", wanted.name))) =>
+        {
+            of_component()
+        }
+        (WantedKind::Header, _) => toolkit.header(&wanted.name),
+        (WantedKind::Tool, _) if wanted.name != spec.name => {
+            toolkit.tool(&format!("bin/{}", toolkit.platform.program(&wanted.name)))
+        }
+        // The root supplies the driver's stubs, and an empty library for a component that has become header-only.
+        (_, Some(_)) if spec.stub.is_some() || spec.header_only => of_component(),
+        (_, Some(listed)) => listed.files.iter().find_map(|file| library(file)),
+        (WantedKind::Library, None) => library(&wanted.name),
+        (_, None) => of_component(),
+    };
+    match path {
+        Some(path) => Presence::At(path),
+        None if component.is_none() || wanted.owner.is_packaged_apart(&toolkit.version.release()) => {
+            Presence::NotInstalled
+        }
+        None => Presence::NotInComponent,
+    }
+}
+
+pub(super) fn not_installed(context: &PathContext, reports: &[&Report]) -> Option<Finding> {
+    let owners: Vec<&Owner> = reports.iter().map(|report| &report.wanted.owner).collect();
+    let titles = listed(owners.iter().map(|owner| owner.title()));
+    let message = match context.doctor.toolkit() {
+        Some(_) => format!("{titles} {} not installed", if titles.contains(", ") { "are" } else { "is" }),
+        None => format!("there is no usable CUDA toolkit to supply {titles}"),
+    };
+    reports.first()?;
+    let finding = Finding::new(FindingCode::ComponentNotInstalled, Severity::Error, message);
+    let finding = finding.evidence(reports.iter().map(|report| &report.evidence));
+    Some(finding.evidence(context.doctor.toolkit().map(chosen)).remedy(install(context.doctor, &owners)))
+}
+
+/// Installs components as `cuda-shim fix --require` would, and then brings this shell up to date.
+pub(super) fn install(doctor: &DoctorContext, owners: &[&Owner]) -> Remedy {
+    let mut effective = doctor.effective.clone();
+    for name in owners.iter().map(|owner| owner.required_as().to_owned()) {
+        if !effective.request.require.contains(&name) {
+            effective.request.require.push(name);
+        }
+    }
+    let installer = Installer { request: &effective.request, ..doctor.installer() };
+    let mut remedy = match doctor.toolkit() {
+        Some(toolkit) => {
+            let needs: Vec<Need> = owners.iter().map(|it| Need::named(&it.component, it.required_as())).collect();
+            installer.provide(&needs, &toolkit.version.release(), Some(&toolkit.source))
+        }
+        // Detection knows which release the prefix and the request call for.
+        None => {
+            let problem = doctor.command.detect(&effective).toolkit.err();
+            problem.and_then(|problem| problem.remedy).unwrap_or_else(|| installer.fix_command().into())
+        }
+    };
+    if remedy.steps.iter().any(|step| matches!(step, Step::Manual { .. })) {
+        return remedy;
+    }
+    let is_fix_itself = remedy.steps.iter().any(|step| matches!(step, Step::InstallCompiler { .. }));
+    if is_fix_itself && doctor.prefix.is_none() {
+        return remedy.with_note("then activate that folder as it says");
+    }
+    remedy.steps.extend(doctor.activate().steps);
+    if is_fix_itself { remedy } else { remedy.with_note(format!("or: {}", installer.fix_command())) }
+}
+
+fn not_seen(context: &PathContext, reports: &[(&Report, Utf8PathBuf)]) -> Option<Finding> {
+    reports.first()?;
+    let titles = listed(reports.iter().map(|(report, _)| report.wanted.owner.title()));
+    let verb = if titles.contains(", ") { "are" } else { "is" };
+    let mut finding = Finding::new(
+        FindingCode::ComponentNotSeen,
+        Severity::Error,
+        format!("{titles} {verb} installed, and the build did not look there"),
+    );
+    for (report, path) in reports {
+        finding = finding.evidence([report.evidence.clone(), format!("installed: {path}")]);
+    }
+    let mut hints: Vec<&str> = Vec::new();
+    for hint in reports.iter().map(|(report, path)| hint(&report.wanted, path)) {
+        if !hints.contains(&hint) {
+            hints.push(hint);
+        }
+    }
+    let hints = hints.join("; ");
+    if !context.doctor.is_activated() {
+        return Some(finding.remedy(context.doctor.activate().with_note(format!("then build again; {hints}"))));
+    }
+    Some(context.explained(finding, &[FindingCode::StaleCmakeCache, FindingCode::StaleMesonBuild], || {
+        context.doctor.activate().with_note(format!("then build in this shell; {hints}"))
+    }))
+}
+
+/// What a build may still lack in an activated shell.
+fn hint(wanted: &Wanted, path: &Utf8Path) -> &'static str {
+    match wanted.kind {
+        // CUDA 13 keeps Thrust, CUB and libcu++ one level down.
+        WantedKind::Header if path.ends_with(format!("cccl/{}", wanted.name)) => {
+            r#"a compiler other than nvcc needs `-I"$CUDA_HOME/include" -I"$CUDA_HOME/include/cccl"`, or CMake's CUDA:: target"#
+        }
+        WantedKind::Header => r#"a compiler other than nvcc needs `-I"$CUDA_HOME/include"`, or CMake's CUDA:: target"#,
+        WantedKind::Library => {
+            r#"a linker that nvcc does not run needs `-L"$CUDA_HOME/lib64"`, or CMake's CUDA:: target"#
+        }
+        WantedKind::CmakeTarget => "use a new build folder, and see that the project calls find_package for the target",
+        WantedKind::Tool => "a fixed path such as /usr/local/cuda has to become $CUDA_HOME",
+        _ => "use a new build folder",
+    }
+}
+
+fn not_in_component(report: &Report, toolkit: &Toolkit) -> Finding {
+    let Wanted { name, owner, .. } = &report.wanted;
+    let message = format!(
+        "{} is installed and has no {name}, which is of another release, of another package or the project's own",
+        owner.component.title
+    );
+    Finding::new(FindingCode::NotInRelease, Severity::Error, message)
+        .evidence([report.evidence.clone(), chosen(toolkit)])
+        .advice("if it is CUDA's, choose the release that the project is written for: cuda-shim fix --cuda VERSION")
+}
