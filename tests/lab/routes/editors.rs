@@ -143,3 +143,10 @@ fn a_projects_own_find_module_and_root_win() {
     in_editor(&scratch, &configure).succeeds().prints("its own module").prints("toolkit/bin/nvcc]");
     in_editor(&scratch, &format!("{} -DCUDAToolkit_ROOT=/elsewhere", configure.trim())).succeeds().prints("nvcc: []");
 }
+
+#[test]
+fn where_activation_exports_it_other_projects_keep_their_search_paths() {
+    let (scratch, prefix) = installed("wheels12");
+    scratch.cmake_project("NONE", "message(STATUS \"[${CMAKE_MODULE_PATH}${CMAKE_PREFIX_PATH}] ${CUDAToolkit_ROOT}\")");
+    scratch.activated(&prefix, "cmake -B build").succeeds().prints(format!("[] {}", prefix.root()));
+}

@@ -113,3 +113,20 @@ fn uninstall_says_what_stops_working() {
     scratch.install(&prefix).succeeds();
     scratch.bash("cmake build").succeeds();
 }
+
+#[test]
+fn an_exported_package_names_nothing_of_the_prefix() {
+    let (scratch, prefix) = installed("wheels12");
+    scratch.cmake_project(
+        "C",
+        "find_package(CUDAToolkit CONFIG REQUIRED)
+        add_library(app SHARED nvrtc.c)
+        target_link_libraries(app PUBLIC CUDA::nvrtc PRIVATE CUDA::cuda_driver)
+        install(TARGETS app EXPORT app)
+        install(EXPORT app DESTINATION cmake)",
+    );
+    let build = cmake::build("4.4", "") + "cmake --install build --prefix shipped >/dev/null";
+    scratch.activated(&prefix, &build).succeeds();
+    let shipped = scratch.bash("cat shipped/cmake/*; readelf -d shipped/lib/libapp.so").succeeds();
+    shipped.prints("CUDA::nvrtc").omits(&*prefix);
+}

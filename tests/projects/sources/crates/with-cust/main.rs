@@ -1,6 +1,9 @@
 fn main() {
-    let mut version = 0;
-    // SAFETY: the driver writes one integer, and needs no `cuInit` for this call.
-    unsafe { cust_raw::cuDriverGetVersion(&mut version) };
-    assert!(version > 0);
+    let mut count = 0;
+    // SAFETY: the driver writes one integer.
+    unsafe {
+        cust_raw::cuInit(0);
+        cust_raw::cuDeviceGetCount(&mut count);
+    }
+    assert!(count > 0);
 }
