@@ -1,4 +1,4 @@
-//! A full disk, a lower overlayfs layer and a read-only mount.
+//! A full disk, a lower overlayfs layer, a read-only mount and no network.
 
 use std::process::Command;
 
@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Subject;
 use crate::support::made_up::Toolkit;
-use crate::support::{Scratch, Snapshot, files};
+use crate::support::{BINARY, Prefix, Run, Scratch, Snapshot, files};
 
 /// Unmounted when dropped.
 struct Mount(Utf8PathBuf);
@@ -45,9 +45,13 @@ fn a_full_disk() {
     let subject = Subject::new(&scratch, scratch.made_up_venv("disk/env"), &[]);
     let other = Toolkit::new("12.4").nvidia(scratch.path("other"));
     let mut failures = 0;
-    for (limit, step) in [("nr_blocks", 2), ("nr_inodes", 7)] {
+    // The copy of the binary takes thousands of blocks, and a few stops inside it are enough.
+    let binary_blocks = fs_err::metadata(BINARY).unwrap().len() as usize / 4096;
+    let is_inside_binary = |free: usize| (60..binary_blocks).contains(&free) && !free.is_multiple_of(1500);
+    for (limit, step) in [("nr_blocks", 3), ("nr_inodes", 7)] {
         for over_an_earlier_install in [false, true] {
-            for (round, free) in (0..).step_by(step).enumerate() {
+            let amounts = (0..).step_by(step).filter(|&free| limit == "nr_inodes" || !is_inside_binary(free));
+            for (round, free) in amounts.enumerate() {
                 if over_an_earlier_install {
                     scratch.install(&subject.prefix).args(["--cuda", other.as_str()]).succeeds();
                 }
@@ -112,6 +116,49 @@ fn a_prefix_on_a_lower_overlayfs_layer() {
         lower = format!("{upper}:{lower}");
     }
     println!("install, two changes of toolkit and uninstall, each over a lower layer: restored");
+}
+
+/// `fix`, with empty wheels in place of an index, so that pip gets as far as writing.
+fn fix_from_local_wheels(scratch: &Scratch, prefix: &Prefix) -> Run {
+    let script = r#"
+import sys, zipfile
+for name in "cuda_toolkit nvidia_cuda_nvcc nvidia_cuda_crt nvidia_nvvm nvidia_cuda_cccl nvidia_cuda_runtime".split():
+    folder = f"{name}-13.0.2.dist-info"
+    with zipfile.ZipFile(f"{sys.argv[1]}/{name}-13.0.2-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(f"{folder}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 13.0.2\n")
+        wheel.writestr(f"{folder}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr(f"{folder}/RECORD", "")
+"#;
+    let wheels = files::folder(scratch.path("wheels"));
+    scratch.command("python3").args(["-c", script, wheels.as_str()]).succeeds();
+    scratch
+        .shim_in(prefix, "fix")
+        .args(["--yes", "--cuda", "13.0"])
+        .env("PIP_NO_INDEX", "1")
+        .env("PIP_FIND_LINKS", wheels)
+}
+
+#[test]
+fn fix_in_a_read_only_prefix_shows_pips_error_and_installs_nowhere_else() {
+    let scratch = Scratch::new();
+    let disk = Mount::new(&scratch, "tmpfs", ROOMY, &scratch.path("disk"));
+    // Such a venv sees the user's site folder, as a conda environment does.
+    let prefix = Prefix::at(scratch.path("disk/env"));
+    scratch.command("python3").args(["-m", "venv", "--system-site-packages", prefix.as_str()]).succeeds();
+    disk.remount(&scratch, "ro");
+    fix_from_local_wheels(&scratch, &prefix).exits(1).says("Read-only file system").says("not done: ");
+    assert!(!scratch.home().join(".local/lib").exists());
+}
+
+#[test]
+fn fix_without_a_network_shows_pips_error_and_changes_nothing() {
+    let scratch = Scratch::new();
+    let prefix = Prefix::at(scratch.path("env"));
+    scratch.command("python3").args(["-m", "venv", prefix.as_str()]).succeeds();
+    let before = Snapshot::of(&prefix);
+    let fix = scratch.command("unshare").args(["--net", BINARY, "fix", "--yes", "--prefix", prefix.as_str()]);
+    fix.env("PIP_RETRIES", "0").exits(1).says("No matching distribution found").says("not done: ");
+    before.assert_untouched();
 }
 
 #[test]

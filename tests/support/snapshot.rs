@@ -70,6 +70,8 @@ impl Entry {
         let contents = match metadata.file_type() {
             kind if kind.is_symlink() => path.read_link_utf8().unwrap().into_string().into_bytes(),
             kind if !kind.is_file() => Vec::new(),
+            // It is a copy, with an inode of its own, where a hard link to the binary cannot be made.
+            _ if path.ends_with("lib/cuda-shim/cuda-shim") => fs::read(path).unwrap(),
             _ if metadata.len() > LARGEST_FILE_READ => format!("{identity:?} {}", metadata.len()).into_bytes(),
             // Its numbers are other files' times, which a restored folder does not get back.
             _ if path.ends_with("lib/cuda-shim/watched.txt") => {

@@ -8,7 +8,7 @@ use std::{io, thread};
 
 use cuda_shim_detect::probe::child::wait_within;
 use cuda_shim_detect::remedy::{CommandLine, Step};
-use cuda_shim_detect::{Host, Prefix};
+use cuda_shim_detect::{Host, Prefix, PrefixKind};
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 
@@ -90,6 +90,10 @@ impl<'a> Runner<'a> {
         command.args(&line.words[1..]).envs(line.variables.iter().cloned()).stdin(Stdio::null()).stdout(io::stderr());
         // Hooks must not refresh from packages that are half installed.
         command.env("CUDA_SHIM_DISABLE", "1");
+        if self.prefix.kind != PrefixKind::Plain {
+            // Where pip cannot write to an environment, it would install into the user's site folder instead.
+            command.env("PIP_USER", "0");
+        }
         let child = command.spawn().map_err(|error| {
             Failure::machine(format!("cannot run {program}: {error}"))
                 .with_fix(format!("install {program}, or put it on PATH"))
