@@ -14,14 +14,15 @@ Variables = dict[str, str]
 Meter = Callable[[Command, Variables], float]
 
 
-def milliseconds(command: Command, variables: Variables) -> float:
+def milliseconds(command: Command, variables: Variables, may_exit_1: bool = False) -> float:
     """From the start of the process to its end, with no shell in between."""
     quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
     start = time.perf_counter()
     _, status = os.waitpid(os.posix_spawn(command[0], command, variables, file_actions=quiet), 0)
     elapsed = time.perf_counter() - start
-    if status != 0:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    code = os.waitstatus_to_exitcode(status)
+    if code != 0 and not (may_exit_1 and code == 1):
+        raise subprocess.CalledProcessError(code, command)
     return elapsed * 1000
 
 

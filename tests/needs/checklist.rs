@@ -24,7 +24,7 @@ fn each_check_has_passed_has_its_worst_finding_or_says_why_it_was_skipped() {
         "build shell passed",
         "build architectures passed",
         "build generated-files skipped",
-        "build build-folder passed",
+        "build build-folder skipped",
         "run libraries passed",
         "run packages error",
         "run loader passed",

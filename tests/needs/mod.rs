@@ -1,8 +1,11 @@
 //! What Python packages need of CUDA: made-up wheels with real, tiny libraries.
 
+mod cache;
 mod checklist;
 mod choice;
 mod findings;
+mod preloads;
+mod variables;
 mod wheel;
 
 use wheel::Wheel;

@@ -27,7 +27,7 @@ pub(crate) const TOOLKIT_RUNTIME: &str = "lib/cuda-shim/runtime/toolkit";
 /// Links to the add-ons' libraries, for `LD_LIBRARY_PATH`.
 pub(crate) const ADDON_RUNTIME: &str = "lib/cuda-shim/runtime/addons";
 /// The Python hook's package, from a package folder.
-pub(crate) const PYTHON_HOOK_PACKAGE: &str = "_cuda_shim_hook";
+pub const PYTHON_HOOK_PACKAGE: &str = "_cuda_shim_hook";
 /// Where Python keeps that package's bytecode, from a package folder.
 pub(crate) const PYTHON_HOOK_BYTECODE: &str = "_cuda_shim_hook/__pycache__";
 /// The hook of cuda-shim's conda package, which installs at the first activation.

@@ -31,6 +31,8 @@ pub(crate) struct PythonPackageSpec {
     pub(crate) since: Option<Version>,
     /// The CUDA major that it is built for, if neither its name nor its libraries tell.
     pub(crate) cuda: Option<u32>,
+    /// What shows that this build has CUDA at all, where some are for the CPU alone.
+    pub(crate) has_cuda_if: Option<TextInFile>,
     /// The libraries that it asks the loader for by name.
     pub(crate) opens: Vec<String>,
     /// The libraries that its own code looks for in NVIDIA's wheels.
@@ -44,9 +46,18 @@ pub(crate) struct PythonPackageSpec {
     /// Patterns of its own libraries that other packages link to.
     pub(crate) libraries: Vec<String>,
     /// The variables whose toolkit it takes ptxas from, in place of the compiler wheel that came with it.
-    pub(crate) prefers_to_own_compiler: Vec<String>,
+    pub(crate) takes_compiler_from: Vec<String>,
     /// Whether it has an XLA that finds libdevice outside a wheel only through `XLA_FLAGS`.
     pub(crate) needs_xla_flag: bool,
+}
+
+/// Text that one of a package's files holds.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct TextInFile {
+    /// From `site-packages`.
+    pub(crate) file: String,
+    pub(crate) text: String,
 }
 
 pub(crate) fn soname_spec(component: &str) -> Option<&'static SonameSpec> {
@@ -81,7 +92,7 @@ mod tests {
         }
         for spec in package_specs() {
             for name in [&spec.opens, &spec.locates, &spec.drops].into_iter().flatten() {
-                assert!(CudaLibrary::of_catalog(name, Some(12)).is_some(), "{name}");
+                assert!(CudaLibrary::of_catalog(name, 12).is_some(), "{name}");
             }
             assert!(spec.requires.iter().all(|name| component(name).is_some()), "{:?}", spec.names);
         }

@@ -27,9 +27,9 @@ impl CudaLibrary {
     }
 
     /// The library that a catalog entry means, for a package that is built for CUDA `major`.
-    pub(crate) fn of_catalog(name: &str, major: Option<u32>) -> Option<Self> {
+    pub(crate) fn of_catalog(name: &str, major: u32) -> Option<Self> {
         let Some(component) = catalog::component(name) else { return Self::named(name) };
-        let (spec, major) = (soname_spec(name)?, major?);
+        let spec = soname_spec(name)?;
         let abi = spec.by_major.get(&major).cloned().or(spec.follows_major.then(|| Version::new([major])))?;
         Self::named(&format!("lib{}.so.{abi}", component.libraries.first()?.files.first()?))
     }
@@ -126,7 +126,7 @@ mod tests {
             ("nvjitlink", 13, "libnvJitLink.so.13"),
             ("cufft", 13, "libcufft.so.12"),
         ] {
-            assert_eq!(CudaLibrary::of_catalog(name, Some(major)).unwrap().soname, soname);
+            assert_eq!(CudaLibrary::of_catalog(name, major).unwrap().soname, soname);
         }
     }
 

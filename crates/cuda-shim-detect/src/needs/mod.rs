@@ -9,6 +9,7 @@ mod names;
 mod package;
 mod scan;
 mod supply;
+mod variables;
 
 use std::cell::OnceCell;
 
@@ -17,6 +18,7 @@ pub use library::CudaLibrary;
 pub use names::wheel_major;
 pub use package::CudaPackage;
 pub use supply::{NeededLibrary, PackageNeeds, copy_in};
+pub use variables::PackageVariables;
 
 use crate::machine::distributions;
 use crate::{Host, Prefix, Toolkit};
@@ -48,6 +50,12 @@ impl InstalledPackages {
     pub fn needs(&self, host: &Host, toolkit: Option<&Toolkit>) -> Vec<PackageNeeds<'_>> {
         let Some(prefix) = self.prefix.as_ref().filter(|_| !self.using_cuda().is_empty()) else { return Vec::new() };
         supply::resolve(host, prefix, self.survey(), toolkit.filter(|toolkit| toolkit.platform == host.platform()))
+    }
+
+    /// How activation differs for their sake.
+    pub fn variables(&self, toolkit: &Toolkit) -> PackageVariables {
+        let prefix = self.prefix.as_ref();
+        prefix.map(|prefix| PackageVariables::of(prefix, self.using_cuda(), toolkit)).unwrap_or_default()
     }
 
     /// What [`CACHE_FILE`] should hold. `None` where there is no package to remember.

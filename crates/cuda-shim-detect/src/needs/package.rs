@@ -22,7 +22,7 @@ pub struct CudaPackage {
     /// The one CUDA major that it is built for. `None` if nothing tells, or if it has a build for each of several.
     pub major: Option<u32>,
     site_packages: Utf8PathBuf,
-    spec: Option<&'static PythonPackageSpec>,
+    pub(super) spec: Option<&'static PythonPackageSpec>,
     scan: Scan,
 }
 
@@ -56,7 +56,7 @@ impl CudaPackage {
     pub(super) fn new(package: &Distribution, scan: &Scan) -> Option<Self> {
         let spec = package_spec(&package.name, &package.version);
         let linked = linked_majors(scan);
-        let stated = spec.and_then(|spec| spec.cuda).or_else(|| named_major(package));
+        let stated = spec.and_then(|spec| spec.cuda).filter(|_| !scan.is_cpu_build).or_else(|| named_major(package));
         let major = match linked.len() {
             0 => stated.or(scan.required_major),
             1 => linked.first().copied(),
@@ -88,16 +88,6 @@ impl CudaPackage {
         self.scan.builds_on_loader
     }
 
-    /// The variables whose toolkit it takes ptxas from, in place of the compiler wheel that came with it.
-    pub fn variables_preferred_to_own_compiler(&self) -> &[String] {
-        self.spec.map_or(&[], |spec| &spec.prefers_to_own_compiler)
-    }
-
-    /// Whether it has an XLA that finds libdevice outside a wheel only through `XLA_FLAGS`.
-    pub fn needs_xla_flag(&self) -> bool {
-        self.spec.is_some_and(|spec| spec.needs_xla_flag)
-    }
-
     /// Whether it asks for a library of this component, if only for a plug-in.
     pub(crate) fn uses(&self, component: &str) -> bool {
         let groups = self.need_groups(self.major);
@@ -122,7 +112,7 @@ impl CudaPackage {
         };
         let used: Vec<&EntryPoint> = self.scan.entry_points.iter().filter(is_used).collect();
         let main = main_entry_points(&used);
-        let mut groups = vec![NeedGroup { needs: self.needs_by_name(major), is_optional: false }];
+        let mut groups = vec![NeedGroup { needs: self.needs_by_name(), is_optional: false }];
         for entry_point in &used {
             let is_optional = libraries(entry_point).any(|library| self.is_optional(&library, &main));
             groups.push(NeedGroup {
@@ -149,9 +139,10 @@ impl CudaPackage {
     }
 
     /// The needs that no `NEEDED` entry shows.
-    fn needs_by_name(&self, major: Option<u32>) -> Vec<DirectNeed> {
+    fn needs_by_name(&self) -> Vec<DirectNeed> {
         let mut needs = Vec::new();
-        if let Some(spec) = self.spec {
+        // A build that tells no major is for the CPU.
+        if let Some((spec, major)) = self.spec.zip(self.major) {
             for (names, how) in [(&spec.opens, Asked::ByName), (&spec.locates, Asked::ByPath)] {
                 let libraries = names.iter().filter_map(|name| CudaLibrary::of_catalog(name, major));
                 needs.extend(libraries.map(|library| DirectNeed { library, how, needers: Vec::new() }));
@@ -171,7 +162,7 @@ impl CudaPackage {
 
 /// Whether the package's name and version are enough to tell that it needs CUDA.
 pub(super) fn is_known_to_need_cuda(package: &Distribution) -> bool {
-    let lists_needs = |spec: &PythonPackageSpec| !spec.opens.is_empty() || !spec.requires.is_empty();
+    let lists_needs = |spec: &PythonPackageSpec| spec.cuda.is_some() || !spec.requires.is_empty();
     named_major(package).is_some() || package_spec(&package.name, &package.version).is_some_and(lists_needs)
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::library::CudaLibrary;
 use super::names::{METAPACKAGE, component_of_wheel, is_cuda_itself, wheel_major};
 use crate::Version;
-use crate::catalog::python::{package_specs, specs_of};
+use crate::catalog::python::{package_spec, package_specs, specs_of};
 use crate::formats::elf::{Dynamic, Elf};
 use crate::formats::text;
 use crate::inspect::libraries::any_matches;
@@ -29,6 +29,8 @@ pub(super) struct Scan {
     pub(super) renamed: Vec<(String, String)>,
     /// The top-level names that lead to its libraries when they are imported.
     pub(super) imports: Vec<String>,
+    /// Whether it lacks what the catalog expects of a build with CUDA.
+    pub(super) is_cpu_build: bool,
     /// The components whose wheels it always requires.
     pub(super) required_components: Vec<String>,
     /// The major of the toolkit's wheels that it always requires, if they agree.
@@ -76,6 +78,7 @@ impl Scan {
         if is_cuda_itself(&package.name) {
             return scan;
         }
+        scan.is_cpu_build = is_cpu_build(package);
         scan.renamed = renamed_without_sublibraries(&paths);
         scan.add_links(&LinkGraph::read(package.site_packages(), &paths));
         scan.add_requirements(&package.requirements());
@@ -188,6 +191,13 @@ impl<'a> LinkGraph<'a> {
             |index: &usize| self.files[*index].0.split('/').zip(needer.split('/')).take_while(|(a, b)| a == b).count();
         self.by_name.get(name)?.iter().copied().max_by_key(shared)
     }
+}
+
+fn is_cpu_build(package: &Distribution) -> bool {
+    let expected = package_spec(&package.name, &package.version).and_then(|spec| spec.has_cuda_if.as_ref());
+    expected.is_some_and(|expected| {
+        !text::read(&package.site_packages().join(&expected.file)).is_ok_and(|source| source.contains(&expected.text))
+    })
 }
 
 /// A record can have tens of thousands of lines, so only those with `.so` in them are parsed.

@@ -128,14 +128,14 @@ fn add_one(
     Ok(())
 }
 
-/// Whether a copy is in the prefix for the sake of a package of its major.
+/// Whether a copy is in the prefix for the sake of packages of its major, and no other package uses the add-on.
 fn serves_package(context: &DetectContext, copy: &Addon) -> bool {
     let component = &copy.component;
-    component.source.origin == Origin::Prefix
-        && context
-            .packages
-            .majors()
-            .any(|(package, major)| Some(major) == component.cuda_major && package.uses(component.name()))
+    if component.source.origin != Origin::Prefix {
+        return false;
+    }
+    let mut users = context.packages.majors().filter(|(package, _)| package.uses(component.name())).peekable();
+    users.peek().is_some() && users.all(|(_, major)| Some(major) == component.cuda_major)
 }
 
 /// Each distinct copy at the chosen path or, without one, at `installs`.

@@ -99,15 +99,20 @@ impl Activation {
                 None => changes.push(Change { name: name.clone(), kind, value }),
                 Some(_) if kind == kind::DEFAULT => {}
                 Some(earlier) if kind == kind::SET => (earlier.kind, earlier.value) = (kind, value),
-                Some(earlier) => earlier.value = format!("{value}{SEPARATOR}{}", earlier.value),
+                Some(earlier) => earlier.value = [value.as_str(), &earlier.value].join(separator(name)),
             }
         }
         Self { key, changes }
     }
 }
 
-/// What stands between the elements of a list variable.
+/// What stands between the folders of a search path.
 pub(super) const SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
+
+/// What stands between the elements of the list variable `name`.
+pub(super) fn separator(name: &str) -> &'static str {
+    if name == "XLA_FLAGS" { " " } else { SEPARATOR }
+}
 
 /// Whether every shell takes `name` for the name of a variable. No other name may reach a script.
 pub fn is_identifier(name: &str) -> bool {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use camino::Utf8Path;
 use cuda_shim_detect::Host;
 
-use super::model::{Activation, Activator, SEPARATOR};
+use super::model::{Activation, Activator, SEPARATOR, separator};
 use super::state::{State, without};
 use super::{ActivationFile, Operation, bytes};
 use crate::paths::STATE;
@@ -30,7 +30,9 @@ pub(crate) fn shell_keys(prefix: &Utf8Path) -> Vec<String> {
 pub(crate) fn python_changes(operations: &[Operation]) -> Vec<String> {
     let changes = Activation::new(String::new(), operations).changes.into_iter();
     changes
-        .map(|change| format!("{} {} {SEPARATOR}{}", change.name, change.kind, bytes::decode_lossy(&change.value)))
+        .map(|change| {
+            format!("{} {} {}{}", change.name, change.kind, separator(&change.name), bytes::decode_lossy(&change.value))
+        })
         .collect()
 }
 
@@ -49,7 +51,7 @@ pub fn without_unrecorded(prefix: &Utf8Path, host: &Host) -> Host {
         | Operation::SetIfUnset { name, value }
         | Operation::Prepend { name, value }) = operation;
         let Some(now) = cleaned.os_variable(&name).map(bytes::encode) else { continue };
-        let rest = without(&now, &bytes::encode(&value));
+        let rest = without(&name, &now, &bytes::encode(&value));
         if rest != now {
             cleaned.set_variable(&name, (!rest.is_empty()).then(|| bytes::decode_os(&rest)));
         }

@@ -15,7 +15,7 @@ use std::ffi::OsString;
 use camino::Utf8Path;
 use cuda_shim_detect::Host;
 
-use super::model::{Activation, Activator, SEPARATOR, is_identifier, kind};
+use super::model::{Activation, Activator, SEPARATOR, is_identifier, kind, separator};
 use super::{Operation, bytes};
 use crate::paths::ROOT;
 
@@ -127,7 +127,7 @@ impl<'a> State<'a> {
         self.revert_top();
         self.forget(key);
         for list in &lists {
-            if self.get(&list.name).is_some_and(|now| without(&now, &ended) != now) {
+            if self.get(&list.name).is_some_and(|now| without(&list.name, &now, &ended) != now) {
                 self.withdraw(&list.name, &ended);
             }
         }
@@ -146,7 +146,7 @@ impl<'a> State<'a> {
                 if is_of_this_variable && saved == slot.value {
                     self.put(backup, self.get(&old(&slot.name)).filter(|_| is_top));
                 } else if is_of_this_variable && slot.is_list() {
-                    self.put(backup, Some(without(&saved, &slot.value)));
+                    self.put(backup, Some(without(&slot.name, &saved, &slot.value)));
                 }
             }
             // A variable that the hook took over has no slot any more, but only we can have set it to our root.
@@ -178,8 +178,8 @@ impl<'a> State<'a> {
 
     /// An activation that is `resumed` may be in a list already: virtualenv writes its own copy of `PKG_CONFIG_PATH` back.
     fn apply_top(&mut self, resumed: bool) {
-        let enclosed = |list: &str| format!("{SEPARATOR}{list}{SEPARATOR}");
         for Slot { name, kind, holder, value } in self.top_slots() {
+            let enclosed = |list: &str| format!("{0}{list}{0}", separator(&name));
             match (kind.as_str(), self.get(&name)) {
                 (kind::DEFAULT, Some(_)) => self.put(&holder, None),
                 (kind::SET | kind::DEFAULT, now) => {
@@ -226,7 +226,7 @@ impl<'a> State<'a> {
         let now = self.get(name);
         let list = match now.as_deref() {
             None | Some("") => ours.to_owned(),
-            Some(rest) => format!("{ours}{SEPARATOR}{rest}"),
+            Some(rest) => [ours, rest].join(separator(name)),
         };
         self.put(&old(name), now.filter(String::is_empty));
         self.put(name, Some(list));
@@ -234,7 +234,7 @@ impl<'a> State<'a> {
 
     fn withdraw(&mut self, name: &str, ours: &str) {
         if let Some(now) = self.get(name).filter(|now| !now.is_empty()) {
-            let rest = without(&now, ours);
+            let rest = without(name, &now, ours);
             self.put(name, if rest.is_empty() { self.get(&old(name)) } else { Some(rest) });
         }
         self.put(&old(name), None);
@@ -276,15 +276,16 @@ impl<'a> State<'a> {
     }
 }
 
-/// `list` without the first occurrence of each element of `ours`.
-pub(super) fn without(list: &str, ours: &str) -> String {
-    let mut elements: Vec<_> = list.split(SEPARATOR).collect();
-    for element in ours.split(SEPARATOR).filter(|element| !element.is_empty()) {
+/// `list`, a value of the variable `name`, without the first occurrence of each element of `ours`.
+pub(super) fn without(name: &str, list: &str, ours: &str) -> String {
+    let separator = separator(name);
+    let mut elements: Vec<_> = list.split(separator).collect();
+    for element in ours.split(separator).filter(|element| !element.is_empty()) {
         if let Some(index) = elements.iter().position(|other| *other == element) {
             elements.remove(index);
         }
     }
-    elements.join(SEPARATOR)
+    elements.join(separator)
 }
 
 /// The variable that lists an activation's variables.

@@ -7,7 +7,7 @@ use cuda_shim_detect::Host;
 use serde::Serialize;
 
 use super::language::Language;
-use super::model::{Activation, SEPARATOR, kind};
+use super::model::{Activation, SEPARATOR, kind, separator};
 use super::state::{self, STACK, STATE_PREFIX, State};
 use crate::paths::{PROGRAM, ROOT};
 
@@ -18,13 +18,21 @@ pub(super) struct Statement {
     action: &'static str,
     name: String,
     value: String,
+    /// What stands between the variable's elements, if it is a list.
+    separator: &'static str,
     /// Variables, and the values that they must have for the statement to run. An unset one counts as empty.
     conditions: Vec<(String, String)>,
 }
 
 impl Statement {
     fn new(action: &'static str, name: &str, value: &str) -> Self {
-        Self { action, name: name.to_owned(), value: value.to_owned(), conditions: Vec::new() }
+        Self {
+            action,
+            name: name.to_owned(),
+            value: value.to_owned(),
+            separator: separator(name),
+            conditions: Vec::new(),
+        }
     }
 
     /// `None` unsets.
@@ -41,13 +49,12 @@ impl Statement {
 /// The context of a language's `assign` template.
 #[derive(Serialize)]
 pub(super) struct Statements {
-    separator: &'static str,
     statements: Vec<Statement>,
 }
 
 impl Statements {
     fn new(statements: Vec<Statement>) -> Self {
-        Self { separator: SEPARATOR, statements }
+        Self { statements }
     }
 
     pub fn assigning(values: &BTreeMap<String, Option<String>>) -> Self {
@@ -81,8 +88,8 @@ impl Statements {
             }
             statements.push(statement);
         }
-        // A list that the user has changed still loses our elements.
-        for list in slots.iter().filter(|slot| slot.is_list()) {
+        // A search path that the user has changed still loses our elements.
+        for list in slots.iter().filter(|slot| slot.is_list() && separator(&slot.name) == SEPARATOR) {
             let restored = state.get(&list.name).unwrap_or_default();
             for element in list.value.split(SEPARATOR) {
                 if !restored.split(SEPARATOR).any(|other| other == element) {

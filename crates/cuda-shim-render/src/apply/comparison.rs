@@ -176,7 +176,7 @@ impl Comparison<'_> {
                 self.step(path, Action::Replace);
                 self.changes.replaced_programs.push(path.to_owned());
             }
-            (Found::File { .. }, Entry::Watch(_)) => self.step(path, Action::Stamp),
+            (Found::File { .. }, Entry::Watch(_) | Entry::Cache(_)) => self.step(path, Action::Stamp),
             _ if self.scanner.is_ours(path, &found) => self.step(path, write(Action::Replace)),
             // An earlier install wrote it and its manifest is gone. If it were saved, `uninstall` would put it back.
             (Found::File { contents, .. }, _)

@@ -63,7 +63,7 @@ pub(super) fn of_entry(entry: &Entry, prefix: &Utf8Path) -> Option<String> {
         Entry::Program { .. } => Some(PROGRAM.into()),
         Entry::Block(_) => Some(BLOCK.into()),
         Entry::Stamp(_) => Some(STAMP.into()),
-        Entry::Watch(_) => Some(ANY.into()),
+        Entry::Watch(_) | Entry::Cache(_) => Some(ANY.into()),
         Entry::Folder => None,
     }
 }

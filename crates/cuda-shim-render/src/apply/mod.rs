@@ -205,10 +205,9 @@ impl Installation {
         }
         for (path, entry, access, affected) in pending {
             match entry {
+                Some(Entry::Cache(text)) => writer.write_text(&path, text, access)?,
                 Some(Entry::Stamp(time)) => writer.write_stamp(&path, *time, access)?,
-                Some(Entry::Watch(list)) => {
-                    writer.write_watch_list(&path, &list.renewed(&affected).to_text(), access)?
-                }
+                Some(Entry::Watch(list)) => writer.write_text(&path, &list.renewed(&affected).to_text(), access)?,
                 _ => {}
             }
         }

@@ -44,14 +44,16 @@ pub enum Entry {
     Stamp(SystemTime),
     /// The paths that the other files depend on. Like a stamp, it is absent while a change is under way.
     Watch(WatchList),
+    /// Text that only saves time. No build reads it, so a prefix is not stale for its sake, and an edit is not kept.
+    Cache(String),
     /// A folder that must exist even if it stays empty.
     Folder,
 }
 
 impl Entry {
-    /// Whether it says that the other files are current, and so must be written last.
+    /// Whether it is written last, and does not count among the files that can be stale.
     pub(super) fn is_stamp(&self) -> bool {
-        matches!(self, Self::Stamp(_) | Self::Watch(_))
+        matches!(self, Self::Stamp(_) | Self::Watch(_) | Self::Cache(_))
     }
 }
 

@@ -49,6 +49,7 @@ impl Found {
             }
             (Entry::Stamp(time), Self::File { contents, modified, .. }) => contents.is_empty() && time == modified,
             (Entry::Watch(list), Self::File { contents, .. }) => contents == list.to_text().as_bytes(),
+            (Entry::Cache(text), Self::File { contents, .. }) => contents == text.as_bytes(),
             (Entry::Block(lines), Self::File { contents, .. }) => {
                 block::replaced(path.into(), contents, Some(lines)) == *contents
             }

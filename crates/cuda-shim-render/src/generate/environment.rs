@@ -39,6 +39,9 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
     // Rust's cust and its forerunners read only this one, and take it for a root.
     names.push("CUDA_LIBRARY_PATH");
     names.extend(of_addons.map(String::as_str));
+    if let Some(packages) = inputs.package_variables {
+        names.retain(|name| packages.left_out.iter().all(|left_out| left_out != name));
+    }
     // To Windows, `TensorRT_ROOT` is `TENSORRT_ROOT`, whose old value must be saved only once.
     names.dedup_by(|a, b| cfg!(windows) && a.eq_ignore_ascii_case(b));
     let mut operations: Vec<Operation> = names.into_iter().map(|name| set(name, &root)).collect();
@@ -69,6 +72,12 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
         // candle takes one number. PTX for the oldest architecture, which is the first, runs on the others.
         let oldest = architectures.cmake.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
         operations.push(set("CUDA_COMPUTE_CAP", &oldest));
+    }
+
+    if inputs.package_variables.is_some_and(|packages| packages.needs_xla_flag) {
+        // Of two flags XLA takes the later, which is the user's. No prefix has a quote in its path.
+        let quote = if root.as_str().contains(char::is_whitespace) { "\"" } else { "" };
+        operations.push(prepend("XLA_FLAGS", &format!("--xla_gpu_cuda_data_dir={quote}{root}{quote}")));
     }
 
     // Once PyTorch has loaded a wheel's library, run-time compilers such as KeOps link with that folder alone,

@@ -17,6 +17,7 @@ use std::io;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::needs::{CACHE_FILE, PackageVariables};
 use cuda_shim_detect::probe::compiler::HostCompiler;
 use cuda_shim_detect::{Library, Toolkit};
 
@@ -38,6 +39,8 @@ pub struct Inputs<'a> {
     pub real_lib: &'a Utf8Path,
     pub options: &'a Options,
     pub architectures: Option<&'a Architectures>,
+    /// How activation differs for the sake of the prefix's packages.
+    pub package_variables: Option<&'a PackageVariables>,
     /// The compiler for nvcc to use in place of its default.
     pub host_compiler: Option<&'a HostCompiler>,
     /// The folder of nvcc's default `gcc` and `g++`, if it accepts them.
@@ -68,8 +71,20 @@ pub struct PrefixInputs {
     /// The Python that the Python hook is for.
     pub python: Option<PythonInputs>,
     pub declines_python_hook: bool,
+    /// What was read of its Python packages, so that they need not be read again.
+    pub package_cache: Option<String>,
     /// By top-level import name, the libraries that the Python hook loads, in order. Each file is named by its SONAME.
     pub preloads: BTreeMap<String, Vec<Utf8PathBuf>>,
+}
+
+impl PrefixInputs {
+    /// The files that spare later commands work.
+    fn add_freshness_files(&self, plan: &mut Plan) {
+        plan.add(WATCHED, Entry::Watch(self.watched.clone()));
+        if let Some(text) = &self.package_cache {
+            plan.add(CACHE_FILE, Entry::Cache(text.clone()));
+        }
+    }
 }
 
 /// A cuda-shim binary.
@@ -131,7 +146,7 @@ pub fn render(inputs: &Inputs) -> Result<Rendered> {
     if let Some(prefix) = inputs.prefix {
         add_hooks(&mut plan, inputs.home, prefix)?;
         python::add(&mut plan, inputs.home, prefix, Some(&activation));
-        plan.add(WATCHED, Entry::Watch(prefix.watched.clone()));
+        prefix.add_freshness_files(&mut plan);
     }
     if cfg!(windows) {
         plan.fold_case();
@@ -151,7 +166,7 @@ pub fn render_hooks_only(prefix: &Utf8Path, inputs: &PrefixInputs, program: &Pro
     program.add_copy(&mut plan);
     add_hooks(&mut plan, prefix, inputs)?;
     python::add(&mut plan, prefix, inputs, None);
-    plan.add(WATCHED, Entry::Watch(inputs.watched.clone()));
+    inputs.add_freshness_files(&mut plan);
     Ok(plan)
 }
 
@@ -164,6 +179,7 @@ impl<'a> Inputs<'a> {
             real_lib,
             options,
             architectures: None,
+            package_variables: None,
             host_compiler: None,
             default_compiler_folder: None,
             conda_compiler: None,

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use camino::Utf8Path;
 use cuda_shim_detect::catalog::{self, StubSpec};
+use cuda_shim_detect::formats::elf::Elf;
 use minijinja::context;
 
 use super::link_graph::{Graph, driver_libraries};
@@ -11,6 +13,9 @@ use crate::Result;
 use crate::apply::plan::{Entry, Plan};
 use crate::engine::render;
 use crate::paths::{LINK_ONLY, ROOT};
+
+const NVVM_FOLDER: &str = "nvvm/lib64";
+const NVVM_LIBRARY: &str = "libnvvm.so";
 
 pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
     let toolkit = inputs.toolkit;
@@ -143,16 +148,30 @@ fn add_tools(plan: &mut Plan, inputs: &Inputs) {
     let toolkit = inputs.toolkit;
     // CMake takes the root to be the parent of this folder, even where it is empty.
     plan.add(format!("{ROOT}/bin"), Entry::Folder);
+    let nvvm_soname = toolkit.tools.get(NVVM_FOLDER).and_then(|folder| missing_soname(&folder.join(NVVM_LIBRARY)));
     for (name, path) in &toolkit.tools {
+        // Numba takes only a versioned name, and the CUDA 12 wheel has none.
+        if let Some(soname) = nvvm_soname.as_ref().filter(|_| name == NVVM_FOLDER) {
+            for name in [NVVM_LIBRARY, soname] {
+                inputs.link(plan, format!("{ROOT}/{NVVM_FOLDER}/{name}"), &path.join(NVVM_LIBRARY));
+            }
+            continue;
+        }
         let name = if name == nvcc::PROGRAM && toolkit.nvcc.is_some() { nvcc::link_path(inputs) } else { name };
         inputs.link(plan, format!("{ROOT}/{name}"), path);
     }
     // Numba looks for NVVM in its classic place; wheels and Debian keep it with the other libraries.
-    if let Some(nvvm) = toolkit.library("nvvm").filter(|_| !toolkit.tools.contains_key("nvvm/lib64")) {
+    if let Some(nvvm) = toolkit.library("nvvm").filter(|_| !toolkit.tools.contains_key(NVVM_FOLDER)) {
         for name in link_names(nvvm) {
-            inputs.link(plan, format!("{ROOT}/nvvm/lib64/{name}"), &nvvm.path);
+            inputs.link(plan, format!("{ROOT}/{NVVM_FOLDER}/{name}"), &nvvm.path);
         }
     }
+}
+
+/// A library's SONAME, if its folder has no file of that name.
+fn missing_soname(library: &Utf8Path) -> Option<String> {
+    let soname = Elf::open(library).and_then(|elf| elf.dynamic()).ok()?.soname?;
+    (!soname.contains(['/', '\\']) && !library.with_file_name(&soname).exists()).then_some(soname)
 }
 
 /// CMake and Meson read the version from these where there is no nvcc, and want three numbers.

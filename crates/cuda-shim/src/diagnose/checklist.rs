@@ -121,7 +121,7 @@ const CHECKS: [CheckSpec; 11] = [
     CheckSpec {
         name: "packages",
         title: "Python packages",
-        codes: &[Code::MissingLibrary, Code::LibraryConflict, Code::OptionalLibrary],
+        codes: &[Code::MissingLibrary, Code::LibraryConflict, Code::LibraryNotLoaded, Code::OptionalLibrary],
         scope: packages,
     },
     CheckSpec {

@@ -65,6 +65,7 @@ codes! {
     ForeignSublibrary = "foreign-sublibrary", Run;
     MissingLibrary = "missing-library", Run;
     LibraryConflict = "library-conflict", Run;
+    LibraryNotLoaded = "library-not-loaded", Run;
     OptionalLibrary = "optional-library", Run;
     StubOnLoaderPath = "stub-on-loader-path", Run;
     CompatDriver = "compat-driver", Run;

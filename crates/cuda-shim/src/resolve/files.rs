@@ -34,8 +34,8 @@ const VENV_SCRIPTS: [&str; 9] = [
 impl Resolution {
     /// The files for a prefix, hooks included.
     pub fn for_prefix(&self, context: &CommandContext, prefix: &Prefix) -> Result<Rendered> {
-        let mut inputs = prefix_inputs(prefix, self.declines_python_hook);
-        inputs.preloads = preloads(context, prefix, Some(&self.toolkit));
+        let mut inputs = prefix_inputs(context, prefix, self.declines_python_hook);
+        inputs.preloads = preloads(context, Some(&self.toolkit));
         inputs.watched = watched::list(context, prefix, self);
         self.render(&prefix.path, Some(&prefix.path), Some(&inputs))
     }
@@ -61,6 +61,7 @@ impl Resolution {
         inputs.host_compiler = host_compiler::replacement(&self.verdict);
         inputs.default_compiler_folder = default_compiler_folder.as_deref();
         inputs.conda_compiler = conda_compiler.as_deref();
+        inputs.package_variables = Some(&self.package_variables);
         inputs.chosen_for = chosen_for;
         inputs.prefix = prefix;
         inputs.program = Some(&program);
@@ -91,8 +92,8 @@ pub fn hooks_only(
     record: &Record,
     declines_python_hook: bool,
 ) -> Result<Plan> {
-    let mut inputs = prefix_inputs(prefix, declines_python_hook);
-    inputs.preloads = preloads(context, prefix, None);
+    let mut inputs = prefix_inputs(context, prefix, declines_python_hook);
+    inputs.preloads = preloads(context, None);
     inputs.watched = watched::without_toolkit(context, prefix, record);
     Ok(render_hooks_only(&prefix.path, &inputs, &program_to_copy(&prefix.path)?)?)
 }
@@ -119,11 +120,12 @@ fn program_to_copy(home: &Utf8Path) -> Result<Program> {
     })
 }
 
-fn prefix_inputs(prefix: &Prefix, declines_python_hook: bool) -> PrefixInputs {
+fn prefix_inputs(context: &CommandContext, prefix: &Prefix, declines_python_hook: bool) -> PrefixInputs {
     let has = |file: &&str| prefix.path.join(file).is_file();
     let mut inputs = PrefixInputs::default();
     inputs.python = PythonInputs::of(prefix);
     inputs.declines_python_hook = declines_python_hook;
+    inputs.package_cache = context.packages.cache_text();
     inputs.is_conda = prefix.is_conda();
     inputs.has_nvcc = Nvcc::at(&prefix.path.join("bin/nvcc")).is_some();
     inputs.has_conda_unpack = has(&CONDA_UNPACK);

@@ -16,6 +16,7 @@ use super::run_roots;
 use crate::cli::failure::{Failure, Result};
 use crate::cli::report;
 use crate::diagnose::Finding;
+use crate::diagnose::checks::wheels;
 
 /// Whether the prefix may be written to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +30,8 @@ pub fn activation(context: &CommandContext, effective: &EffectiveRequest, refres
     let Some(prefix) = installed_prefix(context, effective) else {
         let resolution = Resolution::new(context, effective)?;
         let (folder, _) = outside_prefix(context, &resolution)?;
-        let findings: Vec<_> = resolution.problems.iter().map(Finding::from).collect();
+        let mut findings = wheels::overwritten(&context.installer(effective), Some(&resolution.toolkit));
+        findings.extend(resolution.problems.iter().map(Finding::from));
         report::findings(&findings, Some(context.installer(effective).fix_command()));
         return read_activation(&folder);
     };

@@ -1,6 +1,7 @@
 //! From a detected toolkit to the files that present it.
 
 use camino::Utf8PathBuf;
+use cuda_shim_detect::needs::PackageVariables;
 use cuda_shim_detect::probe::compiler::Verdict;
 use cuda_shim_detect::{Component, Problem, Toolkit};
 use cuda_shim_render::Architectures;
@@ -19,6 +20,8 @@ pub struct Resolution {
     pub verdict: Verdict,
     /// What is worth saying about `--arch`.
     pub arch_notes: Vec<String>,
+    /// How activation differs for the sake of the prefix's packages.
+    pub package_variables: PackageVariables,
     pub record: Record,
     pub declines_python_hook: bool,
 }
@@ -71,7 +74,9 @@ impl Resolution {
         let mut request = effective.request.clone();
         request.remembered.clear();
         let record = Record { request, options: effective.options.clone(), result };
+        let package_variables = context.packages.variables(&toolkit);
         Ok(Self {
+            package_variables,
             toolkit,
             problems,
             verdict,

@@ -43,7 +43,7 @@ impl Writer {
             (_, Some(Entry::HardLink { target, .. })) => through_draft(path, |draft| link_or_copy(target, draft)),
             (_, Some(Entry::Program { source, modified, .. })) => self.copy_program(source, *modified, path),
             (_, Some(Entry::Block(lines))) => self.write_block(path, Some(lines)),
-            (_, Some(Entry::Stamp(_) | Entry::Watch(_) | Entry::Folder) | None) => Ok(()),
+            (_, Some(Entry::Stamp(_) | Entry::Watch(_) | Entry::Cache(_) | Entry::Folder) | None) => Ok(()),
         }
     }
 
@@ -57,8 +57,8 @@ impl Writer {
         through_draft(path, |draft| create(draft, false, access)?.file().set_modified(time))
     }
 
-    /// The same for a watch list.
-    pub(super) fn write_watch_list(&self, path: &Utf8Path, text: &str, earlier: Option<Access>) -> io::Result<()> {
+    /// The same for a watch list or a cache.
+    pub(super) fn write_text(&self, path: &Utf8Path, text: &str, earlier: Option<Access>) -> io::Result<()> {
         let access = earlier.or_else(|| self.inherited(path));
         through_draft(path, |draft| create(draft, false, access)?.write_all(text.as_bytes()))
     }

@@ -71,7 +71,10 @@ pub fn fix(args: &FixArgs) -> Result<()> {
         report::line("No package is missing.");
     }
     // Running programs needs no toolkit, so there may be none to present.
-    if !args.runtime_only || context.detect(&effective).toolkit.is_ok() {
+    if !args.runtime_only
+        || context.detect(&effective).toolkit.is_ok()
+        || install::only_runs_packages(&context, &effective)
+    {
         install::perform(&context, &effective, Mode::Write).map_err(|failure| runner.with_account(failure, &[]))?;
     }
     report::findings(&plan.remarks, None);

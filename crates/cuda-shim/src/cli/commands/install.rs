@@ -18,6 +18,7 @@ use crate::cli::failure::Result;
 use crate::cli::report;
 use crate::diagnose::Finding;
 use crate::diagnose::checks::host_compiler::of_verdict;
+use crate::diagnose::checks::{packages, wheels};
 use crate::resolve::context::CommandContext;
 use crate::resolve::files::hooks_only;
 use crate::resolve::preloads::preloads;
@@ -53,7 +54,7 @@ pub fn install(args: &InstallArgs) -> Result<()> {
 pub fn perform(context: &CommandContext, effective: &EffectiveRequest, mode: Mode) -> Result<()> {
     let prefix = context.needed_prefix("install")?;
     let resolution = match Resolution::new(context, effective) {
-        Err(failure) if only_runs_packages(context, prefix, effective) => {
+        Err(failure) if only_runs_packages(context, effective) => {
             report::message("warning", &format!("builds will not work: {}", failure.message), failure.fix.as_deref());
             return perform_without_toolkit(context, effective, mode);
         }
@@ -84,9 +85,9 @@ pub fn perform_without_toolkit(context: &CommandContext, effective: &EffectiveRe
 }
 
 /// Whether no toolkit was asked for or found, and the Python hook has libraries to load all the same.
-fn only_runs_packages(context: &CommandContext, prefix: &Prefix, effective: &EffectiveRequest) -> bool {
+pub fn only_runs_packages(context: &CommandContext, effective: &EffectiveRequest) -> bool {
     let asks_for_toolkit = !selection_flags(&effective.request).is_empty() || effective.options.arch.is_some();
-    !asks_for_toolkit && !effective.declines_python_hook && !preloads(context, prefix, None).is_empty()
+    !asks_for_toolkit && !effective.declines_python_hook && !preloads(context, None).is_empty()
 }
 
 fn write(prefix: &Prefix, plan: &Plan, record: &Record, mode: Mode) -> Result<Changes> {
@@ -114,7 +115,12 @@ fn report_changes(prefix: &Prefix, changes: &Changes, mode: Mode) -> Result<()> 
 
 fn warn(context: &CommandContext, prefix: &Prefix, resolution: &Resolution, operations: &[Operation]) {
     let installer = Installer::new(&context.host, Some(prefix), &resolution.record.request);
-    let mut findings: Vec<Finding> = resolution.problems.iter().map(Finding::from).collect();
+    let mut findings = wheels::overwritten(&installer, Some(&resolution.toolkit));
+    if !cfg!(windows) {
+        findings
+            .extend(packages::in_brief(&context.packages.needs(&context.host, Some(&resolution.toolkit)), &installer));
+    }
+    findings.extend(resolution.problems.iter().map(Finding::from));
     findings.extend(of_verdict(&resolution.verdict, resolution.toolkit.platform, &installer));
     report::findings(&findings, Some(installer.fix_command()));
     report::unasked(context);

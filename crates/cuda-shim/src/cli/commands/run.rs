@@ -7,26 +7,35 @@ use camino::Utf8Path;
 use cuda_shim_detect::locate::is_generated;
 use cuda_shim_detect::machine::interpreter::python_in;
 use cuda_shim_detect::machine::same_file;
-use cuda_shim_detect::remedy::quoted;
-use cuda_shim_detect::{Host, Prefix, PrefixKind};
-use cuda_shim_render::MISSING_NVCC_DIR;
+use cuda_shim_detect::remedy::{quoted, release_for, selection_flags};
+use cuda_shim_detect::{Host, Prefix, PrefixKind, ProblemKind, Version};
 use cuda_shim_render::activation::{self, Operation};
+use cuda_shim_render::{MISSING_NVCC_DIR, nvcc_guard};
 
 use crate::cli::args::RunArgs;
 use crate::cli::failure::{Failure, Result};
 use crate::cli::report;
-use crate::resolve::context::CommandContext;
+use crate::resolve::context::{CommandContext, EffectiveRequest};
 use crate::resolve::mixing;
 use crate::resolve::output_dir::{self, Refresh};
 use crate::resolve::prefix::has_first_python;
+use crate::resolve::preloads::preloads;
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let context = CommandContext::open(&args.prefix)?;
     let effective = context.effective_request(&args.selection)?;
-    let file = output_dir::activation(&context, &effective, Refresh::Never)?;
-    mixing::warn_of_flags(&file.release, &context.host);
     let mut operations = context.prefix.as_ref().map(|prefix| own_python(prefix, &context.host)).unwrap_or_default();
-    operations.extend(mixing::guarded(&file.run_operations, file.release_without_nvcc(), &context.host));
+    match output_dir::activation(&context, &effective, Refresh::Never) {
+        Ok(file) => {
+            mixing::warn_of_flags(&file.release, &context.host);
+            operations.extend(mixing::guarded(&file.run_operations, file.release_without_nvcc(), &context.host));
+        }
+        Err(failure) => {
+            let Some(release) = release_of_packages(&context, &effective) else { return Err(failure) };
+            report::message("warning", &format!("builds will not work: {}", failure.message), failure.fix.as_deref());
+            operations.push(nvcc_guard(&release));
+        }
+    }
 
     note_replaced_compiler(&operations, &context.host);
 
@@ -47,6 +56,25 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let error = end_as(command);
     let status = if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 };
     Err(Failure { status, ..Failure::machine(format!("cannot run {}: {error}", args.command[0].display())) })
+}
+
+/// The CUDA that the prefix's packages are built for, if only builds lack a toolkit and nothing was asked for by name.
+fn release_of_packages(context: &CommandContext, effective: &EffectiveRequest) -> Option<Version> {
+    if !selection_flags(&effective.request).is_empty() {
+        return None;
+    }
+    let detection = context.detect(effective);
+    let can_run = match detection.toolkit.err()?.kind {
+        ProblemKind::MissingPart => true,
+        // Another major's toolkit was passed over for the packages' sake, or they have their libraries without one.
+        ProblemKind::NoToolkit => !detection.candidates.is_empty() || !preloads(context, None).is_empty(),
+        _ => false,
+    };
+    let of_packages = || {
+        let major = context.packages.majors().map(|(_, major)| major).max()?;
+        release_for(Some(&major.to_string().parse().ok()?), None)
+    };
+    context.prefix.as_ref().filter(|_| can_run)?.torch_cuda().or_else(of_packages)
 }
 
 /// Says so if the command will not get the compiler that the user has named.

@@ -10,9 +10,10 @@ mod headers;
 pub mod host_compiler;
 pub mod libraries;
 pub mod packages;
+mod preloads;
 mod sublibraries;
 mod variables;
-mod wheels;
+pub mod wheels;
 
 use super::{DoctorContext, Finding};
 
@@ -28,6 +29,7 @@ pub fn all(doctor: &DoctorContext) -> Vec<Finding> {
         libraries::shadowed,
         libraries::missing_dependencies,
         sublibraries::check,
+        preloads::check,
         host_compiler::check,
         driver::check,
         files::check,

@@ -1,8 +1,9 @@
 //! The CUDA libraries that the prefix's Python packages need, and that are not there.
 
 use cuda_shim_detect::machine::distributions::{self, Distribution};
+use cuda_shim_detect::machine::{Loader, same_file};
 use cuda_shim_detect::needs::{CudaLibrary, NeededLibrary, PackageNeeds, wheel_major};
-use cuda_shim_detect::remedy::{Need, Package, Reason, Remedy, Step, release_for};
+use cuda_shim_detect::remedy::{Installer, Need, Package, Reason, Remedy, Step, release_for};
 use cuda_shim_detect::{Choice, Origin, Prefix, Requirement, Version};
 
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
@@ -23,6 +24,25 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
         findings.extend(check.missing_libraries(needs, &installable));
         findings.extend(check.addons_of_other_major(needs));
         findings.extend(optional_libraries(needs, &optional));
+    }
+    findings
+}
+
+/// What `install` says of missing libraries. It leaves their packages to `fix`.
+pub fn in_brief(needs: &[PackageNeeds], installer: &Installer) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut loader = None;
+    for needs in needs {
+        let required = needs.libraries.iter().filter(|needed| !needed.is_optional && needed.file.is_none());
+        let mut missing: Vec<&NeededLibrary> = required.collect();
+        missing.retain(|needed| {
+            let loader = loader.get_or_insert_with(|| Loader::new(installer.host, installer.host.platform()));
+            loader.resolve(&needed.library.soname, &[]).is_none()
+        });
+        if !missing.is_empty() {
+            let finding = Finding::new(FindingCode::MissingLibrary, Severity::Error, missing_message(needs, &missing));
+            findings.push(finding.remedy(installer.fix_command().with(["--runtime-only"])));
+        }
     }
     findings
 }
@@ -58,9 +78,7 @@ impl PackageCheck<'_> {
         if missing.is_empty() {
             return None;
         }
-        let of_major = needs.major.map(|major| format!(" of CUDA {major}")).unwrap_or_default();
-        let verb = if missing.len() == 1 { "is" } else { "are" };
-        let message = format!("{} needs {}{of_major}, which {verb} not installed", title(needs), sonames(missing));
+        let message = missing_message(needs, missing);
         let libraries: Vec<&CudaLibrary> = missing.iter().map(|needed| &needed.library).collect();
         let remedy = self.provide(&libraries, needs.major).unwrap_or_else(|| {
             Remedy::manual(format!(
@@ -160,15 +178,14 @@ impl PackageCheck<'_> {
     /// An add-on keeps its SONAME from one CUDA major to the next, and its wheels for both own the same files.
     fn addons_of_other_major(&self, needs: &PackageNeeds) -> Vec<Finding> {
         let mut findings: Vec<Finding> = Vec::new();
-        for needed in needs.libraries.iter().filter(|needed| needed.library.is_addon() && !needed.is_optional) {
-            let Some((file, major)) = needed.file.as_ref().zip(needs.major) else { continue };
-            let wheels: Vec<&Distribution> = self.wheels_of(&needed.library).collect();
-            let [wheel] = wheels[..] else { continue };
-            let Some(built_for) = wheel_major(&wheel.name).1.filter(|built_for| *built_for != major) else { continue };
-            // Where the package is of the toolkit's major, the add-on is simply the wrong one, and is reported as that.
-            if self.release_in_use().is_none_or(|release| release.major() != built_for) {
+        let Some((toolkit, major)) = self.doctor.toolkit().zip(needs.major) else { return findings };
+        // Only an add-on that fits the toolkit's major is among its components.
+        let built_for = toolkit.version.major();
+        for needed in needs.libraries.iter().filter(|needed| major != built_for && !needed.is_optional) {
+            let mut addons = toolkit.libraries.iter().filter(|library| library.addon.is_some());
+            let Some(file) = needed.file.as_ref().filter(|file| addons.any(|it| same_file(&it.path, file))) else {
                 continue;
-            }
+            };
             let name = &needs.package.name;
             let message = format!(
                 "{} is built for CUDA {major}, and gets the {} for CUDA {built_for}, since an environment holds only one",
@@ -195,12 +212,18 @@ impl PackageCheck<'_> {
     }
 }
 
+fn missing_message(needs: &PackageNeeds, missing: &[&NeededLibrary]) -> String {
+    let of_major = needs.major.map(|major| format!(" of CUDA {major}")).unwrap_or_default();
+    let verb = if missing.len() == 1 { "is" } else { "are" };
+    format!("{} needs {}{of_major}, which {verb} not installed", title(needs), sonames(missing))
+}
+
 fn optional_libraries(needs: &PackageNeeds, missing: &[&NeededLibrary]) -> Option<Finding> {
     let message = format!("{} has optional plug-ins that do not load without {}", title(needs), sonames(missing));
     (!missing.is_empty()).then(|| Finding::new(FindingCode::OptionalLibrary, Severity::Note, message))
 }
 
-fn title(needs: &PackageNeeds) -> String {
+pub(super) fn title(needs: &PackageNeeds) -> String {
     format!("{} {}", needs.package.name, needs.package.version)
 }
 

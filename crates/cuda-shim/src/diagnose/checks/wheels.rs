@@ -1,9 +1,10 @@
 //! NVIDIA's wheels whose files are not what their records say. `pip check` does not see these.
 
 use camino::Utf8Path;
+use cuda_shim_detect::Toolkit;
 use cuda_shim_detect::machine::distributions::{self, Distribution, RecordedFile};
 use cuda_shim_detect::needs::wheel_major;
-use cuda_shim_detect::remedy::{Package, Step};
+use cuda_shim_detect::remedy::{Installer, Package, Step};
 
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
 
@@ -11,21 +12,41 @@ use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
 const SHOWN: usize = 3;
 
 pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
-    let Some(prefix) = doctor.prefix else { return Vec::new() };
-    let mut wheels = distributions::installed(prefix);
-    wheels.retain(|wheel| wheel.name.starts_with("nvidia-") || wheel.name.starts_with("cutensor"));
-    let in_use = prefix.torch_cuda().or(doctor.toolkit().map(|toolkit| toolkit.version.clone())).map(|it| it.major());
-    let in_use = in_use.or_else(|| wheels.iter().filter_map(|wheel| wheel_major(&wheel.name).1).max());
-    // The wheels of an add-on for two majors own the same files, so only one of them can be whole.
-    let is_in_use = |wheel: &&Distribution| wheel_major(&wheel.name).1.is_none_or(|major| Some(major) == in_use);
-    wheels.iter().filter(is_in_use).filter_map(|wheel| damage(doctor, wheel, &wheels)).collect()
+    damaged(&doctor.installer(), doctor.toolkit(), false)
 }
 
-fn damage(doctor: &DoctorContext, wheel: &Distribution, all: &[Distribution]) -> Option<Finding> {
+/// Only the wheels that another major's has overwritten. Where there is no such pair, it looks at no file.
+pub fn overwritten(installer: &Installer, toolkit: Option<&Toolkit>) -> Vec<Finding> {
+    damaged(installer, toolkit, true)
+}
+
+fn damaged(installer: &Installer, toolkit: Option<&Toolkit>, only_with_rival: bool) -> Vec<Finding> {
+    let Some(prefix) = installer.prefix else { return Vec::new() };
+    let mut wheels = distributions::installed(prefix);
+    wheels.retain(|wheel| wheel.name.starts_with("nvidia-") || wheel.name.starts_with("cutensor"));
+    let in_use = prefix.torch_cuda().or(toolkit.map(|toolkit| toolkit.version.clone())).map(|it| it.major());
+    let in_use = in_use.or_else(|| wheels.iter().filter_map(|wheel| wheel_major(&wheel.name).1).max());
+    let mut findings = Vec::new();
+    // The wheels of an add-on for two majors own the same files, so only one of them can be whole.
+    for wheel in wheels.iter().filter(|wheel| wheel_major(&wheel.name).1.is_none_or(|major| Some(major) == in_use)) {
+        let rival = rival(wheel, &wheels);
+        if rival.is_some() || !only_with_rival {
+            findings.extend(damage(installer, wheel, rival));
+        }
+    }
+    findings
+}
+
+/// The same wheel for another CUDA major.
+fn rival<'a>(wheel: &Distribution, all: &'a [Distribution]) -> Option<&'a Distribution> {
     let (stem, major) = wheel_major(&wheel.name);
-    let rival = all.iter().find(
-        |other| matches!(wheel_major(&other.name), (name, Some(it)) if name == stem && major.is_some_and(|own| own != it)),
-    );
+    all.iter().find(|other| {
+        let (other_stem, other_major) = wheel_major(&other.name);
+        other_stem == stem && major.zip(other_major).is_some_and(|(ours, theirs)| ours != theirs)
+    })
+}
+
+fn damage(installer: &Installer, wheel: &Distribution, rival: Option<&Distribution>) -> Option<Finding> {
     let mut evidence: Vec<String> = wheel.files().iter().filter_map(|file| difference(file, rival.is_some())).collect();
     if evidence.is_empty() {
         return None;
@@ -42,7 +63,7 @@ fn damage(doctor: &DoctorContext, wheel: &Distribution, all: &[Distribution]) ->
         None => format!("{} {} is on record, but some of its files are gone or damaged", wheel.name, wheel.version),
     };
     let packages = vec![Package::new(&wheel.name, format!("=={}", wheel.version))];
-    let step = Step::Reinstall { manager: doctor.installer().wheel_manager()?, packages };
+    let step = Step::Reinstall { manager: installer.wheel_manager()?, packages };
     Some(Finding::new(FindingCode::DamagedPackage, Severity::Error, message).evidence(evidence).remedy(step))
 }
 
