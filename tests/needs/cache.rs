@@ -1,6 +1,9 @@
-//! What was read of a package is kept until the package changes.
+//! Little of a package is read, and that is kept until the package changes.
+
+use cuda_shim_detect::formats::elf::Elf;
 
 use super::{Wheel, doctor, torch_venv, unknown_package};
+use crate::support::made_up::binaries;
 use crate::support::{Scratch, files};
 
 const CACHE: &str = "lib/cuda-shim/packages.json";
@@ -36,4 +39,21 @@ fn a_damaged_or_outdated_cache_is_no_finding_and_uninstall_removes_it() {
     files::write(prefix.join(CACHE), "edited");
     scratch.shim_in(&prefix, "uninstall").succeeds();
     assert!(!prefix.join("lib/cuda-shim").exists());
+}
+
+#[test]
+fn the_names_of_a_librarys_symbols_are_not_read() {
+    let bytes_read = || -> u64 {
+        let counters = files::read("/proc/thread-self/io");
+        counters.lines().find_map(|line| line.strip_prefix("rchar: ")).unwrap().parse().unwrap()
+    };
+    let long_symbol = format!("--defsym={}=0", "a".repeat(100_000));
+    let scratch = Scratch::new();
+    let library = binaries::library_linked_with("libbig.so", &["libcudart.so.12"], &[&long_symbol]);
+    let path = files::write(scratch.path("libbig.so"), library);
+    assert!(path.metadata().unwrap().len() > 100_000);
+
+    let before = bytes_read();
+    assert_eq!(Elf::open(&path).unwrap().dynamic().unwrap().needed, ["libcudart.so.12"]);
+    assert!(bytes_read() - before < 30_000);
 }

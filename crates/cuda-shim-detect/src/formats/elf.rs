@@ -8,7 +8,7 @@ use camino::Utf8Path;
 use memchr::memmem;
 use object::elf::{self, FileHeader64};
 use object::read::archive::ArchiveFile;
-use object::read::elf::{FileHeader, SectionHeader, SectionTable, Sym};
+use object::read::elf::{Dyn, FileHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, ReadCache, ReadRef, SectionIndex};
 
 use super::text;
@@ -66,22 +66,20 @@ impl Elf {
     /// The dynamic section. It fails for a truncated file, since the section table comes last.
     pub fn dynamic(&self) -> io::Result<Dynamic> {
         let sections = self.sections_with_small(&[elf::SHT_DYNAMIC])?;
-        let table = sections.dynamic_table(LE, &self.0).map_err(|_| damaged())?;
-        let link =
-            sections.iter().find(|section| section.sh_type(LE) == elf::SHT_DYNAMIC).map(|section| section.link(LE));
         let mut dynamic = Dynamic::default();
-        for entry in table.iter().filter(|entry| entry.is_string()).take(1024) {
-            let text = String::from_utf8_lossy(
-                link.and_then(|link| self.string(&sections, link, entry.val)).ok_or_else(damaged)?,
-            )
-            .into_owned();
-            match entry.tag {
+        // `dynamic_table` would read every symbol's name too, and cuSPARSELt has 26 MB of those.
+        let Some((entries, link)) = sections.dynamic(LE, &self.0).map_err(|_| damaged())? else { return Ok(dynamic) };
+        let entries = entries.iter().take_while(|entry| entry.tag(LE) != elf::DT_NULL);
+        for entry in entries.filter(|entry| entry.is_string(LE)).take(1024) {
+            let bytes = self.string(&sections, link, entry.val(LE)).ok_or_else(damaged)?;
+            let text = String::from_utf8_lossy(bytes).into_owned();
+            match entry.tag(LE) {
                 elf::DT_SONAME => dynamic.soname = Some(text),
                 elf::DT_NEEDED => dynamic.needed.push(text),
                 // The loader ignores an RPATH beside a RUNPATH.
                 elf::DT_RPATH | elf::DT_RUNPATH if !dynamic.is_runpath => {
                     dynamic.search_path = text.split(':').map(str::to_owned).collect();
-                    dynamic.is_runpath = entry.tag == elf::DT_RUNPATH;
+                    dynamic.is_runpath = entry.tag(LE) == elf::DT_RUNPATH;
                 }
                 _ => {}
             }

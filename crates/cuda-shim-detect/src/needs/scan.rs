@@ -84,7 +84,7 @@ impl Scan {
         scan.add_requirements(&package.requirements());
         if scan.entry_points.is_empty() && scan.renamed.is_empty() && specs_of(&package.name).next().is_none() {
             scan.builds_on_loader = false;
-        } else {
+        } else if package_spec(&package.name, &package.version).is_none_or(|spec| !spec.loads_its_own) {
             scan.imports = imports(&record, &paths);
         }
         scan
