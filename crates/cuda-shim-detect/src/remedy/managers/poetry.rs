@@ -31,6 +31,11 @@ impl Poetry {
     pub(super) fn install(&self, packages: &[Package]) -> CommandLine {
         let platform = if cfg!(windows) { "win32" } else { "linux" };
         let options = ["--directory", self.project.as_str(), "--group", "dev", "--platform", platform];
+        // Before it solves, Poetry holds a bare name to its newest version, which may be another release's.
+        let packages = packages.iter().map(|package| match package.version.as_str() {
+            "" => format!("{package}>=0"),
+            _ => package.to_string(),
+        });
         CommandLine::new(["poetry", "add"]).with(options).with(packages).with_variable("VIRTUAL_ENV", &self.environment)
     }
 }
@@ -46,4 +51,17 @@ fn is_named_after(environment: &Utf8Path, project: &Utf8Path) -> bool {
         name.unwrap_or("non-package-mode").to_lowercase().replace(['_', '.'], "-").chars().take(42).collect();
     let rest = environment.file_name().and_then(|folder| folder.strip_prefix(&name)?.strip_prefix('-'));
     rest.and_then(|rest| rest.get(8..)).is_some_and(|end| end.starts_with("-py"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_without_a_version_is_left_to_the_solver() {
+        let pip = Pip::of(&Prefix::open("/nowhere/env".into()).unwrap());
+        let poetry = Poetry { environment: "/nowhere/env".into(), project: "/nowhere".into(), pip };
+        let command = poetry.install(&[Package::parse("nvidia-cuda-cccl"), Package::parse("nvidia-nvvm==13.0.*")]);
+        assert!(command.words.ends_with(&["nvidia-cuda-cccl>=0".into(), "nvidia-nvvm==13.0.*".into()]));
+    }
 }
