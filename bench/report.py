@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from crowd import crowded_copy, package_count
 from measure import Environment, megabytes
+from python_start import print_hook_cost
 
 CROWDING = 10
 SLOWDOWN_LIMIT = 2
@@ -96,6 +97,8 @@ def main() -> int:
     missed = print_ratios(ours, peers)
     print()
     missed += print_scaling(ours, among_more, memory, package_count(options.prefix))
+    print()
+    missed += print_hook_cost(options.shim, options.prefix)
     for target in missed:
         print("missed:", target, file=sys.stderr)
     return 1 if missed else 0

@@ -12,9 +12,8 @@ pub const CREATE_ENVIRONMENT: &str = include_str!("python/create_environment.py"
 pub const PYTHON_HOOK_PTH: &str = include_str!("python/hook.pth");
 
 /// The Python hook's modules, by file name.
-pub const PYTHON_HOOK_MODULES: [(&str, &str); 4] = [
+pub const PYTHON_HOOK_MODULES: [(&str, &str); 3] = [
     ("__init__.py", include_str!("python/hook/__init__.py")),
     ("binary.py", include_str!("python/hook/binary.py")),
-    ("nvcc.py", include_str!("python/hook/nvcc.py")),
     ("preload.py", include_str!("python/hook/preload.py")),
 ];

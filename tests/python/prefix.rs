@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::support::made_up::{Toolkit, made_up_compiler};
+use crate::support::made_up::{Toolkit, made_up_compiler, torch};
 use crate::support::{Prefix, Run, Scratch, files};
 
 /// A Python 3.12 that is in no environment, laid out as Debian's is. Returns its `/usr`.
@@ -113,6 +113,20 @@ fn a_python_outside_any_environment_is_written_to_only_when_it_is_named() {
         shim().args(["install", "--prefix", prefix.as_str()]).succeeds();
         assert!(prefix.root().join("include/cuda.h").is_file());
         assert!(!scratch.path("ran").exists(), "a Python was started");
+    }
+}
+
+#[test]
+fn fix_plans_with_the_pip_of_a_python_outside_any_environment() {
+    for (folder, flag) in [("home/.local", " --user"), ("distribution/usr/local", "")] {
+        let scratch = Scratch::new();
+        let usr = system_python(&scratch);
+        spy(&scratch, &usr.join("bin/uv"));
+        files::folder(usr.join("lib/python3/dist-packages/pip"));
+        let prefix = Prefix::at(scratch.path(folder));
+        torch(&prefix, Some("13.0"));
+        let fix = scratch.shim_in(&prefix, "fix").arg("--dry-run").on_path(usr.join("bin"));
+        fix.succeeds().prints(format!("{usr}/bin/python3.12 -m pip install{flag} ")).prints("nvidia-cuda-nvcc");
     }
 }
 

@@ -109,7 +109,7 @@ fn the_variable_turns_it_off_and_uninstall_takes_its_bytecode() {
     scratch.install(&venv).succeeds();
     assert_not_served(python(&scratch, &venv).env("CUDA_SHIM_DISABLE", "1"));
     assert_served_by(&venv, python(&scratch, &venv).arg("-O"));
-    assert!(files::children(hook_folder(&venv).join("__pycache__")).len() >= 2);
+    assert!(files::children(hook_folder(&venv).join("__pycache__")).iter().any(|file| file.extension() == Some("pyc")));
     scratch.shim_in(&venv, "uninstall").succeeds();
     assert_eq!(files::descendants(&venv), before);
 }

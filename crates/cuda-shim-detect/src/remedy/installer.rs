@@ -101,7 +101,7 @@ impl<'a> Installer<'a> {
         let is_repair = needs.iter().all(|need| need.reason != Reason::Missing);
         let outside = source.filter(|source| self.prefix.is_none_or(|prefix| !is_in_prefix(source, prefix)));
         // The prefix's packages are joined with any toolkit of their release, so they need no root.
-        let fills_in = |prefix: &&Prefix| prefix.kind != PrefixKind::Plain || outside.is_none() || self.avoids_root;
+        let fills_in = |prefix: &&Prefix| has_package_manager(prefix) || outside.is_none() || self.avoids_root;
         match (self.prefix.filter(fills_in), outside) {
             (_, Some(outside)) if is_repair && !self.avoids_root => self.in_other_install(needs, release, outside),
             (Some(prefix), _) => self.in_prefix(prefix, needs, release, source.filter(|_| outside.is_none())),
@@ -129,7 +129,7 @@ impl<'a> Installer<'a> {
                 self.in_compiler_dir(needs, release)
             }
             PrefixKind::Conda | PrefixKind::Pixi if !has_wheels => self.with_conda(prefix, needs, release),
-            PrefixKind::Plain if !has_wheels => self.in_compiler_dir(needs, release),
+            PrefixKind::Plain if !has_wheels && !has_package_manager(prefix) => self.in_compiler_dir(needs, release),
             _ => self.with_wheels(prefix, needs, release),
         }
     }
@@ -243,6 +243,11 @@ fn without_package(need: &Need, release: &Version) -> Option<String> {
     }
     let first = catalog::releases().iter().find(|first| first.adds.contains(&spec.name) && first.name > *release)?;
     Some(format!("{} began with CUDA {}; pass --cuda '>={}'", spec.title, first.name, first.name))
+}
+
+/// A plain folder has one only if it stands for a Python that already uses CUDA.
+fn has_package_manager(prefix: &Prefix) -> bool {
+    prefix.kind != PrefixKind::Plain || prefix.standalone_python.is_some() && prefix.uses_cuda()
 }
 
 fn is_in_prefix(source: &Source, prefix: &Prefix) -> bool {

@@ -90,6 +90,10 @@ pub(super) fn for_wheels(host: &Host, prefix: &Prefix) -> Manager {
         return Manager::Pixi(pixi);
     }
     let pip = pip::Pip::of(prefix);
+    // uv cannot install into the user's site folder, and refuses a Python outside any environment.
+    if prefix.standalone_python.is_some() {
+        return Manager::Pip(pip);
+    }
     if let Some(poetry) = poetry::Poetry::of(host, prefix, &pip) {
         return Manager::Poetry(poetry);
     }

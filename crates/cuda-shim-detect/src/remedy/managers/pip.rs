@@ -12,6 +12,9 @@ pub struct Pip {
     /// False in a venv that was made without pip.
     #[serde(skip)]
     pub(super) is_installed: bool,
+    /// Whether it installs into the user's site folder.
+    #[serde(skip)]
+    is_for_user: bool,
 }
 
 impl Pip {
@@ -19,22 +22,24 @@ impl Pip {
         Self {
             python: prefix.python(),
             is_installed: prefix.site_packages.iter().any(|folder| folder.join("pip").is_dir()),
+            is_for_user: prefix.is_user_base(),
         }
     }
 
     pub(super) fn install(&self, packages: &[Package], keep: &[Package]) -> Vec<CommandLine> {
-        self.with_pip(self.command("pip").with(["install"]).with(packages).with(keep))
+        self.with_pip(self.command(&["pip", "install"]).with(packages).with(keep))
     }
 
     pub(super) fn reinstall(&self, packages: &[Package]) -> Vec<CommandLine> {
-        self.with_pip(self.command("pip").with(["install"]).with(packages).with(["--force-reinstall", "--no-deps"]))
+        self.with_pip(self.command(&["pip", "install"]).with(packages).with(["--force-reinstall", "--no-deps"]))
     }
 
     fn with_pip(&self, command: CommandLine) -> Vec<CommandLine> {
-        if self.is_installed { vec![command] } else { vec![self.command("ensurepip"), command] }
+        if self.is_installed { vec![command] } else { vec![self.command(&["ensurepip"]), command] }
     }
 
-    fn command(&self, module: &str) -> CommandLine {
-        CommandLine::new([self.python.as_str(), "-m", module])
+    fn command(&self, words: &[&str]) -> CommandLine {
+        let command = CommandLine::new([self.python.as_str(), "-m"]).with(words);
+        if self.is_for_user { command.with(["--user"]) } else { command }
     }
 }
