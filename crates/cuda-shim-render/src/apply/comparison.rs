@@ -11,7 +11,7 @@ use super::packages::Packages;
 use super::scanner::{FolderState, Found, Scanner, parent};
 use super::{Installation, block, disk, fingerprint};
 use crate::apply::plan::{Entry, Plan};
-use crate::paths::{MANIFEST, STATE};
+use crate::paths::{MANIFEST, PYTHON_HOOK_BYTECODE, PYTHON_HOOK_PACKAGE, STATE};
 use crate::{Error, Result};
 
 impl Changes {
@@ -208,7 +208,9 @@ impl Comparison<'_> {
         if is_missing {
             self.step(folder, Action::MakeFolder);
         }
-        if is_missing || self.installation.owned.folders.contains(folder) {
+        // The Python hook's folders are ours by their name, even if the manifest that listed them is gone.
+        let is_python_hooks = [PYTHON_HOOK_PACKAGE, PYTHON_HOOK_BYTECODE].iter().any(|name| folder.ends_with(name));
+        if is_missing || is_python_hooks || self.installation.owned.folders.contains(folder) {
             self.changes.owned.folders.insert(folder.to_owned());
         }
         self.need_folder(parent(folder))
