@@ -14,8 +14,7 @@ mv "$WORK/small.cu" "$WORK/sdist"
 tar -czf "$WORK/small-1.tar.gz" -C "$WORK" sdist
 if CUDA_SHIM_DISABLE=1 .venv/bin/pip install "$WORK/small-1.tar.gz"; then exit 1; fi
 .venv/bin/pip install "$WORK/small-1.tar.gz"
-.venv/bin/python -c 'import ctypes, sysconfig
-assert ctypes.CDLL(sysconfig.get_path("platlib") + "/libsmall.so").compiled_version() == 12080'
+.venv/bin/python -c 'import small; assert small.library.compiled_version() == 12080'
 
 step "KeOps, alone and after PyTorch"
 mkdir driver
