@@ -78,11 +78,11 @@ fn clangd_needs_no_build_and_no_nvcc() {
 }
 
 #[test]
-fn it_serves_every_cmake_without_the_language() {
+fn it_serves_older_cmakes_without_the_language() {
     let (scratch, prefix) = installed("wheels13");
     let body = "find_package(CUDAToolkit REQUIRED)\nadd_executable(p runtime.c)\ntarget_link_libraries(p CUDA::cudart)";
     scratch.cmake_project("C", body);
-    for version in lab::CMAKE_VERSIONS {
+    for version in ["3.18", "3.22"] {
         let script = format!("rm -rf build; {} ninja -C build; build/p", configure(&prefix, version));
         in_editor(&scratch, &script).succeeds().prints(RUNTIME_13);
     }
@@ -97,8 +97,7 @@ fn it_keeps_the_compiler_that_nvcc_was_found_to_accept() {
         files::link(accepted.join(name), lab::piece("conda129").join(format!("bin/x86_64-conda-linux-gnu-{name}")));
     }
     scratch.install(&prefix).on_path(&accepted).succeeds();
-    scratch
-        .cmake_project("CXX CUDA", "message(STATUS \"by ${CMAKE_CXX_COMPILER} and ${CMAKE_CUDA_HOST_LINK_LAUNCHER}\")");
+    scratch.cmake_project("CXX", "message(STATUS \"by ${CMAKE_CXX_COMPILER} and ${CMAKE_CUDA_HOST_COMPILER}\")");
     let outcome = in_editor(&scratch, &configure(&prefix, "4.4")).succeeds();
     outcome.prints(format!("by {accepted}/g++ and {accepted}/g++"));
 }

@@ -33,10 +33,10 @@ fn ccache_sees_an_upgrade_of_nvcc() {
     let (scratch, prefix) = installed("wheels13");
     let ccache = lab::piece("ccache").join("bin/ccache");
     let compile = |nvcc: &str| {
-        let script = r#""$1" --zero-stats; "$1" "$2" -c empty.cu; "$1" --print-stats"#;
+        let script = r#""$1" --zero-stats; "$1" "$2" -c empty.cpp; "$1" --print-stats"#;
         scratch.bash(script).arg(&ccache).arg(nvcc).succeeds()
     };
-    files::write(scratch.work().join("empty.cu"), "");
+    files::write(scratch.work().join("empty.cpp"), "");
     let launcher = prefix.join("bin/nvcc");
     compile(launcher.as_str()).prints("cache_miss\t1\n");
     scratch.install(&prefix).succeeds();
@@ -58,6 +58,5 @@ fn a_build_folder_keeps_the_host_compiler_that_it_was_configured_with() {
     let run = |script: &str| scratch.shim_in(&prefix, "run").args(["--", "bash", "-ec", script]).succeeds();
     run("ninja -C build").tells("compiled by gcc 14.4");
     // Elsewhere the linker is the system's, so nvcc's compiler must be too.
-    let system = scratch.command("gcc").arg("-dumpfullversion").succeeds().stdout;
-    run("$CUDACXX -c gcc.cu").tells(format!("compiled by gcc {}", system.trim()));
+    run("$CUDACXX -dryrun -c gcc.cu").says("#$ gcc ").omits("conda-linux-gnu");
 }

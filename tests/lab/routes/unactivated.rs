@@ -1,7 +1,9 @@
 //! `CMAKE_PREFIX_PATH` alone, also beside another release.
 
 use super::{installed, other_toolkit};
-use crate::support::{cmake, files};
+use crate::support::doctor::Report;
+use crate::support::made_up::Toolkit;
+use crate::support::{Scratch, cmake, files};
 
 #[test]
 fn the_cuda_language_gets_a_run_path() {
@@ -39,12 +41,31 @@ fn nor_do_the_headers() {
 
 #[test]
 fn a_missing_component_is_named_with_its_fix() {
-    let scratch = crate::support::Scratch::new();
+    let scratch = Scratch::new();
     let prefix = scratch.clone_of("wheels12", "my env");
     scratch.install(&prefix).succeeds();
     for (request, name) in [("CUDAToolkit CONFIG REQUIRED cublas", "cublas"), ("CUDNN MODULE REQUIRED", "cudnn")] {
         scratch.cmake_project("NONE", &format!("find_package({request})"));
         let fix = format!(" cuda-shim fix --prefix '{prefix}' --require {name}\n");
-        scratch.activated(&prefix, &cmake::configure("4.4", "")).exits(1).says(fix);
+        scratch
+            .activated(&prefix, &cmake::configure("4.4", r#"-DCMAKE_MODULE_PATH="$PREFIX/lib/cuda-shim/cmake""#))
+            .exits(1)
+            .says(&fix);
+        scratch.bash(&format!("{} --dry-run", fix.trim())).outcome().tells(format!("nvidia-{name}-cu12"));
     }
+}
+
+/// Nothing of ours is read before CMake's module has taken the system's libraries, so this cannot be stopped.
+#[test]
+fn another_release_in_usr_is_named_with_the_safe_routes() {
+    let scratch = Scratch::new();
+    let prefix = scratch.clone_of("wheels13", "env");
+    scratch.install(&prefix).succeeds().omits("CMAKE_PREFIX_PATH");
+    Toolkit::new("11.8").debian(&scratch.sysroot());
+    let option = format!("-DCMAKE_TOOLCHAIN_FILE={}", super::toolchain_file(&prefix));
+    scratch.install(&prefix).succeeds().says("has CUDA 11.8, and with only CMAKE_PREFIX_PATH").says(&option);
+
+    let doctor = scratch.shim_in(&prefix, "doctor");
+    Report::of(doctor.arg("--json")).finds("warning", "other-cuda-on-system").names("CUDA 11.8").suggests(&option);
+    Report::of(scratch.activated(&prefix, "cuda-shim doctor --json")).lacks("other-cuda-on-system");
 }

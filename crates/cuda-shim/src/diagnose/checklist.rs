@@ -78,7 +78,13 @@ const CHECKS: [CheckSpec; 11] = [
     CheckSpec {
         name: "shell",
         title: "shell",
-        codes: &[Code::StrayVariable, Code::OtherCudaOnPath, Code::OtherCudaInVariable, Code::StrayHeader],
+        codes: &[
+            Code::StrayVariable,
+            Code::OtherCudaOnPath,
+            Code::OtherCudaOnSystem,
+            Code::OtherCudaInVariable,
+            Code::StrayHeader,
+        ],
         scope: |doctor| with_toolkit(doctor, "PATH, CUDA's variables and the include folders"),
     },
     CheckSpec {

@@ -56,6 +56,7 @@ codes! {
     WrongProcessor = "wrong-processor", Run;
     StrayVariable = "stray-variable", Build;
     OtherCudaOnPath = "other-cuda-on-path", Build;
+    OtherCudaOnSystem = "other-cuda-on-system", Build;
     OtherCudaInVariable = "other-cuda-in-variable", Build;
     UnsupportedArchitecture = "unsupported-architecture", Build;
     NoArchitecture = "no-architecture", Build;

@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use cuda_shim_detect::locate::is_generated;
 use cuda_shim_detect::machine::same_file;
-use cuda_shim_detect::remedy::{Installer, quoted, selection_flags};
+use cuda_shim_detect::remedy::{Installer, Remedy, quoted, selection_flags};
 use cuda_shim_detect::{Nvcc, Prefix, Toolkit};
 use cuda_shim_render::activation::{self, Operation};
 use cuda_shim_render::apply::manifest::Record;
@@ -18,7 +18,7 @@ use crate::cli::failure::Result;
 use crate::cli::report;
 use crate::diagnose::Finding;
 use crate::diagnose::checks::host_compiler::of_verdict;
-use crate::diagnose::checks::{packages, wheels};
+use crate::diagnose::checks::{packages, system_cuda, wheels};
 use crate::resolve::context::CommandContext;
 use crate::resolve::files::hooks_only;
 use crate::resolve::preloads::preloads;
@@ -122,6 +122,8 @@ fn warn(context: &CommandContext, prefix: &Prefix, resolution: &Resolution, oper
     }
     findings.extend(resolution.problems.iter().map(Finding::from));
     findings.extend(of_verdict(&resolution.verdict, resolution.toolkit.platform, &installer));
+    let activate = Remedy::manual(report::activation(&context.host, prefix));
+    findings.extend(system_cuda::beside(&context.host, prefix, &resolution.toolkit, activate));
     report::findings(&findings, Some(installer.fix_command()));
     report::unasked(context);
     warn_of_other_nvccs(context, prefix, &resolution.toolkit);

@@ -12,6 +12,7 @@ pub mod libraries;
 pub mod packages;
 mod preloads;
 mod sublibraries;
+pub mod system_cuda;
 mod variables;
 pub mod wheels;
 
@@ -24,6 +25,7 @@ pub fn all(doctor: &DoctorContext) -> Vec<Finding> {
         packages::check,
         components::check,
         variables::check,
+        system_cuda::check,
         architectures::check,
         headers::check,
         libraries::shadowed,
