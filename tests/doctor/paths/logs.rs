@@ -45,6 +45,8 @@ fn without_a_toolkit_the_fix_installs_one_with_the_component() {
     );
     report.finds("error", "component-not-installed").names("libcublas.so.12 of CUDA 12").suggests("cublas");
 
+    assert!(report.json["merged"].is_null(), "that would mix the program's release with the default one");
+
     let without_prefix = Report::of(fixture.scratch.shim(["doctor", "--json", "log"]));
     without_prefix.finds("error", "component-not-installed").suggests("--cuda 12.9 --require cublas");
 }
@@ -54,6 +56,15 @@ fn a_name_that_an_installed_component_lacks_is_not_blamed_on_a_package() {
     let fixture = DoctorFixture::made_up("12.4");
     let report = report_on(&fixture, "fatal error: cuda_utils.h: No such file or directory");
     report.lacks("component-not-installed").finds("error", "not-in-release").names("the project's own");
+}
+
+#[test]
+fn the_drivers_libraries_need_no_package_to_link() {
+    let fixture = wheels("13.0", None);
+    let build = "echo 'int main() {}' | cc -x c - -lnvidia-ml";
+    let log = fixture.scratch.bash(build).exits(1).stderr;
+    let fix = report_on(&fixture, &log).finds("error", "component-not-seen").fix;
+    fixture.scratch.bash(&format!("{fix}\n{build}")).succeeds();
 }
 
 #[test]

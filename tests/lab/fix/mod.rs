@@ -3,6 +3,7 @@
 mod apt;
 mod command;
 mod conda;
+mod logs;
 mod wheels;
 
 use crate::support::doctor::{DoctorFixture, Finding};

@@ -68,6 +68,10 @@ impl Finding {
 
     /// The remedy, if `cuda-shim fix` carries it out.
     pub fn automatic_remedy(&self) -> Option<&Remedy> {
+        // `fix` takes no `PATH`, and what one needs may be of another release than `fix` would choose.
+        if matches!(self.code, FindingCode::ComponentNotInstalled | FindingCode::LibraryOfOtherRelease) {
+            return None;
+        }
         self.remedy.as_ref().filter(|remedy| remedy.is_automatic() && self.severity != Severity::Note)
     }
 }

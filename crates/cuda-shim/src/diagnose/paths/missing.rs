@@ -56,6 +56,8 @@ fn presence(wanted: &Wanted, toolkit: &Toolkit) -> Presence {
         (WantedKind::Tool, _) if wanted.name != spec.name => {
             toolkit.tool(&format!("bin/{}", toolkit.platform.program(&wanted.name)))
         }
+        // The root lets the driver's libraries link, even without their headers.
+        (WantedKind::Library, Some(_)) if spec.stub.is_some() => Some(toolkit.source.path.clone()),
         // The root supplies the driver's stubs, and an empty library for a component that has become header-only.
         (_, Some(_)) if spec.stub.is_some() || spec.header_only => of_component(),
         (_, Some(listed)) => listed.files.iter().find_map(|file| library(file)),
