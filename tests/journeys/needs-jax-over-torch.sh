@@ -9,5 +9,7 @@ grep 'nvidia-nccl-cu12 has overwritten files of nvidia-nccl-cu13' report
 step "run runs"
 cuda-shim run --prefix env -- true
 
-one_fix_is_enough "$PWD/env" --runtime-only
+cuda-shim fix --prefix env --runtime-only --yes
+"$UV" pip check --python env/bin/python
+cuda-shim doctor --prefix env --runtime-only
 env/bin/python -c 'import torch, jax; print(torch.cuda.nccl.version(), jax.numpy.ones(2).sum())'
