@@ -1,9 +1,11 @@
 # shellcheck shell=bash source-path=SCRIPTDIR disable=SC1091
 # CuPy for CUDA 12, alone. Nothing but the package tells which CUDA to install.
-on_path micromamba
-new_venv env cupy-cuda12x
+on_path micromamba uv
+uv venv --quiet env
+add_packages env cupy-cuda12x
 if env/bin/python -c 'import cupy.cuda.cufft'; then exit 1; fi
-one_fix_is_enough "$PWD/env"
+cuda-shim fix --prefix env --yes
+cuda-shim doctor --prefix env
 env/bin/nvcc --version | grep 'release 12\.'
 if packages_of env | grep -E '^nvidia.*-13\.'; then exit 1; fi
 step "cuFFT's module imports, with nothing activated"

@@ -1,6 +1,8 @@
 # shellcheck shell=bash source-path=SCRIPTDIR disable=SC1091
 # CTranslate2 opens CUDA 12's cuBLAS by name, beside a PyTorch for CUDA 13.
-new_venv env torch==2.16.0 faster-whisper
+on_path uv
+uv venv --quiet env
+add_packages env torch==2.16.0 faster-whisper
 cuda-shim doctor --prefix env --runtime-only >report && exit 1
 grep 'error\[missing-library\]: ctranslate2 .* needs libcublas.so.12' report
 

@@ -1,6 +1,8 @@
 # shellcheck shell=bash source-path=SCRIPTDIR disable=SC1091
 # JAX's wheels for CUDA 12 overwrite the NCCL of a PyTorch for CUDA 13.
-new_venv env torch==2.16.0
+on_path uv
+uv venv --quiet env
+add_packages env torch==2.16.0
 add_packages env 'jax[cuda12]'
 step "the cause comes first"
 cuda-shim doctor --prefix env >report && exit 1
