@@ -13,7 +13,7 @@ step "cuBLAS 12 loads for CTranslate2, and is not in the root"
 env/bin/python "$SOURCES/loads_by_name.py" faster_whisper libcublas.so.12 libcublasLt.so.12
 test -e env/lib/cuda-shim/toolkit/lib64/libcublas.so.13
 test ! -e env/lib/cuda-shim/toolkit/lib64/libcublas.so.12
-step "PyTorch alone does not get it"
-env/bin/python "$SOURCES/loaded_files.py" 'import torch' >loaded
-grep libcublas.so.13 loaded
-if grep libcublas.so.12 loaded; then exit 1; fi
+step "PyTorch loads the same files as without the hook"
+env/bin/python "$SOURCES/loaded_files.py" 'import torch' | grep /nvidia/ >with
+CUDA_SHIM_DISABLE=1 env/bin/python "$SOURCES/loaded_files.py" 'import torch' | grep /nvidia/ >without
+diff without with
