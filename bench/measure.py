@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from shutil import which
 
 HERE = Path(__file__).parent
 Command = list[str | Path]
@@ -49,6 +50,14 @@ def find_package_milliseconds(mode: str, variables: Variables) -> float:
     raise LookupError("the trace has no find_package(CUDAToolkit)")
 
 
+def hook_milliseconds(prefix: Path, variables: Variables) -> float:
+    """The time that bash spends in our activation hook, by its own clock."""
+    script = 'start=$EPOCHREALTIME; . "$0"; end=$EPOCHREALTIME; [[ $CUDA_HOME == */cuda-shim/* ]] && echo $start $end'
+    hook = prefix / "etc/conda/activate.d/~~cuda-shim.sh"
+    start, end = subprocess.check_output(["bash", "-c", script, hook], env=variables | {"LC_ALL": "C"}).split()
+    return (float(end) - float(start)) * 1000
+
+
 class Environment:
     """A prefix, with the variables that activating it gives before and after `cuda-shim install`."""
 
@@ -70,7 +79,9 @@ class Environment:
     def peers(self) -> dict[str, float]:
         """The peers see the environment as it is without cuda-shim."""
         self.quietly("uninstall")
+        activate: Command = [which("micromamba") or "micromamba", "shell", "activate", "-s", "bash", "-p", self.prefix]
         return {
+            "micromamba": milliseconds(activate, dict(os.environ)),
             "pathfinder": milliseconds([self.prefix / "bin/python", HERE / "pathfinder_peer.py"], self.plain),
             "module": find_package_milliseconds("MODULE", self.plain),
             "cuda-doctor": milliseconds([self.prefix / "bin/cuda-doctor", "diagnose"], self.plain),
@@ -82,8 +93,12 @@ class Environment:
             "first install": meter([self.shim, "install"], self.plain),
             "repeated install": meter([self.shim, "install"], self.shimmed),
             "list": meter([self.shim, "list", "--json"], self.shimmed),
+            "run": meter([self.shim, "run", "--", "true"], self.plain),
             "doctor": meter([self.shim, "doctor"], self.shimmed),
         }
 
     def times(self) -> dict[str, float]:
-        return self.commands(milliseconds) | {"config": find_package_milliseconds("CONFIG", self.shimmed)}
+        return self.commands(milliseconds) | {
+            "hook": hook_milliseconds(self.prefix, self.plain),
+            "config": find_package_milliseconds("CONFIG", self.shimmed),
+        }

@@ -8,12 +8,13 @@ from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from crowd import crowded_copy, package_count
-from measure import Environment, megabytes
+from crowd import crowded_copy, huge_copy, package_count
+from measure import Environment, megabytes, milliseconds
 from python_start import print_hook_cost
 
 CROWDING = 10
 SLOWDOWN_LIMIT = 2
+HUGE_LIMIT = 3
 MEGABYTE_LIMIT = 20
 Rounds = list[dict[str, float]]
 
@@ -29,10 +30,17 @@ ROWS = [
     Row("list", "`list --json`", "pathfinder", 20),
     Row("first install", "first `install`", "pathfinder", 3),
     Row("repeated install", "`install`, nothing changed", "pathfinder", 10),
-    Row("config", "`find_package(CUDAToolkit CONFIG)`", "module", 40),
-    Row("doctor", "`doctor`", "cuda-doctor", 10),
+    Row("run", "`run -- true`, after `install`", "pathfinder", 25),
+    Row("hook", "the conda hook, nothing changed", "micromamba", 2),
+    Row("config", "`find_package(CUDAToolkit CONFIG)`", "module", 100),
+    Row("doctor", "`doctor`", "cuda-doctor", 15),
 ]
-PEERS = {"pathfinder": "`cuda-pathfinder`", "module": "CMake 4.4's module", "cuda-doctor": "`cuda-doctor diagnose`"}
+PEERS = {
+    "pathfinder": "`cuda-pathfinder`",
+    "micromamba": "`micromamba shell activate`",
+    "module": "CMake 4.4's module",
+    "cuda-doctor": "`cuda-doctor diagnose`",
+}
 
 
 def middle(rounds: Rounds, key: str) -> float:
@@ -69,12 +77,20 @@ def print_scaling(ours: Rounds, crowded: Rounds, memory: Rounds, packages: int) 
         time = middle(crowded, row.key)
         slowdown = time / middle(ours, row.key)
         peak = max(measured.get(row.key, 0) for measured in memory)
-        print_row(row.label, f"{time:.1f} ms", f"{slowdown:.2f}×", f"{peak:.1f} MB" if peak else "CMake's own")
+        print_row(row.label, f"{time:.1f} ms", f"{slowdown:.2f}×", f"{peak:.1f} MB" if peak else "not measured")
         if slowdown > SLOWDOWN_LIMIT:
             missed.append(f"{row.label} is over {SLOWDOWN_LIMIT} times slower among more packages")
         if peak >= MEGABYTE_LIMIT:
             missed.append(f"{row.label} takes {MEGABYTE_LIMIT} MB or more")
     return missed
+
+
+def print_huge(usual: Environment, huge: Environment, rounds: int) -> list[str]:
+    usual.quietly("install")
+    pairs = [[milliseconds([each.shim, "list", "--json"], each.shimmed) for each in (usual, huge)] for _ in range(rounds)]
+    time, huge_time = map(median, zip(*pairs))
+    print(f"`list --json` in the huge environment: {huge_time:.1f} ms, {huge_time / time:.2f}×")
+    return [f"`list` is over {HUGE_LIMIT} times slower in the huge environment"] if huge_time > time * HUGE_LIMIT else []
 
 
 def main() -> int:
@@ -99,6 +115,11 @@ def main() -> int:
     missed += print_scaling(ours, among_more, memory, package_count(options.prefix))
     print()
     missed += print_hook_cost(options.shim, options.prefix)
+    print()
+    with tempfile.TemporaryDirectory(dir=options.prefix.parent) as scratch:
+        usual.quietly("uninstall")
+        huge_copy(options.prefix, Path(scratch, "huge"))
+        missed += print_huge(usual, Environment(options.shim, Path(scratch, "huge")), options.rounds)
     for target in missed:
         print("missed:", target, file=sys.stderr)
     return 1 if missed else 0
