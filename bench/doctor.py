@@ -16,7 +16,10 @@ from report import print_header, print_row
 PACKAGES = 200
 TARGET = 20
 # env-doctor downloads these into the home folder once a day. With fresh copies there, it uses no network.
-PEER_CACHES = {"compatibility.json": ".env_doctor_cache.json", "inference_engines.json": ".env_doctor_engines_cache.json"}
+PEER_CACHES = {
+    "compatibility.json": ".env_doctor_cache.json",
+    "inference_engines.json": ".env_doctor_engines_cache.json",
+}
 
 
 def shell_variables(prefix: Path, home: Path) -> Variables:

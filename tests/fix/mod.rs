@@ -1,6 +1,7 @@
 //! `cuda-shim fix` and the remedies that it shares with `doctor`, with a script in place of the package manager.
 //! `tests/lab/fix` has the real managers.
 
+mod compiler_dir;
 mod failures;
 mod plans;
 mod spellings;

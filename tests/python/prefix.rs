@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::support::made_up::{Toolkit, made_up_compiler, torch};
+use crate::support::made_up::{Part, Toolkit, made_up_compiler, torch};
 use crate::support::{Prefix, Run, Scratch, files};
 
 /// A Python 3.12 that is in no environment, laid out as Debian's is. Returns its `/usr`.
@@ -189,4 +189,24 @@ fn run_starts_the_prefixs_python_and_pip() {
     }
     let outcome = scratch.shim_in(&venv, "run").args(["--", "sh", "-c", "echo $VIRTUAL_ENV $PATH"]).succeeds();
     outcome.prints(format!("{venv} {}/", scratch.home())).prints(format!("/toolkit/bin:{venv}/bin:"));
+}
+
+#[test]
+fn run_says_so_when_its_python_is_not_the_active_environments() {
+    let scratch = Scratch::new();
+    let (venv, active) = (scratch.made_up_venv("venv"), scratch.venv("active"));
+    spy(&scratch, &venv.join("bin/python"));
+    let run = scratch.shim_in(&venv, "run").args(["--", "true"]).env("VIRTUAL_ENV", active.as_str());
+    run.succeeds().says(format!("python and pip are those of {venv} for this command, and not those of {active}"));
+}
+
+#[test]
+fn run_guards_against_the_nvcc_beside_the_prefixs_python() {
+    let scratch = Scratch::new();
+    let venv = scratch.made_up_venv("venv");
+    spy(&scratch, &venv.join("bin/python"));
+    scratch.install(&venv).succeeds();
+    let other = Toolkit::new("12.4").without(Part::Nvcc).nvidia(scratch.path("other"));
+    let run = scratch.shim_in(&venv, "run").args(["--cuda", other.as_str(), "--", "printenv", "CUDACXX"]);
+    run.succeeds().prints(cuda_shim_render::MISSING_NVCC_DIR);
 }

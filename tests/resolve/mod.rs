@@ -3,4 +3,5 @@
 mod agreement;
 mod joining;
 mod requests;
+mod run_roots;
 mod trust;

@@ -19,9 +19,14 @@ const RATTLER: &str = "py-rattler>=0.20,<0.31";
 /// Makes the folder anew, with `packages` and those that it had for the same release. A failure leaves the old one.
 pub(super) fn install(runner: &Runner, packages: &[Package]) -> Result<()> {
     let folder = runner.prefix.path.join(COMPILER_DIR);
-    let specs = specs(&text::read(&folder.join(PACKAGE_LIST)).unwrap_or_default(), packages);
+    if leaves_prefix(&runner.prefix.path) {
+        let message = format!("{folder} is outside the prefix, since a folder on the way is a link");
+        return Err(Failure::machine(message).with_fix("replace that link with a folder"));
+    }
     // conda packages have their prefix written into them, so the new folder cannot be made elsewhere and renamed.
     let backup = backup_of(&folder);
+    restore_after_kill(&folder, &backup)?;
+    let specs = specs(&text::read(&folder.join(PACKAGE_LIST)).unwrap_or_default(), packages);
     if folder.join(PACKAGE_LIST).exists() {
         remove_folder(&backup)?;
         fs_err::rename(&folder, &backup)?;
@@ -42,6 +47,9 @@ pub(super) fn install(runner: &Runner, packages: &[Package]) -> Result<()> {
 
 /// Removes the folder, for `uninstall`. It returns whether there was one.
 pub fn remove(prefix: &Utf8Path) -> io::Result<bool> {
+    if leaves_prefix(prefix) {
+        return Ok(false);
+    }
     let folder = prefix.join(COMPILER_DIR);
     let existed = folder.exists();
     remove_folder(&backup_of(&folder))?;
@@ -97,6 +105,22 @@ fn create_with_rattler(runner: &Runner, folder: &Utf8Path, specs: &[String]) -> 
     runner.execute(&CommandLine::new([&python, &script, &folder.to_owned()]).with(specs))
 }
 
+/// Whether a link leads the folder's parent out of `prefix`.
+fn leaves_prefix(prefix: &Utf8Path) -> bool {
+    let parent = prefix.join(STATE);
+    let nearest = parent.ancestors().take_while(|path| *path != prefix).find_map(|path| path.canonicalize().ok());
+    nearest.zip(prefix.canonicalize().ok()).is_some_and(|(real, prefix)| !real.starts_with(prefix))
+}
+
+/// A `fix` that was killed has left the whole folder as the backup.
+fn restore_after_kill(folder: &Utf8Path, backup: &Utf8Path) -> io::Result<()> {
+    if backup.join(PACKAGE_LIST).exists() && !folder.join(PACKAGE_LIST).exists() {
+        remove_folder(folder)?;
+        fs_err::rename(backup, folder)?;
+    }
+    Ok(())
+}
+
 fn backup_of(folder: &Utf8Path) -> Utf8PathBuf {
     folder.with_extension("old")
 }
@@ -107,7 +131,19 @@ fn remove_folder(folder: &Utf8Path) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Package, specs};
+    use super::{PACKAGE_LIST, Package, Utf8Path, restore_after_kill, specs};
+
+    #[test]
+    fn the_whole_folder_returns_after_a_kill() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [folder, backup] =
+            ["compiler", "compiler.old"].map(|name| Utf8Path::from_path(scratch.path()).unwrap().join(name));
+        fs_err::create_dir_all(folder.join("half-made")).unwrap();
+        fs_err::create_dir(&backup).unwrap();
+        fs_err::write(backup.join(PACKAGE_LIST), "cuda-nvcc-impl\n").unwrap();
+        restore_after_kill(&folder, &backup).unwrap();
+        assert!(folder.join(PACKAGE_LIST).exists() && !folder.join("half-made").exists());
+    }
 
     #[test]
     fn earlier_packages_stay_until_the_release_changes() {

@@ -11,6 +11,6 @@ pub mod preloads;
 pub mod refresh;
 pub mod request;
 pub mod resolution;
-mod run_roots;
+pub mod run_roots;
 pub mod trust;
 mod watched;

@@ -121,7 +121,8 @@ fn write(
     let path = Prefix::open(folder)?.path;
     let rendered = resolution.for_cache(context, &path)?;
     let lock = Lock::wait(&path)?;
-    if let Some(prefix) = &context.prefix {
+    // A prefix that has never existed is not gone.
+    if let Some(prefix) = context.prefix.as_ref().filter(|prefix| prefix.path.exists()) {
         run_roots::record_prefix(&path, &prefix.path, &lock)?;
     }
     let installation = Installation::read(&path)?;

@@ -6,6 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::Host;
 use cuda_shim_detect::formats::text;
 use cuda_shim_render::apply::Lock;
+use cuda_shim_render::paths::ROOT;
 use fs_err as fs;
 
 /// The file that names the prefix which a folder serves.
@@ -33,6 +34,13 @@ pub fn record_prefix(folder: &Utf8Path, prefix: &Utf8Path, _: &Lock) -> io::Resu
         return Ok(());
     }
     fs::write(folder.join(PREFIX_FILE), format!("{prefix}\n"))
+}
+
+/// Whether `CUDA_HOME` is the root of a folder that `env` or `run` made for `prefix`.
+pub fn is_in_effect_for(prefix: &Utf8Path, host: &Host) -> bool {
+    let root = host.variable("CUDA_HOME").map(Utf8Path::new).filter(|root| root.ends_with(ROOT));
+    let folder = root.and_then(|root| root.ancestors().nth(ROOT.split('/').count()));
+    folder.and_then(recorded_prefix).is_some_and(|recorded| recorded == prefix)
 }
 
 /// The line's end shows that the file is whole.

@@ -8,11 +8,15 @@ use cuda_shim_render::activation::{enter_python, without_unrecorded};
 
 use super::env::print_script;
 use crate::cli::failure::Result;
-use crate::resolve::{mixing, refresh};
+use crate::resolve::{mixing, refresh, run_roots};
 
 /// `prefix` has its links resolved.
 pub fn python_hook(prefix: &Utf8Path) -> Result<()> {
     let inherited = Host::current();
+    // A `.env` file, a modulefile or GITHUB_ENV has chosen for this prefix, and has no record of an activation.
+    if run_roots::is_in_effect_for(prefix, &inherited) {
+        return Ok(());
+    }
     let host = without_unrecorded(prefix, &inherited);
     let operations = match refresh::activation(prefix, &host) {
         Ok(file) => mixing::guarded(&file.operations, file.release_without_nvcc(), &host),

@@ -3,7 +3,7 @@
 use std::io;
 use std::process::{Command, ExitCode};
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::locate::is_generated;
 use cuda_shim_detect::machine::interpreter::python_in;
 use cuda_shim_detect::machine::same_file;
@@ -28,7 +28,9 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     match output_dir::activation(&context, &effective, Refresh::Never) {
         Ok(file) => {
             mixing::warn_of_flags(&file.release, &context.host);
-            operations.extend(mixing::guarded(&file.run_operations, file.release_without_nvcc(), &context.host));
+            // The prefix's own folder of programs may hold another release's nvcc.
+            let host = with_path_of(&operations, &context.host);
+            operations.extend(mixing::guarded(&file.run_operations, file.release_without_nvcc(), &host));
         }
         Err(failure) => {
             let Some(release) = release_of_packages(&context, &effective) else { return Err(failure) };
@@ -103,12 +105,31 @@ fn own_python(prefix: &Prefix, host: &Host) -> Vec<Operation> {
     if python_in(&folder, host).is_none() || has_first_python(host, prefix) {
         return Vec::new();
     }
+    if let Some(active) = Prefix::active(host).filter(|active| !same_file(active, &prefix.path)) {
+        report::line(&format!(
+            "cuda-shim: note: python and pip are those of {} for this command, and not those of {active}",
+            prefix.path
+        ));
+    }
     let mut operations = vec![Operation::Prepend { name: "PATH".into(), value: folder.into() }];
     // uv, Poetry and cuda-shim itself go by this variable.
     if matches!(prefix.kind, PrefixKind::Venv | PrefixKind::Uv) {
         operations.push(Operation::Set { name: "VIRTUAL_ENV".into(), value: prefix.path.to_string() });
     }
     operations
+}
+
+/// `host`, with the folders that `operations` add to `PATH`.
+fn with_path_of(operations: &[Operation], host: &Host) -> Host {
+    let added = operations.iter().filter_map(|operation| match operation {
+        Operation::Prepend { name, value } if name == "PATH" => Some(Utf8PathBuf::from(value)),
+        _ => None,
+    });
+    let mut host = host.clone();
+    if let Ok(path) = std::env::join_paths(added.chain(host.folders("PATH"))) {
+        host.set_variable("PATH", Some(path));
+    }
+    host
 }
 
 /// The command takes this process's place, so signals and the exit status are its own. Only a failure to start returns.
