@@ -40,6 +40,20 @@ fn nothing_is_loaded_that_a_run_path_reaches_or_for_a_package_that_loads_its_own
 }
 
 #[test]
+fn keops_gets_the_libraries_of_whichever_major_is_in_use() {
+    for (release, major) in [("12.4", 12), ("13.0", 13)] {
+        let scratch = Scratch::new();
+        let prefix = torch_venv(&scratch, release);
+        Wheel::new("keopscore", "2.3").file("keopscore/__init__.py").install(&prefix);
+        let lines = preloads(&scratch, &prefix);
+        for name in ["nvrtc", "cudart"] {
+            let soname = format!("/lib{name}.so.{major}");
+            assert!(lines.iter().any(|line| line.starts_with("keopscore ") && line.ends_with(&soname)), "{lines:?}");
+        }
+    }
+}
+
+#[test]
 fn a_plug_in_that_cannot_load_gets_nothing() {
     let scratch = Scratch::new();
     let prefix = torch_venv(&scratch, "12.4");

@@ -53,6 +53,17 @@ fn a_compiler_from_anywhere_keeps_the_wheels_libraries() {
 }
 
 #[test]
+fn the_wheels_runtime_stays_on_the_loader_path_beside_the_compiler_folders() {
+    let scratch = Scratch::new();
+    let prefix = torch_wheels(&scratch);
+    compiler_alone("12.8").conda(&scratch.conda_prefix("env/lib/cuda-shim/compiler"));
+    scratch.install(&prefix).succeeds();
+    for name in ["libcudart.so", "libcudart.so.12"] {
+        assert_from(&prefix, &format!("../runtime/toolkit/{name}"), prefix.site_packages());
+    }
+}
+
+#[test]
 fn pytorchs_minor_is_preferred() {
     let scratch = Scratch::new();
     let prefix = scratch.venv("env");

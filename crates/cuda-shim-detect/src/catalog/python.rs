@@ -31,6 +31,8 @@ pub(crate) struct PythonPackageSpec {
     pub(crate) since: Option<Version>,
     /// The CUDA major that it is built for, if neither its name nor its libraries tell.
     pub(crate) cuda: Option<u32>,
+    /// Whether it is built for no CUDA major, and uses the one that the environment has.
+    pub(crate) fits_any_major: bool,
     /// What shows that this build has CUDA at all, where some are for the CPU alone.
     pub(crate) has_cuda_if: Option<TextInFile>,
     /// The libraries that it asks the loader for by name.

@@ -145,6 +145,7 @@ fn shared(
         has_own_folder,
         found_by_loader: false,
         soname_conflict: false,
+        packages_copy: None,
         unresolved_deps: Vec::new(),
         loads_without_bundled_deps: true,
         has_twin_in_prefix: false,

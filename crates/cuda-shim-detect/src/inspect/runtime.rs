@@ -7,9 +7,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::context::DetectContext;
 use crate::formats::elf::{Dynamic, Elf};
 use crate::locate::search::Search;
-use crate::machine::{is_driver_library, real_path, same_file, search_folders};
+use crate::machine::{COMPILER_DIR, is_driver_library, real_path, same_file, search_folders};
 use crate::model::toolkit::{Library, LibraryKind, Toolkit};
-use crate::{Origin, locate};
+use crate::{Component, Origin, locate};
 
 /// Fills in the run-time facts of each shared library, and the toolkit's bundled dependencies.
 pub(crate) fn resolve(context: &DetectContext, search: &Search, toolkit: &mut Toolkit) {
@@ -17,6 +17,7 @@ pub(crate) fn resolve(context: &DetectContext, search: &Search, toolkit: &mut To
     let own_folders = own_installs.flat_map(|install| &install.lib).map(|folder| folder.path.clone());
     let bundled = context.prefix.iter().flat_map(|prefix| prefix.bundled_library_folders());
     let prefix_folders: Vec<Utf8PathBuf> = own_folders.chain(bundled).collect();
+    let compiler_dir = context.prefix.iter().find_map(|prefix| real_path(&prefix.path.join(COMPILER_DIR)).ok());
     let own = |library: &Library| {
         library.shared().map(|shared| (shared.soname.clone(), (library.path.clone(), shared.dynamic.clone())))
     };
@@ -30,15 +31,26 @@ pub(crate) fn resolve(context: &DetectContext, search: &Search, toolkit: &mut To
 
     for library in &mut toolkit.libraries {
         let LibraryKind::Shared(shared) = &mut library.kind else { continue };
-        let is_other = |path: Utf8PathBuf| !same_file(&path, &library.path);
-        shared.found_by_loader = context.loader.find(&shared.soname).is_some_and(|path| !is_other(path));
+        let is_other = |path: &Utf8PathBuf| !same_file(path, &library.path);
+        shared.found_by_loader = context.loader.find(&shared.soname).is_some_and(|path| !is_other(&path));
         let holds_one = |folder: &&Utf8PathBuf| context.folders.list(folder).has(&shared.soname);
-        shared.soname_conflict =
-            prefix_folders.iter().filter(holds_one).any(|folder| is_other(folder.join(&shared.soname)));
+        let copies = prefix_folders.iter().filter(holds_one).map(|folder| folder.join(&shared.soname));
+        let others: Vec<Utf8PathBuf> = copies.filter(is_other).collect();
+        shared.soname_conflict = !others.is_empty();
+        if compiler_dir.as_ref().is_some_and(|folder| library.path.starts_with(folder)) {
+            shared.packages_copy = sole_joined_copy(&others, &toolkit.components);
+        }
         let beside = walker.follow(&library.path, &shared.dynamic, &mut shared.unresolved_deps, &mut BTreeSet::new());
         shared.loads_without_bundled_deps = beside.is_empty() || walker.system_suffices(&library.path, &beside);
     }
     toolkit.bundled_deps.extend(walker.bundled_deps.into_iter().filter_map(|(name, found)| Some((name, found?.0))));
+}
+
+/// The one file that all `copies` are, if a joined install has it. Only then is it known to be of the toolkit's release.
+fn sole_joined_copy(copies: &[Utf8PathBuf], components: &[Component]) -> Option<Utf8PathBuf> {
+    let copy = copies.first()?;
+    let is_joined = components.iter().any(|it| !it.is_addon() && copy.starts_with(&it.source.path));
+    (is_joined && copies.iter().all(|other| same_file(other, copy))).then(|| copy.clone())
 }
 
 /// Follows what libraries need.

@@ -202,6 +202,8 @@ pub struct Shared {
     pub found_by_loader: bool,
     /// Whether the prefix has another file with the same SONAME.
     pub soname_conflict: bool,
+    /// That other file, if it is of the same release and this one only came with the compiler that `fix` added.
+    pub packages_copy: Option<Utf8PathBuf>,
     /// The libraries that it needs, at any depth, and that neither its run path nor the loader reaches.
     pub unresolved_deps: Vec<Utf8PathBuf>,
     /// Whether it still loads through a link in a folder that lacks its bundled dependencies.

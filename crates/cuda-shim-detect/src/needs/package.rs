@@ -112,7 +112,8 @@ impl CudaPackage {
         };
         let used: Vec<&EntryPoint> = self.scan.entry_points.iter().filter(is_used).collect();
         let main = main_entry_points(&used);
-        let mut groups = vec![NeedGroup { needs: self.needs_by_name(), is_optional: false }];
+        // A package that takes whichever CUDA it finds also runs without any.
+        let mut groups = vec![NeedGroup { needs: self.needs_by_name(major), is_optional: self.fits_any_major() }];
         for entry_point in &used {
             let is_optional = libraries(entry_point).any(|library| self.is_optional(&library, &main));
             groups.push(NeedGroup {
@@ -138,11 +139,16 @@ impl CudaPackage {
         Some(DirectNeed { library: CudaLibrary::named(&link.soname)?, how: Asked::ByName, needers })
     }
 
+    fn fits_any_major(&self) -> bool {
+        self.spec.is_some_and(|spec| spec.fits_any_major)
+    }
+
     /// The needs that no `NEEDED` entry shows.
-    fn needs_by_name(&self) -> Vec<DirectNeed> {
+    fn needs_by_name(&self, in_use: Option<u32>) -> Vec<DirectNeed> {
         let mut needs = Vec::new();
-        // A build that tells no major is for the CPU.
-        if let Some((spec, major)) = self.spec.zip(self.major) {
+        // Any other build that tells no major is for the CPU.
+        let major = if self.fits_any_major() { in_use } else { self.major };
+        if let Some((spec, major)) = self.spec.zip(major) {
             for (names, how) in [(&spec.opens, Asked::ByName), (&spec.locates, Asked::ByPath)] {
                 let libraries = names.iter().filter_map(|name| CudaLibrary::of_catalog(name, major));
                 needs.extend(libraries.map(|library| DirectNeed { library, how, needers: Vec::new() }));

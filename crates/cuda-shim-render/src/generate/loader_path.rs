@@ -59,13 +59,14 @@ fn expose(
             folders.push(folder.to_owned());
             continue;
         }
-        // A link would break a library that needs its own folder's libstdc++. Our run paths reach those.
-        for (library, _) in
-            libraries.iter().filter(|(_, shared)| is_wanted(shared) && shared.loads_without_bundled_deps)
-        {
+        for (library, shared) in libraries {
+            // A link would break a library that needs its own folder's libstdc++. Our run paths reach those.
+            let own = (is_wanted(shared) && shared.loads_without_bundled_deps).then_some(&library.path);
+            // The copy that the prefix's packages load anyway replaces nothing of theirs.
+            let Some(file) = own.or(shared.packages_copy.as_ref()) else { continue };
             has_links = true;
             for name in link_names(library) {
-                inputs.link(plan, format!("{links}/{name}"), &library.path);
+                inputs.link(plan, format!("{links}/{name}"), file);
             }
         }
     }
