@@ -25,7 +25,7 @@ pub struct Cli {
 pub enum Command {
     /// Write CMake packages, .pc files, a toolkit root and activation hooks into a prefix
     Install(InstallArgs),
-    /// Remove all that `install` wrote
+    /// Remove all that `install` wrote, and the compiler that `fix` put beside it
     Uninstall(PrefixArg),
     /// Show every install found, which is chosen, and why the others lost
     List(ListArgs),
@@ -84,7 +84,7 @@ pub struct Selection {
 
 #[derive(Args, Default, PartialEq)]
 pub struct Presentation {
-    /// Export CUDAARCHS and TORCH_CUDA_ARCH_LIST: native, all, all-major, or a list such as 80,90a
+    /// Export CUDAARCHS, TORCH_CUDA_ARCH_LIST and CUDA_COMPUTE_CAP: native, all, all-major, or a list such as 80,90a
     #[arg(long, value_name = "SPEC")]
     pub arch: Option<arch::ArchSpec>,
     /// What goes on LD_LIBRARY_PATH [default: auto]

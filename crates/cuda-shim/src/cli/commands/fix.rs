@@ -82,10 +82,12 @@ pub fn fix(args: &FixArgs) -> Result<()> {
 }
 
 fn dry_run(plan: &FixPlan, context: &CommandContext, prefix: &Prefix) -> Result<()> {
-    if plan.steps.is_empty() {
-        report::line("No package can be installed without root, or none is missing.");
-    } else {
+    if !plan.steps.is_empty() {
         report::data(&plan.text(prefix))?;
+    } else if plan.left_to_user.is_empty() {
+        report::line("No package is missing.");
+    } else {
+        report::line("There is no step that `fix` can take itself.");
     }
     report::unasked(context);
     report::line("\nThis was a dry run: nothing was changed.");
