@@ -110,7 +110,7 @@ fn env_needs_no_install_and_leaves_the_prefix_alone() {
         let session = Session::new(&scratch, shell).look("before").activate(Manager::Env, &prefix).look("active");
         let seen =
             session.sh("test -e \"$CUDA_HOME/include/cuda.h\"").deactivate(Manager::Env, &prefix).look("after").run();
-        assert!(seen.at("active")["CUDA_HOME"].starts_with(scratch.home().join(".cache").as_str()));
+        assert!(seen.at("active")["CUDA_HOME"].starts_with(scratch.home().join(".local/share").as_str()));
         seen.assert_same("before", "after");
         snapshot.assert_untouched();
     }
