@@ -35,7 +35,9 @@ fn a_prefix_that_only_the_config_file_names_is_read_and_not_run() {
         let outcome = scratch.shim(command.iter().copied()).succeeds();
         assert!(!mark.exists(), "{outcome}");
         if command != ["list"] {
-            outcome.tells("did not run").tells(prefix.join("bin/nvcc"));
+            // `doctor` prints the prefix once, and `<prefix>` after that.
+            let place = if command == ["doctor"] { "<prefix>" } else { prefix.as_str() };
+            outcome.tells("did not run").tells(format!("{place}/bin/nvcc, "));
         }
     }
     scratch.shim_in(&prefix, "doctor").succeeds().omits("did not run");
