@@ -6,7 +6,7 @@ pub(crate) mod python;
 
 mod lookup;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 pub use lookup::{Lookup, Owner};
@@ -300,22 +300,13 @@ pub(crate) fn releases() -> &'static [Release] {
 /// The built-in components and the user's own libraries.
 pub(crate) struct Catalog {
     specs: Vec<Arc<ComponentSpec>>,
-    /// The first three letters of each of the toolkit's libraries.
-    name_prefixes: BTreeSet<&'static str>,
 }
 
 impl Catalog {
     pub(crate) fn new(libraries: &[UserLibrary]) -> Self {
-        let of_toolkit = built_in().iter().filter(|spec| spec.addon.is_none()).flat_map(|spec| spec.library_patterns());
         Self {
             specs: built_in().iter().cloned().chain(libraries.iter().map(|library| Arc::new(library.into()))).collect(),
-            name_prefixes: of_toolkit.filter_map(|pattern| pattern.get(..3)).collect(),
         }
-    }
-
-    /// False for nearly every library that is not the toolkit's.
-    pub(crate) fn may_be_toolkits(&self, name: &str) -> bool {
-        name.get(..3).is_some_and(|beginning| self.name_prefixes.contains(beginning))
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Arc<ComponentSpec>> {

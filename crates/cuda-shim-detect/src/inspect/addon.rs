@@ -42,7 +42,9 @@ pub(crate) fn inspect(context: &DetectContext, install: &Located, spec: &Arc<Com
     let headers = headers(context, install, spec, &include, &mut problems);
     let stated = header_version(spec, &headers);
     let major = stated.as_ref().ok().and_then(|version| version.as_ref().map(Version::major));
-    let wanted = Wanted { takes: &|_, name| any_matches(spec.library_patterns(), name), major: &|_| major };
+    let patterns: Vec<&str> = spec.library_patterns().collect();
+    let takes = |_: &Folder, name: &str| any_matches(patterns.iter().copied(), name);
+    let wanted = Wanted { patterns: &patterns, takes: &takes, major: &|_| major };
     let mut libraries = libraries::read(context, &install.lib, &wanted, &mut problems);
     if include.is_empty() && libraries.is_empty() && problems.is_empty() {
         return None;

@@ -1,6 +1,6 @@
 //! Groups the files of library folders into libraries, and checks each one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -18,10 +18,21 @@ const MAX_LINKS: usize = 8;
 
 /// Which libraries to take from an install.
 pub(super) struct Wanted<'a> {
+    /// The names to look up in a shared folder, which may hold thousands of others.
+    pub(super) patterns: &'a [&'a str],
     /// Whether to take the library of this name from this folder.
     pub(super) takes: &'a dyn Fn(&Folder, &str) -> bool,
     /// The major that the SONAME should have, where a folder has the library in several.
     pub(super) major: &'a dyn Fn(&str) -> Option<u32>,
+}
+
+impl Wanted<'_> {
+    /// The files of `folder` that are worth a look.
+    fn files<'l>(&self, folder: &Folder, listing: &'l Listing) -> BTreeSet<&'l str> {
+        let patterns = if folder.is_shared { self.patterns } else { &["*"] };
+        let starts = patterns.iter().map(|pattern| pattern.split_once('*').map_or(*pattern, |(start, _)| start));
+        starts.flat_map(|start| listing.matching(&format!("lib{start}*"))).collect()
+    }
 }
 
 /// Splits `libcudart.so.12` into `cudart` and `.so.12`. Debian's and NVIDIA's `_v9.a` is a plain `.a`.
@@ -73,7 +84,7 @@ pub(super) fn read(
         problems.extend(listing.problem.clone());
         let mut groups: BTreeMap<(&str, bool), Vec<&str>> = BTreeMap::new();
         let mut has_own_folder = !folder.is_shared;
-        for file in listing.matching("lib*") {
+        for file in wanted.files(folder, &listing) {
             let Some((name, extension)) = split(file) else { continue };
             if (wanted.takes)(folder, name) {
                 if extension == ".so" && is_linker_script(&listing, file) {

@@ -42,7 +42,8 @@ pub(crate) fn inspect(context: &DetectContext, install: &Located) -> Option<Tool
         let version = if spec.release.is_some() { release.as_ref() } else { own.as_ref().ok()?.as_ref() };
         version.map(Version::major)
     };
-    let wanted = Wanted { takes: &|folder, name| takes(context, folder, name), major: &major };
+    let patterns: Vec<&str> = context.catalog.toolkit().flat_map(|spec| spec.library_patterns()).collect();
+    let wanted = Wanted { patterns: &patterns, takes: &|folder, name| takes(context, folder, name), major: &major };
     let libraries = libraries::read(context, &install.lib, &wanted, &mut problems);
     let foreign_runtime =
         problems.iter().find(is_wrong_processor).and_then(|_| foreign_runtime(context, install, &wanted));
@@ -120,8 +121,7 @@ fn takes(context: &DetectContext, folder: &Folder, name: &str) -> bool {
     // On Windows the driver is linked through an ordinary import library.
     let is_drivers = |spec: &Arc<ComponentSpec>| spec.stub.is_some() && !context.platform.is_windows();
     if folder.is_shared {
-        // Most of a shared folder is passed over, so the cheapest test comes first.
-        context.catalog.may_be_toolkits(name) && context.catalog.toolkit().any(|spec| lists(spec) && !is_drivers(spec))
+        context.catalog.toolkit().any(|spec| lists(spec) && !is_drivers(spec))
     } else {
         !context.catalog.all().any(|spec| (spec.addon.is_some() || is_drivers(spec)) && lists(spec))
     }

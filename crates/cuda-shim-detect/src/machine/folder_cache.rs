@@ -1,53 +1,99 @@
 //! Folder contents, read once per detection.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs::FileType;
 use std::io;
+use std::ops::Range;
 use std::rc::Rc;
+use std::thread::{self, JoinHandle};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Problem;
 use crate::machine::path_cache::PathCache;
 
+/// A folder of this size has some thousand entries, and takes longer to list than a thread takes to start.
+const LARGE_FOLDER_BYTES: u64 = 64 << 10;
+
 /// Remembers each folder that was listed.
 #[derive(Default)]
-pub(crate) struct FolderCache(PathCache<Rc<Listing>>);
+pub(crate) struct FolderCache {
+    listed: PathCache<Rc<Listing>>,
+    started: RefCell<HashMap<Utf8PathBuf, Option<JoinHandle<Listing>>>>,
+}
 
 impl FolderCache {
     pub(crate) fn list(&self, folder: &Utf8Path) -> Rc<Listing> {
-        self.0.at(folder, || Rc::new(Listing::read(folder)))
+        self.listed.at(folder, || {
+            let started = self.started.borrow_mut().get_mut(folder).and_then(Option::take);
+            Rc::new(started.and_then(|thread| thread.join().ok()).unwrap_or_else(|| Listing::read(folder)))
+        })
+    }
+
+    /// Lists a folder that will be needed on a thread of its own, if it is large.
+    pub(crate) fn read_ahead(&self, folder: &Utf8Path) {
+        self.started.borrow_mut().entry(folder.to_owned()).or_insert_with_key(|folder| {
+            folder.metadata().ok().filter(|found| found.len() >= LARGE_FOLDER_BYTES)?;
+            let folder = folder.clone();
+            thread::Builder::new().spawn(move || Listing::read(&folder)).ok()
+        });
     }
 }
 
 /// A folder's entries, sorted by name. A folder that does not exist is empty.
 pub(crate) struct Listing {
     folder: Utf8PathBuf,
-    entries: Vec<(String, FileType)>,
+    /// Every name, in one allocation, since a shared folder may have tens of thousands.
+    names: String,
+    entries: Vec<Entry>,
     /// Why a folder that exists could not be listed.
     pub(crate) problem: Option<Problem>,
 }
 
+struct Entry {
+    /// The name's first bytes as a number, which decides most comparisons of a sort.
+    sort_key: u128,
+    name: Range<usize>,
+    file_type: FileType,
+}
+
 impl Listing {
     fn read(folder: &Utf8Path) -> Self {
-        let entry = |entry: std::fs::DirEntry| Some((entry.file_name().into_string().ok()?, entry.file_type().ok()?));
-        let (mut entries, problem) = match std::fs::read_dir(folder) {
-            Ok(entries) => (entries.flatten().filter_map(entry).collect::<Vec<_>>(), None),
-            Err(error) => (Vec::new(), (!is_absent(&error)).then(|| Problem::unreadable(folder, error))),
-        };
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Self { folder: folder.to_owned(), entries, problem }
+        let found = std::fs::read_dir(folder);
+        let problem =
+            found.as_ref().err().filter(|error| !is_absent(error)).map(|error| Problem::unreadable(folder, error));
+        let (mut names, mut entries) = (String::new(), Vec::new());
+        for entry in found.into_iter().flatten().flatten() {
+            if let (Some(name), Ok(file_type)) = (entry.file_name().to_str(), entry.file_type()) {
+                let start = names.len();
+                names.push_str(name);
+                entries.push(Entry { sort_key: sort_key(name), name: start..names.len(), file_type });
+            }
+        }
+        let name = |entry: &Entry| &names[entry.name.clone()];
+        entries.sort_unstable_by(|a, b| a.sort_key.cmp(&b.sort_key).then_with(|| name(a).cmp(name(b))));
+        Self { folder: folder.to_owned(), names, entries, problem }
+    }
+
+    fn name(&self, entry: &Entry) -> &str {
+        &self.names[entry.name.clone()]
+    }
+
+    fn entry(&self, name: &str) -> Option<&Entry> {
+        self.entries.binary_search_by(|entry| self.name(entry).cmp(name)).ok().map(|index| &self.entries[index])
     }
 
     /// The names that match a pattern, which has at most one `*`.
     pub(crate) fn matching(&self, pattern: &str) -> Vec<&str> {
         let start = pattern.split('*').next().unwrap_or_default();
-        let first = self.entries.partition_point(|(name, _)| name.as_str() < start);
-        let names = self.entries[first..].iter().map(|(name, _)| name.as_str());
+        let first = self.entries.partition_point(|entry| self.name(entry) < start);
+        let names = self.entries[first..].iter().map(|entry| self.name(entry));
         names.take_while(|name| name.starts_with(start)).filter(|name| matches(pattern, name)).collect()
     }
 
     pub(crate) fn has(&self, name: &str) -> bool {
-        self.entries.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).is_ok()
+        self.entry(name).is_some()
     }
 
     /// The paths of the folders that match a pattern.
@@ -69,16 +115,22 @@ impl Listing {
 
     /// The path of an entry that is a file and not a link.
     pub(crate) fn regular_file(&self, name: &str) -> Option<Utf8PathBuf> {
-        let index = self.entries.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).ok()?;
-        self.entries[index].1.is_file().then(|| self.folder.join(name))
+        self.entry(name)?.file_type.is_file().then(|| self.folder.join(name))
     }
 
     fn file_type(&self, name: &str) -> io::Result<FileType> {
-        match self.entries.binary_search_by(|(entry, _)| entry.as_str().cmp(name)).map(|index| self.entries[index].1) {
-            Ok(kind) if !kind.is_symlink() => Ok(kind),
+        match self.entry(name) {
+            Some(entry) if !entry.file_type.is_symlink() => Ok(entry.file_type),
             _ => Ok(self.folder.join(name).metadata()?.file_type()),
         }
     }
+}
+
+fn sort_key(name: &str) -> u128 {
+    let mut bytes = [0; 16];
+    let length = name.len().min(bytes.len());
+    bytes[..length].copy_from_slice(&name.as_bytes()[..length]);
+    u128::from_be_bytes(bytes)
 }
 
 /// Whether `name` matches a pattern with at most one `*`.
@@ -91,4 +143,26 @@ pub(crate) fn matches(pattern: &str, name: &str) -> bool {
 
 pub(crate) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_folder_that_is_read_ahead_lists_in_the_order_of_names() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = Utf8Path::from_path(scratch.path()).unwrap();
+        let starts = ["a", "é", "names-that-differ-only-after-the-sort-key-"];
+        let mut names: Vec<String> = (0..4000).map(|number| format!("{}{number}", starts[number % 3])).collect();
+        names.iter().for_each(|name| std::fs::write(folder.join(name), "").unwrap());
+        names.sort();
+
+        let folders = FolderCache::default();
+        folders.read_ahead(folder);
+        let listing = folders.list(folder);
+        assert_eq!(listing.matching("*"), names);
+        assert!(names.iter().all(|name| listing.has(name)));
+        assert_eq!(listing.matching("a399*"), ["a399", "a3990", "a3993", "a3996", "a3999"]);
+    }
 }

@@ -22,6 +22,10 @@ fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
 pub(super) fn packages(context: &DetectContext, tools: &Utf8Path, libraries: &Utf8Path) -> Vec<Install> {
     let top =
         |prefix: &Utf8Path| if context.platform.is_windows() { prefix.join("Library") } else { prefix.to_owned() };
+    // Add-ons are sought in these last, and every other package of the environment adds to them.
+    for shared in ["lib", "include"] {
+        context.folders.read_ahead(&top(libraries).join(shared));
+    }
     let empty = Install { records: Records::Conda(libraries.join("conda-meta")), ..Install::new(&LAYOUT, libraries) };
 
     // conda-forge's nvcc hook adds the toolkit's folders to `CFLAGS`.
