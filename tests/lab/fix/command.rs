@@ -20,6 +20,11 @@ fn conda_forges_nvcc_serves_the_wheels_until_uninstall() {
         "#include <nvrtc.h>\n__global__ void kernel() {}\nint main() { int a, b; return nvrtcVersion(&a, &b); }\n",
     );
     scratch.activated(prefix, "nvcc both.cu -lnvrtc && ./a.out && nvcc --version").succeeds().prints("release 12.9");
+    // The program loads the wheel's runtime, and was linked to the compiler folder's.
+    scratch
+        .activated(prefix, "nvcc -cudart shared both.cu -lnvrtc && cuda-shim doctor a.out")
+        .succeeds()
+        .prints("0 warnings");
     scratch.shim_in(prefix, "uninstall").succeeds();
     before.assert_restored();
 }

@@ -6,7 +6,7 @@ use cuda_shim_detect::formats::text;
 use cuda_shim_detect::remedy::{CommandLine, Remedy, Step};
 use cuda_shim_detect::{Host, Toolkit, Version};
 
-use super::libraries::is_same_library;
+use super::libraries::is_chosen_library;
 use super::variables::release_at;
 use crate::diagnose::context::chosen;
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity, cmake_cache, meson_info};
@@ -180,7 +180,7 @@ impl FolderCheck<'_> {
         }
         let is_archive = path.extension() == Some("a");
         let ours = self.toolkit?.library(name).filter(|ours| ours.is_static() == is_archive)?;
-        (!is_same_library(path, &ours.path)).then(|| format!("is not {}", ours.path))
+        (!is_chosen_library(path, ours)).then(|| format!("is not {}", ours.path))
     }
 }
 

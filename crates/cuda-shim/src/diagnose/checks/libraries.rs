@@ -25,6 +25,12 @@ pub fn is_same_library(a: &Utf8Path, b: &Utf8Path) -> bool {
     same_file(a, b) || size(a).is_some() && size(a) == size(b) && names_agree()
 }
 
+/// Whether `path` holds the chosen library, or the copy of the same release that activation puts in its place.
+pub fn is_chosen_library(path: &Utf8Path, chosen: &Library) -> bool {
+    let packages_copy = chosen.shared().and_then(|shared| shared.packages_copy.as_ref());
+    is_same_library(path, &chosen.path) || packages_copy.is_some_and(|copy| is_same_library(path, copy))
+}
+
 fn shared_libraries(toolkit: &Toolkit) -> impl Iterator<Item = (&Library, &Shared)> {
     toolkit.libraries.iter().filter_map(|library| Some((library, library.shared()?)))
 }
@@ -54,7 +60,7 @@ fn other_copy(
 ) -> Option<(Utf8PathBuf, FoundBy)> {
     let needer =
         loaded_by(library, &shared.soname, toolkit).map(|(main, shared)| (main.path.as_path(), &shared.dynamic));
-    doctor.loader.resolve(&shared.soname, needer.as_slice()).filter(|(other, _)| !is_same_library(other, &library.path))
+    doctor.loader.resolve(&shared.soname, needer.as_slice()).filter(|(other, _)| !is_chosen_library(other, library))
 }
 
 fn shadowed_by_library_path(doctor: &DoctorContext, toolkit: &Toolkit) -> Vec<Finding> {

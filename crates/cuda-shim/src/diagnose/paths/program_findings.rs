@@ -10,7 +10,7 @@ use cuda_shim_detect::remedy::{Remedy, quoted};
 use super::missing::Report;
 use super::program::{CudaNeed, Program, Step};
 use super::{PathContext, loading};
-use crate::diagnose::checks::libraries::is_same_library;
+use crate::diagnose::checks::libraries::is_chosen_library;
 use crate::diagnose::context::chosen;
 use crate::diagnose::log::{Wanted, WantedKind};
 use crate::diagnose::remedies::without_folder;
@@ -117,7 +117,7 @@ fn other_copies(context: &PathContext, program: &Program, needs: &[CudaNeed], co
     let mut others = Vec::new();
     for need in needs.iter().filter(|need| !need.is_stub) {
         let ours = toolkit.and_then(|toolkit| toolkit.library(&need.name)).filter(|it| !it.is_static());
-        if let Some((path, ours)) = need.path.as_ref().zip(ours).filter(|(path, it)| !is_same_library(path, &it.path)) {
+        if let Some((path, ours)) = need.path.as_ref().zip(ours).filter(|(path, it)| !is_chosen_library(path, it)) {
             let real = real_path(path).unwrap_or(path.clone());
             let is_replaceable = ours.shared().is_some_and(|shared| shared.soname == need.soname);
             others.push((need, is_replaceable, format!("{} is {real}, and not {}", described(need), ours.path)));
