@@ -50,8 +50,7 @@ fn install_leaves_what_a_first_install_would() {
         scratch.install(&prefix).succeeds().omits("left");
         let mut changes = fresh.changes();
         changes.retain(|change| !is_changed_watch_list(&prefix, change));
-        // A snapshot compares a file this large by its inode.
-        assert_eq!(changes, [format!("changed {PROGRAM}")]);
+        assert_eq!(changes, [""; 0]);
         assert!(fs_err::read(prefix.join(PROGRAM)).unwrap() == fs_err::read(BINARY).unwrap());
         scratch.shim_in(&prefix, "uninstall").succeeds();
         original.assert_restored();

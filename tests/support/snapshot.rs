@@ -13,7 +13,8 @@ const LARGEST_FILE_READ: u64 = 1 << 20;
 
 pub struct Snapshot {
     folder: Utf8PathBuf,
-    entries: BTreeMap<Utf8PathBuf, Entry>,
+    /// By path. As text, paths compare many times faster.
+    entries: BTreeMap<String, Entry>,
 }
 
 struct Entry {
@@ -26,7 +27,7 @@ struct Entry {
 impl Snapshot {
     pub fn of(folder: impl AsRef<Utf8Path>) -> Self {
         let folder = folder.as_ref().to_owned();
-        let entry = |path: Utf8PathBuf| (path.strip_prefix(&folder).unwrap().to_owned(), Entry::at(&path));
+        let entry = |path: Utf8PathBuf| (path.strip_prefix(&folder).unwrap().to_string(), Entry::at(&path));
         Self { entries: files::descendants(&folder).into_iter().map(entry).collect(), folder }
     }
 
@@ -53,7 +54,7 @@ impl Snapshot {
     fn compare(&self, same: impl Fn(&Entry, &Entry) -> bool) -> Vec<String> {
         let now = Self::of(&self.folder);
         let paths: BTreeSet<_> = self.entries.keys().chain(now.entries.keys()).collect();
-        let change = |path: &Utf8PathBuf| match (self.entries.get(path), now.entries.get(path)) {
+        let change = |path: &String| match (self.entries.get(path), now.entries.get(path)) {
             (Some(old), Some(new)) => (!same(old, new)).then(|| format!("changed {path}")),
             (Some(_), None) => Some(format!("removed {path}")),
             (None, _) => Some(format!("added {path}")),
@@ -71,10 +72,10 @@ impl Entry {
             kind if kind.is_symlink() => path.read_link_utf8().unwrap().into_string().into_bytes(),
             kind if !kind.is_file() => Vec::new(),
             // It is a copy, with an inode of its own, where a hard link to the binary cannot be made.
-            _ if path.ends_with("lib/cuda-shim/cuda-shim") => fs::read(path).unwrap(),
+            _ if path.as_str().ends_with("/lib/cuda-shim/cuda-shim") => fs::read(path).unwrap(),
             _ if metadata.len() > LARGEST_FILE_READ => format!("{identity:?} {}", metadata.len()).into_bytes(),
             // Its numbers are other files' times, which a restored folder does not get back.
-            _ if path.ends_with("lib/cuda-shim/watched.txt") => {
+            _ if path.as_str().ends_with("/lib/cuda-shim/watched.txt") => {
                 files::read(path).lines().filter_map(|line| line.splitn(4, ' ').last()).collect::<String>().into_bytes()
             }
             _ => fs::read(path).unwrap(),
