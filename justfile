@@ -29,7 +29,7 @@ lint:
     cargo clippy --workspace --all-targets --locked -- -D warnings
     cargo clippy --test lab --test faults --test wine --locked -- -D warnings
     cargo fmt --manifest-path fuzz/Cargo.toml --check
-    cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
+    cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
     tests/lab/provision tools linters
     git grep -lE '^(#!.*\b(ba)?sh|# shellcheck shell=.*)$' -- ':!templates' ':!*.rs' ':!*.md' ':!*.snap' ':!justfile' \
         | xargs "{{ lab }}/tools/bin/shellcheck" --external-sources

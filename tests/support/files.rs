@@ -49,7 +49,7 @@ pub fn children(folder: impl AsRef<Utf8Path>) -> Vec<Utf8PathBuf> {
     let folder = folder.as_ref();
     let entries = folder.read_dir_utf8().unwrap_or_else(|error| panic!("{folder}: {error}"));
     let mut children: Vec<_> = entries.map(|entry| entry.unwrap().into_path()).collect();
-    children.sort();
+    children.sort_by(|a, b| a.as_str().cmp(b.as_str()));
     children
 }
 
