@@ -65,7 +65,4 @@ fn pytorchs_names_mean_what_its_own_table_says() {
         let piece = if pair[0].starts_with("Blackwell") { "wheels13" } else { "wheels11" };
         assert_eq!(printed(arch(&scratch, &Prefix::at(lab::piece(piece)), pair[0], "torch")), pair[1]);
     }
-    // CUDA 12.8 knows only the first two of these GPUs.
-    let older = Prefix::at(lab::piece("conda128-whole"));
-    assert_eq!(printed(arch(&scratch, &older, "Blackwell", "torch")), "10.0;12.0+PTX");
 }

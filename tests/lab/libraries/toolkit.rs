@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::support::{Prefix, Scratch, cmake, files};
+use crate::support::{Prefix, Scratch, cmake, files, lab};
 
 /// Writes each `CUDA::` target with its file and its link list, and each `CUDAToolkit_` variable with its value.
 const DESCRIBE: &str = r#"
@@ -203,4 +203,13 @@ fn starter(scratch: &Scratch, prefix: &Prefix) -> camino::Utf8PathBuf {
     let driver = files::link(scratch.path("driver/libcuda.so.1"), prefix.root().join("lib64/stubs/libcuda.so"));
     let script = format!("#!/bin/sh\nLD_LIBRARY_PATH='{}' \"$1\" && rm \"$1\"\n", driver.parent().unwrap());
     files::executable(scratch.path("start"), script)
+}
+
+/// It is here, and not with the other tests of `arch`, because only this module fetches CUDA 12.8.
+#[test]
+fn a_pytorch_name_means_only_the_gpus_that_the_release_knows() {
+    let scratch = Scratch::new();
+    let prefix = Prefix::at(lab::piece("conda128-whole"));
+    let outcome = scratch.shim_in(&prefix, "arch").args(["Blackwell", "--format", "torch"]).succeeds();
+    assert_eq!(outcome.stdout, "10.0;12.0+PTX\n");
 }
