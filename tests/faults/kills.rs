@@ -74,7 +74,8 @@ fn kill_many(scratch: &Scratch, subject: &Subject, command: &[&str], prepare: im
         prepare();
         let injection = victim.kill(&calls, &mut random);
         let _context = Context(format!("{command:?} was killed by strace -e {injection}"));
-        half_done += usize::from(!start.changes().is_empty() && !end.changes().is_empty());
+        let left = Snapshot::of(&subject.prefix);
+        half_done += usize::from(left.differs_from(&start) && left.differs_from(&end));
         match round % 3 {
             0 => subject.install(scratch, &["--force"]),
             1 => drop(scratch.activated(&subject.prefix, WHOLE_OR_NOTHING).succeeds()),
@@ -100,15 +101,33 @@ impl Drop for Context {
     }
 }
 
+/// Each round reads the whole prefix several times, so pip's own files are left out.
+fn real_wheels(scratch: &Scratch) -> Subject {
+    let prefix = scratch.clone_of("wheels13", "env");
+    files::remove(prefix.site_packages().join("pip"));
+    Subject::new(scratch, prefix, &["--force"])
+}
+
 #[test]
-fn in_a_venv_of_real_wheels() {
+fn of_a_first_install_on_real_wheels() {
     let scratch = Scratch::new();
-    let subject = Subject::new(&scratch, scratch.clone_of("wheels13", "env"), &["--force"]);
+    kill_many(&scratch, &real_wheels(&scratch), &["install"], || {});
+}
+
+#[test]
+fn of_a_change_of_toolkit_on_real_wheels() {
+    let scratch = Scratch::new();
+    let subject = real_wheels(&scratch);
     let other = Toolkit::new("12.4").nvidia(scratch.path("other"));
     let install = || drop(scratch.install(&subject.prefix).succeeds());
-    kill_many(&scratch, &subject, &["install"], || {});
     kill_many(&scratch, &subject, &["install", "--cuda", other.as_str()], install);
-    kill_many(&scratch, &subject, &["uninstall"], install);
+}
+
+#[test]
+fn of_an_uninstall_on_real_wheels() {
+    let scratch = Scratch::new();
+    let subject = real_wheels(&scratch);
+    kill_many(&scratch, &subject, &["uninstall"], || drop(scratch.install(&subject.prefix).succeeds()));
 }
 
 #[test]

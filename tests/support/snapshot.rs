@@ -33,7 +33,11 @@ impl Snapshot {
 
     /// How the folder differs now in names, kinds, modes, link targets or bytes: one line for each path.
     pub fn changes(&self) -> Vec<String> {
-        self.compare(|old, new| (old.mode, &old.contents) == (new.mode, &new.contents))
+        self.compare(&Self::of(&self.folder), Entry::is_alike)
+    }
+
+    pub fn differs_from(&self, other: &Self) -> bool {
+        !self.compare(other, Entry::is_alike).is_empty()
     }
 
     /// Asserts that the folder is the same again, byte for byte.
@@ -47,12 +51,11 @@ impl Snapshot {
     #[track_caller]
     pub fn assert_untouched(&self) {
         self.assert_restored();
-        let changes = self.compare(|old, new| old.identity == new.identity);
+        let changes = self.compare(&Self::of(&self.folder), |old, new| old.identity == new.identity);
         assert!(changes.is_empty(), "files in {} were rewritten:\n{}", self.folder, changes.join("\n"));
     }
 
-    fn compare(&self, same: impl Fn(&Entry, &Entry) -> bool) -> Vec<String> {
-        let now = Self::of(&self.folder);
+    fn compare(&self, now: &Self, same: impl Fn(&Entry, &Entry) -> bool) -> Vec<String> {
         let paths: BTreeSet<_> = self.entries.keys().chain(now.entries.keys()).collect();
         let change = |path: &String| match (self.entries.get(path), now.entries.get(path)) {
             (Some(old), Some(new)) => (!same(old, new)).then(|| format!("changed {path}")),
@@ -64,6 +67,10 @@ impl Snapshot {
 }
 
 impl Entry {
+    fn is_alike(&self, other: &Self) -> bool {
+        (self.mode, &self.contents) == (other.mode, &other.contents)
+    }
+
     fn at(path: &Utf8Path) -> Self {
         let metadata = fs::symlink_metadata(path).unwrap();
         let identity =

@@ -8,10 +8,13 @@ fn simulate(scratch: &Scratch, index: &camino::Utf8Path, fix: &str) -> Outcome {
     let apt = scratch.path("apt");
     files::link(apt.join("repository/Packages"), index);
     files::folder(apt.join("lists/partial"));
+    // The machine's own settings may turn off apt's cache, without which each call parses the index again.
+    files::folder(apt.join("settings"));
     files::write(apt.join("sources.list"), format!("deb [trusted=yes] file:{apt}/repository ./\n"));
     let settings = format!(
         "Dir::Etc::SourceList \"{apt}/sources.list\"; Dir::Etc::SourceParts \"/dev/null\"; Dir::State::Lists \"{apt}/lists\";
-         Dir::State::status \"/dev/null\"; Dir::Cache \"{apt}\"; APT::Sandbox::User \"root\";"
+         Dir::State::status \"/dev/null\"; Dir::Cache \"{apt}\"; APT::Sandbox::User \"root\";
+         Dir::Etc::Parts \"{apt}/settings\";"
     );
     let settings = files::write(apt.join("apt.conf"), settings);
     let arguments = fix.strip_prefix("sudo apt install ").unwrap_or_else(|| panic!("not for apt: {fix}"));
