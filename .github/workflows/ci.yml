@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        job: [lint, quick, lab-builds, lab-whole-toolkit, lab-add-ons, lab-others, faults, demo]
+        job: [lint, quick, lab-builds, lab-routes, lab-whole-toolkit, lab-add-ons, lab-others, faults, demo]
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
