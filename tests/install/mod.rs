@@ -4,3 +4,4 @@ mod first_format;
 mod messages;
 mod ownership;
 mod round_trip;
+mod waiting;

@@ -44,6 +44,11 @@ impl WatchList {
         self.0.iter().all(|(path, stat)| Stat::of(path) == *stat)
     }
 
+    /// Whether this is a later look at the same paths as `other`, and still true.
+    pub(crate) fn supersedes(&self, other: &Self) -> bool {
+        self.0.keys().eq(other.0.keys()) && self.is_current()
+    }
+
     /// The listed paths that writing to `written` will change, and that nobody else has changed so far.
     pub fn affected_by(&self, written: impl IntoIterator<Item = Utf8PathBuf>) -> Vec<Utf8PathBuf> {
         let written: Vec<Utf8PathBuf> = written.into_iter().collect();

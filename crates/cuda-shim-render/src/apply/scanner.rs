@@ -10,6 +10,7 @@ use cuda_shim_detect::machine::real_path;
 
 use super::{Installation, block, disk, fingerprint};
 use crate::apply::plan::Entry;
+use crate::watch::WatchList;
 
 /// What is at a path.
 pub(super) enum Found {
@@ -48,7 +49,11 @@ impl Found {
                 *executable && fingerprint::of_size_and_time(*size, *modified) == *there
             }
             (Entry::Stamp(time), Self::File { contents, modified, .. }) => contents.is_empty() && time == modified,
-            (Entry::Watch(list), Self::File { contents, .. }) => contents == list.to_text().as_bytes(),
+            (Entry::Watch(list), Self::File { contents, .. }) => {
+                // A command that waited for the lock looked before the other one wrote.
+                let written = || WatchList::parse(str::from_utf8(contents).ok()?);
+                contents == list.to_text().as_bytes() || written().is_some_and(|written| written.supersedes(list))
+            }
             (Entry::Cache(text), Self::File { contents, .. }) => contents == text.as_bytes(),
             (Entry::Block(lines), Self::File { contents, .. }) => {
                 block::replaced(path.into(), contents, Some(lines)) == *contents
