@@ -117,3 +117,15 @@ fn the_limits_of_real_releases_are_read() {
         assert_eq!((limits.gcc, limits.clang, limits.msvc), (Some(gcc), Some(clang), Some(msvc)), "{piece}");
     }
 }
+
+/// It waits out the 20-second limit, which is too long for the quick tier.
+#[test]
+fn a_compiler_that_never_answers_does_not_hang_install() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_venv("env");
+    files::executable(prefix.join("bin/gcc"), "#!/bin/sh\nexec sleep 600 >&- 2>&-\n");
+    files::executable(prefix.join("bin/g++"), "#!/bin/sh\n");
+    let outcome =
+        scratch.command("timeout").args(["120", "cuda-shim", "install", "--prefix", prefix.as_str()]).succeeds();
+    outcome.says("nvcc will use gcc");
+}

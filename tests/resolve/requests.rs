@@ -57,14 +57,3 @@ fn nvidias_release_number_counts_where_a_record_states_it() {
     files::write(system.join("version.json"), r#"{"cuda": {"name": "CUDA SDK", "version": "12.6.3"}}"#);
     list(&venv, "12.6.3").succeeds().prints(system);
 }
-
-#[test]
-fn a_compiler_that_never_answers_does_not_hang_install() {
-    let scratch = Scratch::new();
-    let prefix = scratch.made_up_venv("env");
-    files::executable(prefix.join("bin/gcc"), "#!/bin/sh\nexec sleep 600 >&- 2>&-\n");
-    files::executable(prefix.join("bin/g++"), "#!/bin/sh\n");
-    let outcome =
-        scratch.command("timeout").args(["120", "cuda-shim", "install", "--prefix", prefix.as_str()]).succeeds();
-    outcome.says("nvcc will use gcc");
-}
