@@ -1,6 +1,5 @@
 """Measures `doctor` beside `env-doctor check`, in a venv with PyTorch and 200 packages. Exits 1 if it is too slow."""
 
-import argparse
 import shutil
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from statistics import median
 
 from crowd import package_count, site_packages
 from measure import Variables, milliseconds
-from report import print_header, print_row
+from report import parse_options, print_header, print_row
 
 PACKAGES = 200
 TARGET = 20
@@ -41,11 +40,7 @@ def one_round(shim: Path, prefix: Path, variables: Variables) -> dict[str, float
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shim", type=Path)
-    parser.add_argument("prefix", type=Path)
-    parser.add_argument("--rounds", type=int, default=21)
-    options = parser.parse_args()
+    options = parse_options(__doc__)
     count = package_count(options.prefix)
     if count < PACKAGES:
         sys.exit(f"{options.prefix} has {count} packages, and the target is for {PACKAGES}")

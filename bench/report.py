@@ -93,12 +93,16 @@ def print_huge(usual: Environment, huge: Environment, rounds: int) -> list[str]:
     return [f"`list` is over {HUGE_LIMIT} times slower in the huge environment"] if huge_time > time * HUGE_LIMIT else []
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_options(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("shim", type=Path)
     parser.add_argument("prefix", type=Path)
     parser.add_argument("--rounds", type=int, default=21)
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def main() -> int:
+    options = parse_options(__doc__)
 
     with tempfile.TemporaryDirectory(dir=options.prefix.parent) as scratch:
         usual = Environment(options.shim, options.prefix)
