@@ -30,9 +30,10 @@ pub fn activation(context: &CommandContext, effective: &EffectiveRequest, refres
     let Some(prefix) = installed_prefix(context, effective) else {
         let resolution = Resolution::new(context, effective)?;
         let (folder, _) = outside_prefix(context, &resolution)?;
-        let mut findings = wheels::overwritten(&context.installer(effective), Some(&resolution.toolkit));
+        let installer = context.installer(effective);
+        let mut findings = wheels::overwritten(&installer, Some(&resolution.toolkit));
         findings.extend(resolution.problems.iter().map(Finding::from));
-        report::findings(&findings, Some(context.installer(effective).fix_command()));
+        report::findings(&findings, Some(installer.fix_command()));
         return read_activation(&folder);
     };
     if let Some(file) = ActivationFile::read_if_current(&prefix.path) {
