@@ -19,8 +19,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        job: [lint, quick, lab-builds, lab-routes, lab-python, lab-layouts, lab-whole-toolkit, lab-add-ons, lab-others,
-          faults, demo]
+        job: [lint, quick, lab-builds, lab-doctor, lab-routes, lab-python, lab-layouts, lab-whole-toolkit, lab-add-ons,
+          lab-others, faults, demo]
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
