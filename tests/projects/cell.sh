@@ -26,7 +26,14 @@ with_driver() {
 same_as_without() {
   local record=${CELL%.*}.without.record
   [[ -s $1 ]]
-  if [[ $MODE == without ]]; then cp "$1" "$record"; else diff "$record" "$1"; fi
+  if [[ $MODE == without ]]; then
+    cp "$1" "$record"
+  elif [[ -e $record ]]; then
+    diff "$record" "$1"
+  else
+    step "nothing to compare with; run --mode without first"
+    return 1
+  fi
 }
 
 step activation
