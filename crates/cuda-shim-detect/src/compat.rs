@@ -9,7 +9,7 @@ use crate::model::arch::{ArchError, ArchSpec, Resolved, Support};
 use crate::probe::driver::Gpu;
 use crate::probe::nvcc::supported_architectures;
 use crate::remedy::{Installer, Need, Packages, Reason, Remedy, conda_program, quoted, release_for};
-use crate::{Detection, Host, LibraryKind, Prefix, PrefixKind, Request, Source, Toolkit, Version};
+use crate::{Detection, Host, LibraryKind, Prefix, PrefixKind, Request, Requirement, Source, Toolkit, Version};
 
 /// The names that were at the crate's root.
 pub mod root {
@@ -100,7 +100,7 @@ impl Advisor {
         let needs: Vec<Need> = specs.map(|spec| Need::new(spec, self.reason)).collect();
         let release = match release {
             Some(major) if *major == Version::new([major.major()]) => {
-                release_for(major.to_string().parse().ok().as_ref(), None)
+                release_for(Some(&Requirement::of_major(major.major())), None)
             }
             _ => release_for(None, release),
         };

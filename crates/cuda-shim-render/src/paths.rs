@@ -37,6 +37,6 @@ pub(crate) const PACKAGE_HOOK: &str = "etc/conda/activate.d/~cuda-shim-setup.sh"
 pub(crate) const UNINSTALLED_MARKER: &str = "etc/cuda-shim/uninstalled";
 
 /// `path` without its ending `relative`, which is one of the paths above.
-pub(crate) fn base_of<'a>(path: &'a Utf8Path, relative: &str) -> Option<&'a Utf8Path> {
+pub fn base_of<'a>(path: &'a Utf8Path, relative: &str) -> Option<&'a Utf8Path> {
     path.ancestors().nth(relative.split('/').count())
 }

@@ -41,6 +41,14 @@ pub struct Dynamic {
     pub is_runpath: bool,
 }
 
+impl Dynamic {
+    /// The dynamic section of the file at `path`.
+    #[doc(hidden)]
+    pub fn read(path: &Utf8Path) -> io::Result<Self> {
+        Elf::open(path)?.dynamic()
+    }
+}
+
 impl Elf {
     /// Opens a library, a program or a static archive.
     pub fn open(path: &Utf8Path) -> io::Result<Self> {

@@ -10,7 +10,7 @@ use crate::catalog::ComponentSpec;
 use crate::context::DetectContext;
 use crate::formats::text;
 use crate::locate::{Folder, GENERATED_MARK, Located};
-use crate::model::toolkit::{Component, Files, Library, find};
+use crate::model::toolkit::{Component, Files, Library, find, find_library};
 use crate::{Problem, ProblemKind, Version};
 
 /// One copy of an add-on.
@@ -111,7 +111,7 @@ fn headers(
 /// The shared library, or where there is none a static one.
 fn main_library<'a>(spec: &ComponentSpec, libraries: &'a [Library]) -> Option<&'a Library> {
     let main = spec.libraries.first()?;
-    let named = libraries.iter().filter(|library| library.name == main.name).min_by_key(|library| library.is_static());
+    let named = find_library(libraries, &main.name);
     named.or_else(|| libraries.iter().find(|library| library.name.ends_with("_static")))
 }
 

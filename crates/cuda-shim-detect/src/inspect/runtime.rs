@@ -120,8 +120,7 @@ impl DependencyWalker<'_> {
                 || locate::in_sibling_wheel(needer, name).filter(|_| self.context.loader.find(name).is_none());
             let path =
                 reached.map(Utf8Path::to_owned).or_else(in_wheel).filter(|path| !self.is_found_by_loader(name, path));
-            let read =
-                |path: Utf8PathBuf| Elf::open(&path).and_then(|elf| elf.dynamic()).ok().map(|dynamic| (path, dynamic));
+            let read = |path: Utf8PathBuf| Dynamic::read(&path).ok().map(|dynamic| (path, dynamic));
             self.bundled_deps.insert(name.to_owned(), path.and_then(read));
         }
         let (path, dynamic) = self.bundled_deps[name].as_ref()?;

@@ -26,11 +26,14 @@ impl Toolkit {
 
 /// Whether the library is in a `stubs` folder, or is a copy of the driver's stub.
 pub fn is_stub_library(path: &Utf8Path) -> bool {
-    let real = real_path(path).unwrap_or(path.to_owned());
-    let is_in_stubs = |path: &Utf8Path| path.parent().is_some_and(|folder| folder.ends_with("stubs"));
-    is_in_stubs(path)
-        || is_in_stubs(&real)
+    is_in_stubs_folder(path)
         || Elf::open(path).is_ok_and(|elf| elf.function_code("cuInit").is_some_and(returns_stub_status))
+}
+
+/// Whether the file, or the one that it leads to, is in a `stubs` folder.
+pub fn is_in_stubs_folder(path: &Utf8Path) -> bool {
+    let real = real_path(path).unwrap_or(path.to_owned());
+    [path, &real].iter().any(|path| path.parent().is_some_and(|folder| folder.ends_with("stubs")))
 }
 
 fn returns_stub_status(code: &[u8]) -> bool {

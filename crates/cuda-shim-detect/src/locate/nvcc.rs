@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::formats::elf::Elf;
+use crate::formats::elf::{Dynamic, Elf};
 use crate::formats::pe::Pe;
 use crate::formats::{text, wrapper};
 use crate::machine::prefix::ROOT;
@@ -72,7 +72,7 @@ pub(crate) fn damage(path: &Utf8Path) -> Option<io::Error> {
             Some(io::Error::other("it is not executable"))
         }
         Ok([b'#', b'!']) => None,
-        Ok(_) => Elf::open(path).and_then(|elf| elf.dynamic()).err(),
+        Ok(_) => Dynamic::read(path).err(),
         Err(error) => Some(error),
     }
 }

@@ -87,7 +87,8 @@ impl Distribution {
     }
 }
 
-fn normalized(name: &str) -> String {
+/// A package's name in lower case, with `-` between the words.
+pub(crate) fn normalized(name: &str) -> String {
     name.to_lowercase().replace(['_', '.'], "-")
 }
 

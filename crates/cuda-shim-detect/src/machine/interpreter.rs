@@ -91,11 +91,15 @@ pub fn python_in(folder: &Utf8Path, host: &Host) -> Option<Utf8PathBuf> {
     ["python", "python3"].map(|name| folder.join(host.platform().program(name))).into_iter().find(|path| path.is_file())
 }
 
-/// The Pythons on `PATH`, in order. A relative folder does not count, since the working folder would choose it.
-pub fn pythons_on_path(host: &Host) -> impl Iterator<Item = Utf8PathBuf> {
+/// The folders of `PATH`, in order. A relative one does not count, since the working folder would choose it.
+pub fn absolute_path_folders(host: &Host) -> impl Iterator<Item = &Utf8Path> {
     let separator = if host.platform().is_windows() { ';' } else { ':' };
-    let folders = host.variable("PATH").unwrap_or_default().split(separator).map(Utf8Path::new);
-    folders.filter(|folder| folder.is_absolute()).filter_map(|folder| python_in(folder, host))
+    host.variable("PATH").unwrap_or_default().split(separator).map(Utf8Path::new).filter(|folder| folder.is_absolute())
+}
+
+/// The Pythons in [`absolute_path_folders`].
+pub fn pythons_on_path(host: &Host) -> impl Iterator<Item = Utf8PathBuf> {
+    absolute_path_folders(host).filter_map(|folder| python_in(folder, host))
 }
 
 /// The name of its folder under `lib`: the program's own name if that has a version, else the newest one that exists.

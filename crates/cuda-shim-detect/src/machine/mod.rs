@@ -14,4 +14,4 @@ pub use loader::{FoundBy, Loaded, Loader, is_driver_library, search_folders};
 pub use paths::{expand_home, real_path, same_file};
 pub use prefix::{COMPILER_DIR, ROOT};
 
-pub use crate::inspect::stub::is_stub_library;
+pub use crate::inspect::stub::{is_in_stubs_folder, is_stub_library};

@@ -119,6 +119,12 @@ const OPERATORS: [Operator; 5] = [
 ];
 
 impl Requirement {
+    /// Accepts every version of one major, as `12` does.
+    #[doc(hidden)]
+    pub fn of_major(major: u32) -> Self {
+        Self(vec![(EQUAL, Version::new([major]))])
+    }
+
     /// Whether `version` meets every clause.
     pub fn accepts(&self, version: &Version) -> bool {
         self.0.iter().all(|((_, accepted), bound)| accepted.contains(&version.compare_to_bound(bound)))

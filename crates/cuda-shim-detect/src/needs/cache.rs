@@ -49,6 +49,10 @@ impl Survey {
         survey
     }
 
+    pub(super) fn newest_major(&self) -> Option<u32> {
+        self.packages.iter().filter_map(|package| package.major).max()
+    }
+
     pub(super) fn to_text(&self) -> Option<String> {
         let text = serde_json::to_string(&self.cache).ok()?;
         (!self.cache.scans.is_empty()).then(|| text + "\n")

@@ -68,7 +68,7 @@ impl CudaLibrary {
 
     /// The versions of its package that have this SONAME. `None` where the catalog knows no rule for that.
     pub fn wheel_versions(&self) -> Option<Requirement> {
-        self.abi.major().to_string().parse().ok().filter(|_| self.spec().is_some())
+        self.spec().map(|_| Requirement::of_major(self.abi.major()))
     }
 
     /// Whether it is a main library that does not work without others, which it opens by name.

@@ -47,6 +47,11 @@ impl InstalledPackages {
         self.using_cuda().iter().filter_map(|package| Some((package, package.major?)))
     }
 
+    /// The newest of [`Self::majors`].
+    pub fn newest_major(&self) -> Option<u32> {
+        self.survey().newest_major()
+    }
+
     /// What each package needs, and where that comes from. The shell's variables do not affect it.
     pub fn needs(&self, host: &Host, toolkit: Option<&Toolkit>) -> Vec<PackageNeeds<'_>> {
         let Some(prefix) = self.prefix.as_ref().filter(|_| !self.using_cuda().is_empty()) else { return Vec::new() };

@@ -10,7 +10,7 @@ use super::library::CudaLibrary;
 use super::names::{METAPACKAGE, component_of_wheel, is_cuda_itself, wheel_major};
 use crate::Version;
 use crate::catalog::python::{package_spec, package_specs, specs_of};
-use crate::formats::elf::{Dynamic, Elf};
+use crate::formats::elf::Dynamic;
 use crate::formats::text;
 use crate::inspect::libraries::any_matches;
 use crate::machine::distributions::{Distribution, record_line};
@@ -146,7 +146,7 @@ impl<'a> LinkGraph<'a> {
     fn read(site_packages: &Utf8Path, paths: &'a [String]) -> Self {
         let mut graph = Self { files: Vec::new(), by_name: HashMap::new() };
         for path in paths {
-            if let Ok(dynamic) = Elf::open(&site_packages.join(path)).and_then(|elf| elf.dynamic()) {
+            if let Ok(dynamic) = Dynamic::read(&site_packages.join(path)) {
                 graph.by_name.entry(file_name(path)).or_default().push(graph.files.len());
                 graph.files.push((path, dynamic));
             }

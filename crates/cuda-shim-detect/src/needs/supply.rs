@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::cache::Survey;
 use super::library::CudaLibrary;
 use super::package::{Asked, CudaPackage, DirectNeed};
-use crate::formats::elf::{Dynamic, Elf};
+use crate::formats::elf::Dynamic;
 use crate::machine::folder_cache::FolderCache;
 use crate::machine::path_cache::PathCache;
 use crate::machine::{COMPILER_DIR, FoundBy, Loaded, Loader, real_path, same_file};
@@ -47,11 +47,11 @@ pub(super) fn resolve<'a>(
         .torch_cuda()
         .map(|torch| torch.major())
         .or(toolkit.map(|toolkit| toolkit.version.major()))
-        .or(survey.packages.iter().filter_map(|package| package.major).max());
+        .or(survey.newest_major());
     let listings = FolderCache::default();
     let supplier = Supplier {
         loader: Loader::new(&host.without_choices(), host.platform()),
-        python: real_path(&prefix.python()).ok().and_then(|path| Some((path.clone(), read_dynamic(&path)?))),
+        python: real_path(&prefix.python()).ok().and_then(|path| Some((path.clone(), Dynamic::read(&path).ok()?))),
         folders: library_folders(prefix, major_in_use, &listings),
         toolkit,
         provided: &survey.provided,
@@ -81,10 +81,6 @@ fn library_folders(prefix: &Prefix, in_use: Option<u32>, listings: &FolderCache)
 pub fn copy_in(prefix: &Prefix, soname: &str) -> Option<Utf8PathBuf> {
     let folders = library_folders(prefix, None, &FolderCache::default());
     folders.into_iter().map(|folder| folder.join(soname)).find(|path| path.is_file())
-}
-
-fn read_dynamic(path: &Utf8Path) -> Option<Dynamic> {
-    Elf::open(path).and_then(|elf| elf.dynamic()).ok()
 }
 
 struct Supplier<'a> {
@@ -219,7 +215,7 @@ impl Supplier<'_> {
     }
 
     fn dynamic(&self, path: &Utf8Path) -> Option<Dynamic> {
-        self.dynamics.at(path, || read_dynamic(path))
+        self.dynamics.at(path, || Dynamic::read(path).ok())
     }
 }
 

@@ -6,6 +6,7 @@ use crate::catalog::{self, ComponentSpec};
 use crate::locate::{self, Packager};
 use crate::machine::COMPILER_DIR;
 use crate::machine::interpreter::is_environment;
+use crate::needs::CudaLibrary;
 use crate::{Host, Prefix, PrefixKind, Request, Requirement, Source, Version};
 
 /// The first CUDA major whose compiler and headers conda-forge has.
@@ -94,6 +95,17 @@ impl<'a> Installer<'a> {
         }
         let provided = self.provide_packaged(&packaged, release, source);
         Remedy { note: provided.note.clone(), ..Remedy::merged([&provided, &remedy]) }
+    }
+
+    /// As [`Self::provide`], for missing libraries. An add-on is held to the versions that have the SONAME.
+    pub fn provide_libraries(&self, libraries: &[&CudaLibrary], release: &Version, source: Option<&Source>) -> Remedy {
+        let versions: Vec<Option<Requirement>> =
+            libraries.iter().map(|library| library.wheel_versions().filter(|_| library.is_addon())).collect();
+        let mut needs = Vec::new();
+        for (library, version) in libraries.iter().zip(&versions) {
+            needs.push(Need { version: version.as_ref(), ..Need::new(library.component, Reason::Missing) });
+        }
+        self.provide(&needs, release, source)
     }
 
     fn provide_packaged(&self, needs: &[Need], release: &Version, source: Option<&Source>) -> Remedy {

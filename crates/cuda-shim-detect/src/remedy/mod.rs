@@ -187,6 +187,11 @@ impl Remedy {
         self.steps.sort_by_key(|step| matches!(step, Step::Reinstall { .. }));
     }
 
+    /// Whether it prints as a `cuda-shim fix`, which is the only command for a [`Step::InstallCompiler`].
+    pub fn is_fix_command(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::InstallCompiler { .. }))
+    }
+
     /// Whether `cuda-shim fix` can take every step.
     pub fn is_automatic(&self) -> bool {
         !self.steps.is_empty() && self.steps.iter().all(Step::is_automatic)

@@ -71,7 +71,7 @@ impl Syntax {
 
     fn remedy(self, remedy: &Remedy) -> String {
         // `cuda-shim fix` takes the other package steps too, and leaves out those that the compiler makes needless.
-        let has_fix = remedy.steps.iter().any(|step| matches!(step, Step::InstallCompiler { .. }));
+        let has_fix = remedy.is_fix_command();
         let shown = remedy
             .steps
             .iter()

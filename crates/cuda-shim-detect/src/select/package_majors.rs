@@ -5,7 +5,7 @@ use std::fmt;
 use crate::context::DetectContext;
 use crate::inspect::candidate::ToolkitCandidate;
 use crate::remedy::release_for;
-use crate::{Origin, Version};
+use crate::{Origin, Requirement, Version};
 
 /// The majors of the packages that are each built for one.
 #[derive(Clone)]
@@ -47,7 +47,7 @@ impl PackageMajors {
 
     /// The release to install. `preferred` counts if it is of the right major.
     pub(super) fn release(&self, preferred: Option<&Version>) -> Option<Version> {
-        release_for(Some(&self.newest.1.to_string().parse().ok()?), preferred)
+        release_for(Some(&Requirement::of_major(self.newest.1)), preferred)
     }
 }
 

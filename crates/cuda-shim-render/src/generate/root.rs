@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use cuda_shim_detect::catalog::{self, StubSpec};
-use cuda_shim_detect::formats::elf::Elf;
+use cuda_shim_detect::formats::elf::Dynamic;
 use minijinja::context;
 
 use super::link_graph::{Graph, driver_libraries};
@@ -171,7 +171,7 @@ fn add_tools(plan: &mut Plan, inputs: &Inputs) {
 
 /// A library's SONAME, if its folder has no file of that name.
 fn missing_soname(library: &Utf8Path) -> Option<String> {
-    let soname = Elf::open(library).and_then(|elf| elf.dynamic()).ok()?.soname?;
+    let soname = Dynamic::read(library).ok()?.soname?;
     (!soname.contains(['/', '\\']) && !library.with_file_name(&soname).exists()).then_some(soname)
 }
 

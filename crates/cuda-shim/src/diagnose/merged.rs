@@ -1,6 +1,6 @@
 //! One command for all the findings that installing packages fixes.
 
-use cuda_shim_detect::remedy::{CommandLine, Remedy, Step};
+use cuda_shim_detect::remedy::{CommandLine, Remedy};
 use serde::Serialize;
 
 use super::Finding;
@@ -34,7 +34,7 @@ impl MergedFix {
     }
 
     pub fn text(&self) -> String {
-        let is_fix_itself = self.remedy.steps.iter().any(|step| matches!(step, Step::InstallCompiler { .. }));
+        let is_fix_itself = self.remedy.is_fix_command();
         let alternative = if is_fix_itself { String::new() } else { format!("  or: {}\n", self.fix_command) };
         format!("One command fixes {} of these:\n  fix: {}\n{alternative}", self.count, self.fix)
     }

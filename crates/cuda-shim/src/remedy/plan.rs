@@ -108,7 +108,7 @@ fn release_for_machine(doctor: &DoctorContext) -> Option<&'static Version> {
     if !has_driver || !matches!(failure.kind, ProblemKind::NoToolkit | ProblemKind::UnmetChoice) {
         return None;
     }
-    let needed = doctor.command.packages.majors().map(|(_, major)| major).max();
+    let needed = doctor.command.packages.newest_major();
     let is_requested = |release: &Version| match &doctor.effective.request.cuda {
         Some(Choice::Version(wanted)) => wanted.allows_release(release),
         _ => needed.is_none_or(|major| release.major() == major),

@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::Host;
 use cuda_shim_detect::formats::text;
 use cuda_shim_render::apply::Lock;
-use cuda_shim_render::paths::ROOT;
+use cuda_shim_render::paths::{ROOT, base_of};
 use fs_err as fs;
 
 /// The file that names the prefix which a folder serves.
@@ -44,7 +44,7 @@ pub fn is_in_effect_for(prefix: &Utf8Path, host: &Host) -> bool {
 /// The prefix or folder whose root `CUDA_HOME` names, if that is a root of cuda-shim's.
 pub(super) fn active_output_dir(host: &Host) -> Option<&Utf8Path> {
     let root = host.variable("CUDA_HOME").map(Utf8Path::new).filter(|root| root.ends_with(ROOT))?;
-    root.ancestors().nth(ROOT.split('/').count())
+    base_of(root, ROOT)
 }
 
 /// A file without its final newline was cut short, and is ignored.

@@ -7,6 +7,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::machine::interpreter::absolute_path_folders;
 use cuda_shim_detect::{Host, Origin, Toolkit};
 
 /// Which programs a command may run. The default allows all.
@@ -26,11 +27,9 @@ struct Limits {
 impl Trust {
     /// Allows the programs on `PATH`, the system's, and those below the folders that the user `named`.
     pub fn only(host: &Host, named: impl IntoIterator<Item = Utf8PathBuf>) -> Self {
-        let separator = if host.platform().is_windows() { ';' } else { ':' };
-        let on_path = host.variable("PATH").unwrap_or_default().split(separator).map(Utf8PathBuf::from);
         let system = ["/usr/bin", "/usr/lib", "/opt/rh"].map(|folder| host.system_path(folder));
         let limits = Limits {
-            program_folders: on_path.filter(|folder| folder.is_absolute()).collect(),
+            program_folders: absolute_path_folders(host).map(Utf8Path::to_owned).collect(),
             trees: named.into_iter().chain(system).collect(),
         };
         Self { limits: Some(limits), ..Self::default() }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::pip::Pip;
 use super::{project_above, project_around};
 use crate::formats::text;
+use crate::machine::distributions::normalized;
 use crate::remedy::{CommandLine, Package};
 use crate::{Host, Prefix, PrefixKind};
 
@@ -47,8 +48,7 @@ fn is_named_after(environment: &Utf8Path, project: &Utf8Path) -> bool {
         let in_tool = || file.get("tool")?.get("poetry")?.get("name");
         file.get("project").and_then(|project| project.get("name")).or_else(in_tool)?.as_str()
     });
-    let name: String =
-        name.unwrap_or("non-package-mode").to_lowercase().replace(['_', '.'], "-").chars().take(42).collect();
+    let name: String = normalized(name.unwrap_or("non-package-mode")).chars().take(42).collect();
     let rest = environment.file_name().and_then(|folder| folder.strip_prefix(&name)?.strip_prefix('-'));
     rest.and_then(|rest| rest.get(8..)).is_some_and(|end| end.starts_with("-py"))
 }

@@ -8,7 +8,7 @@ use cuda_shim_detect::locate::is_generated;
 use cuda_shim_detect::machine::interpreter::python_in;
 use cuda_shim_detect::machine::same_file;
 use cuda_shim_detect::remedy::{quoted, release_for, selection_flags};
-use cuda_shim_detect::{Host, Prefix, PrefixKind, ProblemKind, Version};
+use cuda_shim_detect::{Host, Prefix, PrefixKind, ProblemKind, Requirement, Version};
 use cuda_shim_render::activation::{self, Operation};
 use cuda_shim_render::{MISSING_NVCC_DIR, nvcc_guard};
 
@@ -72,10 +72,7 @@ fn release_of_packages(context: &CommandContext, effective: &EffectiveRequest) -
         ProblemKind::NoToolkit => !detection.candidates.is_empty() || !preloads(context, None).is_empty(),
         _ => false,
     };
-    let of_packages = || {
-        let major = context.packages.majors().map(|(_, major)| major).max()?;
-        release_for(Some(&major.to_string().parse().ok()?), None)
-    };
+    let of_packages = || release_for(Some(&Requirement::of_major(context.packages.newest_major()?)), None);
     context.prefix.as_ref().filter(|_| can_run)?.torch_cuda().or_else(of_packages)
 }
 

@@ -1,7 +1,7 @@
 //! Files that the loader takes for the driver, and that are not this machine's driver.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::machine::{real_path, same_file};
+use cuda_shim_detect::machine::{is_in_stubs_folder, real_path, same_file};
 use cuda_shim_detect::probe::driver::{Driver, Failure};
 use cuda_shim_detect::remedy::{CommandLine, Remedy, Step};
 
@@ -51,8 +51,7 @@ pub(super) fn loads_a_stub(doctor: &DoctorContext) -> bool {
 
 /// A stub is known by its folder or, if it was copied elsewhere, by the status that it returns.
 fn is_stub(doctor: &DoctorContext, path: &Utf8Path) -> bool {
-    let real = real_path(path).unwrap_or(path.to_owned());
-    if [path, &real].iter().any(|path| path.parent().is_some_and(|folder| folder.ends_with("stubs"))) {
+    if is_in_stubs_folder(path) {
         return true;
     }
     let says_so = |answer: &Result<Driver, String>| answer.as_ref().ok().and_then(cuda_status) == Some(STUB_LIBRARY);

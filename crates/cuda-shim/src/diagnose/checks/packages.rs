@@ -3,7 +3,7 @@
 use cuda_shim_detect::machine::distributions::{self, Distribution};
 use cuda_shim_detect::machine::{Loader, same_file};
 use cuda_shim_detect::needs::{CudaLibrary, NeededLibrary, PackageNeeds, wheel_major};
-use cuda_shim_detect::remedy::{Installer, Need, Package, Reason, Remedy, Step, release_for};
+use cuda_shim_detect::remedy::{Installer, Package, Remedy, Step, release_for};
 use cuda_shim_detect::{Choice, Origin, Prefix, Requirement, Version};
 
 use crate::diagnose::{DoctorContext, Finding, FindingCode, Severity};
@@ -96,13 +96,7 @@ impl PackageCheck<'_> {
         if let Some(major) = major.filter(|major| *major != release.major()) {
             return installer.provide_second_major(libraries, major);
         }
-        let versions: Vec<Option<Requirement>> =
-            libraries.iter().map(|library| library.wheel_versions().filter(|_| library.is_addon())).collect();
-        let mut needs: Vec<Need> = Vec::new();
-        for (library, version) in libraries.iter().zip(&versions) {
-            needs.push(Need { version: version.as_ref(), ..Need::new(library.component, Reason::Missing) });
-        }
-        Some(installer.provide(&needs, &release, self.doctor.toolkit().map(|toolkit| &toolkit.source)))
+        Some(installer.provide_libraries(libraries, &release, self.doctor.toolkit().map(|toolkit| &toolkit.source)))
     }
 
     /// The toolkit's release or, without one, the release that `fix` installs.
@@ -112,11 +106,10 @@ impl PackageCheck<'_> {
             return Some(toolkit.version.release());
         }
         let torch = self.prefix.torch_cuda();
-        let newest = doctor.command.packages.majors().map(|(_, major)| major).max();
-        let major = torch.as_ref().map(Version::major).or(newest);
+        let major = torch.as_ref().map(Version::major).or(doctor.command.packages.newest_major());
         let wanted = match &doctor.effective.request.cuda {
             Some(Choice::Version(wanted)) => Some(wanted.clone()),
-            _ => major.and_then(|major| major.to_string().parse().ok()),
+            _ => major.map(Requirement::of_major),
         };
         let own =
             doctor.detection.candidates.iter().filter(|it| it.name == "cuda" && it.source.origin == Origin::Prefix);

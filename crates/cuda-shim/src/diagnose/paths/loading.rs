@@ -3,8 +3,8 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::machine::is_driver_library;
 use cuda_shim_detect::needs::{CudaLibrary, copy_in};
-use cuda_shim_detect::remedy::{CommandLine, Installer, Need, Reason, Remedy, release_for, selection_flags};
-use cuda_shim_detect::{Library, Toolkit};
+use cuda_shim_detect::remedy::{CommandLine, Installer, Remedy, release_for, selection_flags};
+use cuda_shim_detect::{Library, Requirement, Toolkit};
 
 use super::missing::{self, NotFound};
 use super::{PathContext, distinct, with_verb};
@@ -137,17 +137,12 @@ fn supply(doctor: &DoctorContext, libraries: &[CudaLibrary], major: Option<u32>)
         Some(toolkit) => installer
             .provide_second_major(&Vec::from_iter(libraries), major.filter(|it| *it != toolkit.version.major())?)?,
         None => {
-            let wanted = major.and_then(|major| major.to_string().parse().ok());
+            let wanted = major.map(Requirement::of_major);
             let release = release_for(wanted.as_ref(), doctor.prefix.and_then(|prefix| prefix.torch_cuda()).as_ref())?;
-            let versions: Vec<_> = libraries.iter().map(|it| it.wheel_versions().filter(|_| it.is_addon())).collect();
-            let mut needs = Vec::new();
-            for (library, version) in libraries.iter().zip(&versions) {
-                needs.push(Need { version: version.as_ref(), ..Need::new(library.component, Reason::Missing) });
-            }
             let mut request = doctor.effective.request.clone();
             request.cuda = Some(release.to_string().parse().ok()?);
             request.require.extend(libraries.iter().map(|library| library.component.name.clone()));
-            Installer { request: &request, ..installer }.provide(&needs, &release, None)
+            Installer { request: &request, ..installer }.provide_libraries(&Vec::from_iter(libraries), &release, None)
         }
     };
     Some(remedy.with_note("`doctor` then names the folder for LD_LIBRARY_PATH"))

@@ -111,7 +111,7 @@ pub(super) fn install(doctor: &DoctorContext, owners: &[&Owner]) -> Remedy {
     if remedy.steps.iter().any(|step| matches!(step, Step::Manual { .. })) {
         return remedy;
     }
-    let is_fix_itself = remedy.steps.iter().any(|step| matches!(step, Step::InstallCompiler { .. }));
+    let is_fix_itself = remedy.is_fix_command();
     if is_fix_itself && doctor.prefix.is_none() {
         return remedy.with_note("then activate that folder as it says");
     }

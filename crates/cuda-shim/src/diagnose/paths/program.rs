@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::catalog::{Lookup, Owner};
-use cuda_shim_detect::formats::elf::{Dynamic, Elf};
+use cuda_shim_detect::formats::elf::Dynamic;
 use cuda_shim_detect::machine::{FoundBy, Loaded, is_stub_library, real_path, same_file};
 use serde::Serialize;
 
@@ -128,7 +128,7 @@ impl Program {
 
     /// Returns the file's SONAME.
     fn add_file(&mut self, path: &Utf8Path, parent: usize) -> Option<String> {
-        let dynamic = Elf::open(path).and_then(|elf| elf.dynamic()).ok();
+        let dynamic = Dynamic::read(path).ok();
         let soname = dynamic.as_ref().and_then(|dynamic| dynamic.soname.clone());
         if self.files.iter().all(|file| !same_file(&file.path, path)) {
             self.files.push(LoadedFile { path: path.to_owned(), dynamic, parent: Some(parent) });
