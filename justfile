@@ -28,8 +28,8 @@ lint:
     cargo fmt --all --check
     cargo clippy --workspace --all-targets --locked -- -D warnings
     cargo clippy --test lab --test faults --test wine --locked -- -D warnings
-    cargo fmt --manifest-path fuzz/Cargo.toml --check
-    cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
+    cargo fmt --manifest-path tests/fuzz/Cargo.toml --check
+    cargo clippy --manifest-path tests/fuzz/Cargo.toml --target-dir target --no-default-features -- -D warnings
     tests/lab/provision tools linters
     git grep -lE '^(#!.*\b(ba)?sh|# shellcheck shell=.*)$' -- ':!templates' ':!*.rs' ':!*.md' ':!*.snap' ':!justfile' \
         | xargs "{{ lab }}/tools/bin/shellcheck" --external-sources
@@ -57,7 +57,7 @@ journeys *names:
 # Measure cuda-shim beside its peers
 bench *options:
     cargo build --locked --release
-    bench/run target/release/cuda-shim {{ options }}
+    tests/bench/run target/release/cuda-shim {{ options }}
 
 # Build the crates, the wheel and the conda package, and try each outside the checkout
 packages *kinds:
@@ -65,4 +65,4 @@ packages *kinds:
 
 # Fuzz each parser for ten minutes; needs cargo-fuzz and a nightly toolchain
 fuzz seconds="600" *targets:
-    fuzz/run {{ seconds }} {{ targets }}
+    tests/fuzz/run {{ seconds }} {{ targets }}

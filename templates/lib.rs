@@ -1,8 +1,12 @@
 //! The templates of every text that cuda-shim generates. They form a crate so that `cargo package` carries them.
 
+use include_dir::{Dir, include_dir};
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR");
+
 /// The template called `name`, which is its path in this crate without `.j2`.
 pub fn get(name: &str) -> Option<&'static str> {
-    include!(concat!(env!("OUT_DIR"), "/templates.rs"))
+    FILES.get_file(format!("{name}.j2"))?.contents_utf8()
 }
 
 /// The Python script that installs conda-forge's packages where the machine has no conda.

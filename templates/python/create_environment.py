@@ -1,41 +1,37 @@
-"""create_environment.py FOLDER SPEC...: install conda-forge's packages where the machine has no conda.
+"""Install conda-forge's packages where the machine has no conda.
 
-py-rattler solves and downloads. It reads the usual proxy variables and SSL_CERT_FILE by itself.
+create_environment.py CLIENT CACHE FOLDER specs SPEC...
+create_environment.py CLIENT CACHE FOLDER records FILE...
+
+CLIENT is the folder that holds py-rattler, which solves and downloads. It reads the usual proxy variables and
+SSL_CERT_FILE by itself. The channel is in CUDA_SHIM_CHANNEL, since its address may hold a password.
 """
 
 from __future__ import annotations
 
 import asyncio
 import os
-import re
 import sys
 from pathlib import Path
 
-from rattler import Gateway, VirtualPackage, install, solve  # type: ignore[import-not-found, unused-ignore]
 
+async def create(cache: Path, folder: str, kind: str, arguments: list[str]) -> None:
+    import rattler  # type: ignore[import-not-found, unused-ignore]  # noqa: PLC0415
 
-def channel() -> str:
-    """conda-forge, at the mirror that conda's `channel_alias` setting names if there is one."""
-    alias = os.environ.get("CONDA_CHANNEL_ALIAS")
-    settings = Path(os.environ.get("CONDARC") or Path.home() / ".condarc")
-    if not alias and settings.is_file():
-        line = re.search(r"^channel_alias:\s*['\"]?([^\s'\"]+)", settings.read_text(encoding="utf-8-sig"), re.MULTILINE)
-        alias = line.group(1) if line else None
-    return f"{alias.rstrip('/')}/conda-forge" if alias else "conda-forge"
-
-
-async def create(folder: str, specs: list[str]) -> None:
-    # The cache goes with this script's temporary folder.
-    cache = Path(__file__).parent / "cache"
-    records = await solve([channel()], specs, gateway=Gateway(cache), virtual_packages=VirtualPackage.detect())
-    for record in records:
-        print(f"  + {record.name.normalized} {record.version}", flush=True)
-    await install(records, folder, cache_dir=cache, show_progress=sys.stderr.isatty())
+    if kind == "records":
+        records = [rattler.PrefixRecord.from_path(Path(path)) for path in arguments]
+    else:
+        channels = [os.environ["CUDA_SHIM_CHANNEL"]]
+        virtual = rattler.VirtualPackage.detect(rattler.VirtualPackageOverrides.from_env())
+        records = await rattler.solve(channels, arguments, gateway=rattler.Gateway(cache), virtual_packages=virtual)
+    await rattler.install(records, folder, cache_dir=cache, show_progress=sys.stderr.isatty())
 
 
 def main() -> int:
+    client, cache, folder, kind, *arguments = sys.argv[1:]
+    sys.path.insert(0, client)
     try:
-        asyncio.run(create(sys.argv[1], sys.argv[2:]))
+        asyncio.run(create(Path(cache), folder, kind, arguments))
     except KeyboardInterrupt:
         return 130
     except Exception as error:  # noqa: BLE001  # rattler's errors have no common base, and their text is the whole story.
@@ -45,4 +41,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    status = main()
+    sys.stderr.flush()
+    # rattler's threads can crash a Python that shuts down, after the work is done.
+    os._exit(status)

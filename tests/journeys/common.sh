@@ -45,7 +45,7 @@ extension_builds() {
 
 # cmake_project_starts: in this shell, an ordinary CMake project with a kernel builds, and its program starts.
 cmake_project_starts() {
-  cmake -S "$SOURCES/../../consumers/ordinary" -B "$WORK/build" -G Ninja
+  cmake -S "$SOURCES/../../data/consumers/ordinary" -B "$WORK/build" -G Ninja
   cmake --build "$WORK/build"
   "$WORK/build/saxpy"
 }

@@ -12,5 +12,5 @@ one_fix_is_enough "$PWD/env"
 test -d env/lib/cuda-shim/compiler/x86_64-conda-linux-gnu
 . env/bin/activate
 step "a kernel"
-nvcc "$SOURCES/../../consumers/ordinary/saxpy.cu" -o saxpy
+nvcc "$SOURCES/../../data/consumers/ordinary/saxpy.cu" -o saxpy
 ./saxpy

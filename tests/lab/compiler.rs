@@ -1,7 +1,7 @@
 //! The host compiler, against real releases' limits and in real builds.
 
 use camino::Utf8PathBuf;
-use cuda_shim_detect::probe::compiler::Limits;
+use cuda_shim::probe::compiler::Limits;
 
 use crate::real::link_gcc_14;
 use crate::support::doctor::{DoctorFixture, Report};

@@ -15,7 +15,7 @@ mod packages;
 mod properties;
 mod python;
 mod real;
-mod released;
+
 mod routes;
 mod searches;
 #[allow(dead_code, unused_imports, reason = "the other test programs use the rest")]

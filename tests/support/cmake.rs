@@ -3,9 +3,9 @@
 use super::{Scratch, files, lab, source};
 
 impl Scratch {
-    /// Copies `tests/consumers` into the working folder, so that a build can use bare file names.
+    /// Copies `tests/data/consumers` into the working folder, so that a build can use bare file names.
     pub fn copy_consumers(&self) {
-        let paths = files::descendants(source("consumers")).into_iter();
+        let paths = files::descendants(source("data/consumers")).into_iter();
         for file in paths.filter(|path| matches!(path.extension(), Some("c" | "cpp" | "cu"))) {
             files::write(self.work().join(file.file_name().unwrap()), files::read(file));
         }

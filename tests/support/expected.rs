@@ -1,4 +1,4 @@
-//! Compares text with a file in `tests/snapshots/expected`. `INSTA_UPDATE=always` rewrites the file instead.
+//! Compares text with a file in `tests/cli/snapshots/expected`. `INSTA_UPDATE=always` rewrites the file instead.
 
 use std::fmt::Display;
 
@@ -19,7 +19,7 @@ impl Scratch {
             .replace(self.path("").as_str(), "[SCRATCH]")
             .replace(&format!("gcc {}", compiler_version.trim()), "gcc [VERSION]");
         let mut settings = insta::Settings::new();
-        settings.set_snapshot_path(source("snapshots/expected"));
+        settings.set_snapshot_path(source("cli/snapshots/expected"));
         settings.set_prepend_module_to_snapshot(false);
         settings.set_omit_expression(true);
         settings.bind(|| insta::assert_snapshot!(name, text));

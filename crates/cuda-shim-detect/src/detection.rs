@@ -1,16 +1,14 @@
 //! One detection, from the search to the finished toolkit.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::Serialize;
 
-use crate::context::DetectContext;
 use crate::inspect::runtime;
+use crate::locate::Context;
 use crate::locate::search::Search;
 use crate::model::toolkit::distinct;
-use crate::needs::InstalledPackages;
-use crate::remedy::Installer;
-use crate::select::{self, ToolkitSelector, addons};
-use crate::{Host, Prefix, Problem, Request, Source, Toolkit, Version};
+use crate::packages::InstalledPackages;
+use crate::select::{self, Criteria, ToolkitSelector, addons};
+use crate::{Candidate, Host, Prefix, Problem, Request, Toolkit};
 
 /// What [`detect`] found.
 #[derive(Clone, Debug)]
@@ -26,25 +24,6 @@ pub struct Detection {
     pub searched: Vec<String>,
 }
 
-/// A toolkit or a copy of an add-on, chosen or not.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Candidate {
-    /// `cuda`, or the add-on's name.
-    pub name: String,
-    /// Its version, if any file tells.
-    pub version: Option<Version>,
-    /// Where it is.
-    #[serde(flatten)]
-    pub source: Source,
-    /// Whether it has a compiler.
-    pub has_nvcc: bool,
-    /// Why it was not chosen; `None` if it was.
-    pub lost_because: Option<String>,
-    /// Whether it supplies components that the chosen toolkit, which is of the same release, lacks.
-    pub joined: bool,
-}
-
 /// How cuda-shim's commands vary a detection.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DetectOptions<'a> {
@@ -52,19 +31,10 @@ pub struct DetectOptions<'a> {
     pub shell: ShellInstalls,
     /// Leaves out what the loader will do with each library, which a listing does not show.
     pub skips_runtime: bool,
-    /// Set by `fix`, whose remedies also stay inside the prefix wherever that is possible.
-    pub aim: Option<Aim<'a>>,
+    /// The components whose absence is a problem too. They have no say in which toolkit is chosen.
+    pub aim: Option<&'a [&'a str]>,
     /// The prefix's packages, if the caller needs them too, so that they are read only once.
     pub packages: Option<&'a InstalledPackages>,
-}
-
-/// What `fix` wants beyond the request. It has no say in which toolkit is chosen.
-#[derive(Clone, Copy, Debug)]
-pub struct Aim<'a> {
-    /// The components whose absence is a problem.
-    pub components: &'a [&'a str],
-    /// The release to install where neither the request nor the prefix decides.
-    pub release: Option<&'a Version>,
 }
 
 /// What becomes of the installs that variables and `PATH` lead to.
@@ -90,28 +60,26 @@ pub fn detect(host: &Host, prefix: Option<&Prefix>, request: &Request) -> Detect
 pub fn detect_with(host: &Host, prefix: Option<&Prefix>, request: &Request, options: DetectOptions) -> Detection {
     let uses_shell = options.shell == ShellInstalls::Eligible;
     let without_shell = (!uses_shell).then(|| host.without_choices());
-    let installer = Installer { avoids_root: options.aim.is_some(), ..Installer::new(host, prefix, request) };
+
     let own_packages = InstalledPackages::of(prefix);
     let packages = options.packages.unwrap_or(&own_packages);
-    let context = DetectContext {
-        aim: options.aim,
-        ..DetectContext::new(without_shell.as_ref().unwrap_or(host), uses_shell, installer, packages)
-    };
-    let search = Search::new(&context);
+    let criteria = Criteria { packages, aim: options.aim, shell: host };
+    let context = Context::new(without_shell.as_ref().unwrap_or(host), prefix, request);
+    let search = Search::new(&context, uses_shell);
 
     let (mut candidates, mut problems) = (Vec::new(), search.problems.clone());
-    let selected = ToolkitSelector::new(&context, &search).select(&mut candidates, &mut problems);
+    let selected = ToolkitSelector::new(&context, &criteria, &search).select(&mut candidates, &mut problems);
     let toolkit = selected.and_then(|mut toolkit| {
-        addons::add(&context, &search, &mut toolkit, &mut candidates, &mut problems)?;
+        addons::add(&context, &criteria, &search, &mut toolkit, &mut candidates, &mut problems)?;
         if !options.skips_runtime {
             runtime::resolve(&context, &search, &mut toolkit);
         }
-        crate::compat::fill_renamed_fields(&mut toolkit);
+
         Ok(toolkit)
     });
     let mut detection = Detection { toolkit, candidates, problems: Vec::new(), searched: search.places.clone() };
     if options.shell == ShellInstalls::Listed {
-        let context = DetectContext::new(host, true, installer, packages);
+        let context = Context::new(host, prefix, request);
         let of_shell = Search::of_shell(&context);
         select::list_unrecorded(&context, &of_shell, &mut detection.candidates);
         detection.update_origins(&of_shell);
@@ -123,7 +91,18 @@ pub fn detect_with(host: &Host, prefix: Option<&Prefix>, request: &Request, opti
             detection.problems.push(problem);
         }
     }
+    for problem in detection.problems.iter_mut().chain(detection.toolkit.as_mut().err()) {
+        if problem.fix.is_none() && !problem.shortfalls.is_empty() {
+            problem.fix = fix_command(prefix, request);
+        }
+    }
     detection
+}
+
+fn fix_command(prefix: Option<&Prefix>, request: &Request) -> Option<String> {
+    let flags = request.flags();
+    let prefix = prefix.into_iter().flat_map(|prefix| ["--prefix", prefix.path.as_str()]);
+    shlex::try_join(["cuda-shim", "fix"].into_iter().chain(prefix).chain(flags.iter().map(String::as_str))).ok()
 }
 
 impl Detection {

@@ -24,40 +24,33 @@
 //! println!("cargo::rustc-link-arg=-Wl,--disable-new-dtags,-rpath,{}", nvrtc.folder());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The names in this example keep working in later releases. The modules serve cuda-shim's other crates, and change
+//! with them.
 #![warn(missing_docs)]
 
-// The hidden modules serve cuda-shim's other crates, which pin this one's exact version. They are not a stable API.
-#[doc(hidden)]
 pub mod catalog;
-mod compat;
-mod context;
-#[doc(hidden)]
-pub mod detection;
-#[doc(hidden)]
+mod detection;
 pub mod formats;
 mod inspect;
-#[doc(hidden)]
 pub mod locate;
-#[doc(hidden)]
 pub mod machine;
-#[doc(hidden)]
-pub mod model;
-#[doc(hidden)]
-pub mod needs;
-#[doc(hidden)]
-pub mod probe;
-#[doc(hidden)]
-pub mod remedy;
+mod model;
+pub mod own_folders;
+pub mod packages;
+mod pattern;
+mod platform;
 mod select;
+mod version;
 
-#[doc(hidden)]
-pub use compat::root::*;
-#[doc(inline)]
-pub use detection::{Candidate, Detection, detect};
+pub use catalog::UserLibrary;
+pub use detection::{DetectOptions, Detection, ShellInstalls, detect, detect_with};
 pub use machine::host::Host;
 pub use machine::prefix::{Prefix, PrefixKind};
-pub use model::platform::{Cpu, Os, Platform};
+pub use model::candidate::Candidate;
 pub use model::problem::{Problem, ProblemKind};
-pub use model::request::{Choice, Request, UserLibrary};
+pub use model::request::{Choice, Request};
+pub use model::shortfall::{Defect, Need, Shortfall};
 pub use model::toolkit::{Component, Files, Library, LibraryKind, Nvcc, Origin, Shared, Source, Toolkit};
-pub use model::version::{Requirement, Version, VersionError};
+pub use platform::{Cpu, Os, Platform};
+pub use version::{Requirement, Version, VersionError};

@@ -1,23 +1,22 @@
-//! Presents a detected toolkit to build tools: `Toolkit` -> [`Rendered`] -> prefix.
+//! Presents a detected toolkit to build tools: [`generate`] makes a [`plan::Plan`] of it, and [`apply`] writes that.
 //!
-//! This crate serves the `cuda-shim` program, and its items follow that program's needs. The stable interfaces are the
-//! program's own and `cuda-shim-detect`.
-#![doc(hidden)]
+//! This crate serves the `cuda-shim` program, and changes with it.
+#![warn(missing_docs)]
 
 pub mod activation;
 pub mod apply;
-mod compat;
-pub mod engine;
+pub mod arch;
+mod choices;
 mod error;
-mod escape;
 pub mod generate;
+pub mod host_compiler;
 mod options;
 pub mod path_rules;
 pub mod paths;
+pub mod plan;
+pub mod text;
 pub mod watch;
 
-pub use compat::root::*;
+pub use choices::Choices;
 pub use error::{Error, Result};
-pub use generate::Rendered;
-pub use generate::environment::{MISSING_NVCC_DIR, ROOT_VARIABLES, nvcc_guard};
 pub use options::{Architectures, LibraryPath, Options};

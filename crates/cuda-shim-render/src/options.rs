@@ -1,10 +1,8 @@
 //! The choices that shape the generated files, but not which toolkit they are for.
 
-use std::fmt;
-use std::str::FromStr;
-
-use cuda_shim_detect::model::arch;
 use serde::{Deserialize, Serialize};
+
+use crate::arch;
 
 /// How a toolkit is presented.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,11 +14,14 @@ pub struct Options {
     pub library_path: LibraryPath,
     /// Whether to export `CMAKE_TOOLCHAIN_FILE` where there is no nvcc.
     pub toolchain_file: bool,
+    /// Whether to leave the Python hook out.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_python_hook: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { arch: None, library_path: LibraryPath::Auto, toolchain_file: true }
+        Self { arch: None, library_path: LibraryPath::Auto, toolchain_file: true, no_python_hook: false }
     }
 }
 
@@ -34,8 +35,11 @@ pub struct Architectures {
 }
 
 /// What activation puts on `LD_LIBRARY_PATH`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum LibraryPath {
     /// The toolkit's libraries that the loader would miss, unless the prefix has others of the same name.
     Auto,
@@ -43,24 +47,4 @@ pub enum LibraryPath {
     Always,
     /// Nothing.
     Never,
-}
-
-impl LibraryPath {
-    /// Each mode with its name.
-    pub const NAMED: [(&str, Self); 3] = [("auto", Self::Auto), ("always", Self::Always), ("never", Self::Never)];
-}
-
-impl FromStr for LibraryPath {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let named = Self::NAMED.into_iter().find(|(name, _)| *name == text);
-        named.map(|(_, mode)| mode).ok_or_else(|| format!("`{text}` is not one of auto, always and never"))
-    }
-}
-
-impl fmt::Display for LibraryPath {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(Self::NAMED.into_iter().find(|(_, mode)| mode == self).map_or("", |(name, _)| name))
-    }
 }

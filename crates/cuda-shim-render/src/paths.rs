@@ -1,7 +1,6 @@
 //! Where things are, from the prefix.
 
-use camino::Utf8Path;
-pub use cuda_shim_detect::machine::ROOT;
+pub use cuda_shim_detect::own_folders::{COMPILER_DIR, ROOT, WHEELS_DIR, base_of};
 
 /// The folder that is cuda-shim's alone.
 pub const STATE: &str = "lib/cuda-shim";
@@ -19,6 +18,8 @@ pub const WATCHED: &str = "lib/cuda-shim/watched.txt";
 pub const CONDA_UNPACK: &str = "bin/conda-unpack";
 /// The find modules and the toolchain file.
 pub const CMAKE_MODULES: &str = "lib/cuda-shim/cmake";
+/// Headers that clangd reads where the toolkit lacks them.
+pub(crate) const CLANGD_HEADERS: &str = "lib/cuda-shim/clangd";
 /// The toolchain file.
 pub const TOOLCHAIN_FILE: &str = "lib/cuda-shim/cmake/toolchain.cmake";
 /// Stubs under the driver's run-time names, which only a linker may ever see.
@@ -35,8 +36,3 @@ pub(crate) const PYTHON_HOOK_BYTECODE: &str = "_cuda_shim_hook/__pycache__";
 pub(crate) const PACKAGE_HOOK: &str = "etc/conda/activate.d/~cuda-shim-setup.sh";
 /// Tells that hook that the user has uninstalled.
 pub(crate) const UNINSTALLED_MARKER: &str = "etc/cuda-shim/uninstalled";
-
-/// `path` without its ending `relative`, which is one of the paths above.
-pub fn base_of<'a>(path: &'a Utf8Path, relative: &str) -> Option<&'a Utf8Path> {
-    path.ancestors().nth(relative.split('/').count())
-}

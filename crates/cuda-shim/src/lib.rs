@@ -1,8 +1,10 @@
-//! The code of the `cuda-shim` program. It is a library only for `main` and the fuzzers, and has no stable API.
-#![doc(hidden)]
+//! The code of the `cuda-shim` program. It is a library only for `main` and the fuzzers, and changes freely.
 
-pub mod cli;
-pub mod diagnose;
-mod probe;
+pub mod commands;
+pub mod config;
+pub mod doctor;
+mod fix;
+pub mod probe;
 mod remedy;
-mod resolve;
+pub mod resolve;
+mod ui;

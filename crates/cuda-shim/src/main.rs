@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    cuda_shim::cli::main()
+    cuda_shim::commands::main()
 }

@@ -43,18 +43,21 @@ class Settings:
 
 
 class Preloader:
-    """An import finder that finds nothing. It loads a package's libraries when the package is first imported."""
+    """An import finder that finds nothing. It prepares for a package when that is first imported."""
 
-    def __init__(self, lines: "list[str]") -> None:
-        """Each line is `<package> <library>`, in the order of loading."""
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
         self.libraries: dict[str, list[str]] = {}
-        for line in lines:
+        # Each line is `<package> <library>`, in the order of loading.
+        for line in settings.all("preload"):
             package, _, library = line.partition(" ")
             self.libraries.setdefault(package, []).append(library)
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         package = name.partition(".")[0]
         try:
+            if name == "torch.utils.cpp_extension":
+                choose_torch_compiler(self.settings)
             # importlib.util.find_spec only asks whether a package is installed.
             if package in self.libraries and sys._getframe(2).f_globals.get("__name__") != "importlib.util":
                 from . import preload
@@ -80,9 +83,9 @@ def start() -> None:
         from . import binary
 
         settings = binary.activate(settings)
-    if "preload" in settings.values:
-        sys.meta_path.insert(0, Preloader(settings.all("preload")))
-    expose_ninja(settings.one("programs"))
+    if "preload" in settings.values or "torch-cxx" in settings.values:
+        sys.meta_path.insert(0, Preloader(settings))
+    expose_ninja(settings.all("ninja"))
 
 
 def find_settings() -> "Settings | None":
@@ -213,12 +216,23 @@ def push(key: str, changes: "list[str]") -> None:
     environ[STACK] = key
 
 
-def expose_ninja(programs: str) -> None:
-    """PyTorch looks for ninja on PATH, and pip puts it beside this Python. At the end of PATH it hides nothing."""
+def expose_ninja(folders: "list[str]") -> None:
+    """PyTorch looks for ninja on PATH. At the end of PATH it hides nothing."""
     path = os.environ.get("PATH", os.defpath)
-    ninja = os.path.join(programs, "ninja.exe" if os.name == "nt" else "ninja")
-    if programs and programs not in path.split(os.pathsep) and os.path.exists(ninja):
-        os.environ["PATH"] = path + os.pathsep + programs
+    for folder in folders:
+        if os.path.exists(os.path.join(folder, "ninja.exe" if os.name == "nt" else "ninja")):
+            if folder not in path.split(os.pathsep):
+                os.environ["PATH"] = path + os.pathsep + folder
+            return
+
+
+def choose_torch_compiler(settings: Settings) -> None:
+    """Only a process that builds with PyTorch gets these. conda's values are its activation's, and not the user's."""
+    environ = os.environ
+    if "torch-cxx" in settings.values and "-conda-" in os.path.basename(environ.get("CXX") or "-conda-"):
+        environ["CXX"] = settings.one("torch-cxx")
+        if "-conda-" in os.path.basename(environ.get("CC", "")):
+            environ["CC"] = settings.one("torch-cc")
 
 
 def read_text(path: str) -> str:

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use cuda_shim_detect::Host;
-use cuda_shim_render::activation::{Format, Operation, script, undo_script};
+use cuda_shim_render::activation::{EnvScript, Format, Operation};
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::TestRunner;
@@ -45,9 +45,9 @@ fn source_script<'a>(
 ) -> Session<'a> {
     let (format, output_dir) = (shell.format().parse().unwrap(), Utf8Path::new(output_dir));
     let text = if operations.is_empty() {
-        undo_script(format, output_dir, &host())
+        EnvScript::new(format, &host()).undo(output_dir)
     } else {
-        script(format, output_dir, operations, &host())
+        EnvScript::new(format, &host()).activate(output_dir, operations)
     };
     let folder = files::folder(scratch.path("scripts"));
     let file = folder.join(format!("{}.{}", files::children(&folder).len(), shell.extension()));
@@ -95,7 +95,13 @@ fn any_path_joins_and_leaves_any_list() {
 fn files_of_values_keep_text_as_text() {
     let scratch = Scratch::new();
     let check = |format: Format, values: Variables, load: fn(&Scratch, &str) -> Variables| {
-        let mut loaded = load(&scratch, &script(format, Utf8Path::new("/a [b] $c"), &set(&values), &host()).unwrap());
+        let mut loaded = load(
+            &scratch,
+            &String::from_utf8(
+                EnvScript::new(format, &host()).activate(Utf8Path::new("/a [b] $c"), &set(&values)).unwrap(),
+            )
+            .unwrap(),
+        );
         loaded.retain(|name, _| values.contains_key(name));
         assert_eq!(differences(&values, &loaded), "", "{format}");
     };

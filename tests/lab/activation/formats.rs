@@ -1,7 +1,7 @@
 //! `cuda-shim env` in the formats that no shell evaluates.
 
 use cuda_shim_detect::Host;
-use cuda_shim_render::activation::{Format, script};
+use cuda_shim_render::activation::{EnvScript, Format};
 
 use super::session::{Variables, differences};
 use super::shell::tool;
@@ -84,8 +84,8 @@ fn a_module_loads_and_unloads() {
 fn a_module_puts_its_xla_flag_in_front_of_the_users() {
     let scratch = Scratch::new();
     let operation = r#"prepend:XLA_FLAGS=--dir="/an env""#.parse().unwrap();
-    let text = script(Format::Modulefile, "/env".into(), &[operation], &Host::new([], "")).unwrap();
-    for session in with_module(&scratch, &text) {
+    let text = EnvScript::new(Format::Modulefile, &Host::new([], "")).activate("/env".into(), &[operation]).unwrap();
+    for session in with_module(&scratch, str::from_utf8(&text).unwrap()) {
         let session = session.given("XLA_FLAGS", "--a=x:y").line("module load cuda-shim").record("loaded");
         let seen = session.line("module unload cuda-shim").record("after").run();
         seen.assert_is("loaded", "XLA_FLAGS", "--dir='/an env' --a=x:y");

@@ -1,7 +1,7 @@
 //! `all` and `all-major` mean what nvcc means by them.
 
-use cuda_shim_detect::model::arch::ArchSpec;
-use cuda_shim_detect::probe::nvcc::supported_architectures;
+use cuda_shim::probe::nvcc::supported_architectures;
+use cuda_shim_render::arch::ArchSpec;
 
 use super::{arch, printed};
 use crate::support::{Prefix, Scratch, lab};

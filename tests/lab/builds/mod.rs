@@ -13,7 +13,7 @@ mod toolkit_config;
 use crate::real;
 use crate::support::{Prefix, Scratch};
 
-/// A lab piece, and what the programs of `tests/consumers` print when built against it.
+/// A lab piece, and what the programs of `tests/data/consumers` print when built against it.
 struct RealInstall {
     piece: &'static str,
     release: &'static str,

@@ -71,7 +71,10 @@ fn without_nvcc_the_printed_option_serves_a_plain_request() {
 fn the_cuda_language_builds_a_program_that_runs_without_activation() {
     for (real, version) in [(WHEELS_13, "3.22"), (WHEELS_13, "4.4"), (CONDA_129, "3.18")] {
         let (scratch, prefix) = real.installed();
-        scratch.cmake_project("NONE", &format!("add_subdirectory(\"{}\" ordinary)", lab::source("consumers/ordinary")));
+        scratch.cmake_project(
+            "NONE",
+            &format!("add_subdirectory(\"{}\" ordinary)", lab::source("data/consumers/ordinary")),
+        );
         // Older CMakes try the compiler with an architecture that CUDA 13 dropped.
         scratch.activated(&prefix, &cmake::build(version, "-DCMAKE_CUDA_ARCHITECTURES=80")).succeeds();
         scratch.bash("build/ordinary/saxpy").succeeds().prints(real.saxpy());

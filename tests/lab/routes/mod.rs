@@ -14,7 +14,7 @@ use camino::Utf8PathBuf;
 use crate::real::installed;
 use crate::support::{Prefix, Scratch, files, lab};
 
-/// What `tests/consumers/cudnn.c` prints on the wheels of CUDA 13.
+/// What `tests/data/consumers/cudnn.c` prints on the wheels of CUDA 13.
 const CUDNN_13: &str = "cudnn: headers 92900, library 92900";
 const RUNTIME_13: &str = "runtime: headers 13000, library 13000";
 

@@ -1,8 +1,8 @@
 //! The choice of `cl.exe`, against CUDA 13.0's real `host_config.h`, which accepts 19.20 to 19.49.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim::probe::compiler::{Limits, Verdict, choose_msvc};
 use cuda_shim_detect::Host;
-use cuda_shim_detect::probe::compiler::{Verdict, choose_msvc};
 
 use super::installs::wheel_file;
 use crate::support::{Scratch, files};
@@ -22,7 +22,7 @@ fn compiler(toolset: &Utf8Path, minor: u8, cpu: &str) -> Utf8PathBuf {
 fn verdict(path: &[&Utf8Path], variables: &[(&str, &Utf8Path)]) -> Verdict {
     let host = Host::new(variables.iter().map(|(name, value)| (name.to_string(), value.to_string())), "");
     let path: Vec<_> = path.iter().map(|folder| folder.to_path_buf()).collect();
-    choose_msvc(&wheel_file(13, "nvidia/cu13/include/crt/host_config.h"), &path, &host)
+    choose_msvc(Limits::read(&wheel_file(13, "nvidia/cu13/include/crt/host_config.h")), &path, &host)
 }
 
 #[track_caller]
@@ -38,7 +38,7 @@ fn the_compiler_on_path_is_checked_against_both_bounds() {
     for (minor, is_accepted) in [(19, false), (20, true), (49, true), (50, false)] {
         let folder = compiler(&scratch.path(minor.to_string()), minor, "x64");
         let complaint = format!("nvcc accepts cl from 19.20 to 19.49, and rejects cl 19.{minor}.7 ({folder}/cl.exe)");
-        assert_eq!(verdict(&[&folder], &[]).problem(), (!is_accepted).then_some(complaint));
+        assert_eq!(verdict(&[&folder], &[]).problem("nvcc"), (!is_accepted).then_some(complaint));
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{BUILT_IN, Catalog, ComponentSpec, LibrarySpec};
-use crate::inspect::libraries::split;
-use crate::machine::folder_cache::matches;
-use crate::{UserLibrary, Version};
+use super::{BUILT_IN, Catalog, ComponentSpec, LibrarySpec, UserLibrary};
+use crate::Version;
+use crate::formats::soname::split;
+use crate::pattern::matches;
 
 /// The component that a name belongs to.
 #[derive(Clone, Debug)]

@@ -1,19 +1,25 @@
 //! What each component of CUDA consists of, read from `catalog.toml`.
-//!
-//! The renderer reads these types. They are not part of the stable API, and neither is the file's format.
 
 pub(crate) mod python;
 
+mod cuda_library;
 mod lookup;
+mod releases;
+mod user_library;
+mod wheel_names;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+pub use cuda_library::CudaLibrary;
 pub use lookup::{Lookup, Owner};
+pub use releases::{first_release_with, known_releases, release_for, releases_for};
 use serde::Deserialize;
+pub use user_library::UserLibrary;
+pub use wheel_names::{METAPACKAGE, wheel_major};
+pub(crate) use wheel_names::{UNIFIED_WHEELS, component_of_wheel, is_cuda_itself, major_in};
 
-pub use crate::compat::catalog::*;
-use crate::{UserLibrary, Version};
+use crate::Version;
 
 /// Stands in a library's `needs` for the system libraries of the static runtime.
 pub const SYSTEM_LIBRARIES: &str = "cudart_static_deps";
@@ -91,8 +97,10 @@ pub struct Packages {
     pub wheel: Option<String>,
     /// Before CUDA 13, if another wheel held it; empty if none did.
     pub split_wheel: Option<String>,
+    /// The first release that has the wheel, if the component is older.
+    pub wheel_since: Option<Version>,
     /// In NVIDIA's repositories, without the release. An add-on may have several, each with `=` and a version
-    /// pattern, where `{major}` stands for CUDA's major.
+    /// pattern, where `{major}` stands for CUDA's major and `{abi}` for the add-on's own.
     pub nvidia: Option<String>,
     /// In Debian, if not `nvidia-cuda-dev`.
     pub debian: Option<String>,
@@ -153,6 +161,8 @@ pub struct AddonSpec {
     pub variables: Vec<String>,
     /// Patterns of files beside its libraries that it opens at run time.
     pub plugins: Vec<String>,
+    /// Its newest major version from each CUDA major on, where the names of NVIDIA's packages have that.
+    pub newest_abi: BTreeMap<u32, u32>,
     /// A function that returns the CUDA version it was built with.
     pub cuda_function: Option<String>,
     /// The text in its library just before the CUDA version that it was built with.
@@ -166,7 +176,7 @@ impl ComponentSpec {
     }
 
     /// The library that `--require name` means, unless that is the component's own name.
-    pub(crate) fn library_named(&self, name: &str) -> Option<&LibrarySpec> {
+    pub fn library_named(&self, name: &str) -> Option<&LibrarySpec> {
         self.libraries.iter().find(|library| library.name.eq_ignore_ascii_case(name)).filter(|_| !self.answers_to(name))
     }
 
@@ -239,20 +249,8 @@ pub(crate) struct SeparatePackage {
     pub(crate) libraries: Vec<String>,
     /// The first release that this holds for. A later entry overrules an earlier one.
     pub(crate) since: Option<Version>,
-    /// An empty wheel name means that no wheel has the libraries.
+    /// A kind of package that is not named does not have the libraries.
     pub(crate) packages: Packages,
-}
-
-/// A CUDA release that packages exist for.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Release {
-    pub(crate) name: Version,
-    /// The components that no earlier release has.
-    #[serde(default)]
-    pub(crate) adds: Vec<String>,
-    /// The version of its compiler wheels that cannot build.
-    pub(crate) broken_wheels: Option<Version>,
 }
 
 #[derive(Deserialize)]
@@ -262,7 +260,7 @@ struct CatalogFile {
     component: Vec<Arc<ComponentSpec>>,
     symbol_prefixes: BTreeMap<String, Vec<String>>,
     separate: Vec<SeparatePackage>,
-    release: Vec<Release>,
+    release: Vec<releases::Release>,
     soname: Vec<python::SonameSpec>,
     python_package: Vec<python::PythonPackageSpec>,
 }
@@ -288,15 +286,10 @@ pub fn component(name: &str) -> Option<&'static ComponentSpec> {
 }
 
 /// The packages of a library that is shipped apart from its component.
-pub(crate) fn separate_package(library: &str, release: &Version) -> Option<&'static Packages> {
+pub fn separate_package(library: &str, release: &Version) -> Option<&'static Packages> {
     let mut entries =
         BUILT_IN.separate.iter().filter(|entry| entry.since.as_ref().is_none_or(|since| since <= release));
     entries.rfind(|entry| entry.libraries.iter().any(|name| name == library)).map(|entry| &entry.packages)
-}
-
-/// The releases that packages are known to exist for, oldest first.
-pub(crate) fn releases() -> &'static [Release] {
-    &BUILT_IN.release
 }
 
 /// The built-in components and the user's own libraries.

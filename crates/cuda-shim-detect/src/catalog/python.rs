@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::BUILT_IN;
 use crate::Version;
-use crate::machine::folder_cache::matches;
+use crate::pattern::matches;
 
 /// How the SONAMEs of some components' libraries are numbered. Their packages' versions start with the same number.
 #[derive(Debug, Default, Deserialize)]
@@ -81,11 +81,22 @@ pub(crate) fn package_spec(name: &str, version: &str) -> Option<&'static PythonP
     specs_of(name).rfind(|spec| spec.since <= version)
 }
 
+/// The CUDA major that a package's name or version states.
+pub(crate) fn named_major(name: &str, version: &str) -> Option<u32> {
+    super::major_in(name).or_else(|| super::major_in(version))
+}
+
+/// Whether a package's name and version are enough to tell that it needs CUDA.
+pub(crate) fn is_known_to_need_cuda(name: &str, version: &str) -> bool {
+    let lists_needs = |spec: &PythonPackageSpec| spec.cuda.is_some() || !spec.requires.is_empty();
+    named_major(name, version).is_some() || package_spec(name, version).is_some_and(lists_needs)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::catalog::CudaLibrary;
     use crate::catalog::component;
-    use crate::needs::CudaLibrary;
 
     #[test]
     fn every_name_in_the_tables_is_a_component_or_a_library() {

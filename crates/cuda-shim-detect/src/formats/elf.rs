@@ -43,7 +43,6 @@ pub struct Dynamic {
 
 impl Dynamic {
     /// The dynamic section of the file at `path`.
-    #[doc(hidden)]
     pub fn read(path: &Utf8Path) -> io::Result<Self> {
         Elf::open(path)?.dynamic()
     }

@@ -4,5 +4,6 @@ pub mod c_header;
 pub mod elf;
 pub(crate) mod ld_cache;
 pub mod pe;
+pub mod soname;
 pub mod text;
 pub(crate) mod wrapper;

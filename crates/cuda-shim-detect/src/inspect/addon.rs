@@ -4,18 +4,21 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::libraries::{self, LibraryFilter, any_matches};
+use super::libraries::{self, LibraryFilter};
 use super::{built_for, entries, header_version};
 use crate::catalog::ComponentSpec;
-use crate::context::DetectContext;
 use crate::formats::text;
+use crate::locate::Context;
 use crate::locate::{Folder, GENERATED_MARK, Located};
 use crate::model::toolkit::{Component, Files, Library, find, find_library};
+use crate::pattern::any_matches;
 use crate::{Problem, ProblemKind, Version};
 
 /// One copy of an add-on.
 pub(crate) struct Addon {
     pub(crate) component: Component,
+    /// Its package's version, which may have more numbers than its header states.
+    pub(crate) recorded: Option<Version>,
     pub(crate) headers: Files,
     pub(crate) libraries: Vec<Library>,
     pub(crate) plugins: Files,
@@ -25,7 +28,7 @@ pub(crate) struct Addon {
 }
 
 /// Reads an add-on, unless nothing of it is at the install.
-pub(crate) fn inspect(context: &DetectContext, install: &Located, spec: &Arc<ComponentSpec>) -> Option<Addon> {
+pub(crate) fn inspect(context: &Context, install: &Located, spec: &Arc<ComponentSpec>) -> Option<Addon> {
     let addon = spec.addon.as_ref()?;
     let holds = |folder: &Folder, pattern: &str| !context.folders.list(&folder.path).matching(pattern).is_empty();
     let holds_header = |folder: &&Folder| spec.header_patterns().next().is_some_and(|name| holds(folder, name));
@@ -75,7 +78,7 @@ pub(crate) fn inspect(context: &DetectContext, install: &Located, spec: &Arc<Com
     let mut rapids = include.iter().map(|folder| folder.path.join("rapids"));
     let component = Component {
         spec: spec.clone(),
-        version: stated.ok().flatten().or(recorded).or_else(|| main.and_then(libraries::version)),
+        version: stated.ok().flatten().or(recorded.clone()).or_else(|| main.and_then(libraries::version)),
         source: install.source(),
         path: header.or_else(|| main.map(|main| main.path.clone())),
         complete: fault.is_none(),
@@ -83,11 +86,11 @@ pub(crate) fn inspect(context: &DetectContext, install: &Located, spec: &Arc<Com
         own_cmake_package: own_cmake_package(context, install, spec),
         own_cccl: rapids.find(|folder| addon.is_described && folder.join("thrust").is_dir()),
     };
-    Some(Addon { component, headers, libraries, plugins, fault, problems })
+    Some(Addon { component, recorded, headers, libraries, plugins, fault, problems })
 }
 
 fn headers(
-    context: &DetectContext,
+    context: &Context,
     install: &Located,
     spec: &ComponentSpec,
     include: &[Folder],
@@ -163,7 +166,7 @@ impl AddonFiles<'_> {
 }
 
 /// The config file of the CMake package that the add-on brings, in whichever case it is spelled.
-fn own_cmake_package(context: &DetectContext, install: &Located, spec: &ComponentSpec) -> Option<Utf8PathBuf> {
+fn own_cmake_package(context: &Context, install: &Located, spec: &ComponentSpec) -> Option<Utf8PathBuf> {
     let name = spec.name.to_lowercase();
     let spellings = [format!("{name}-config.cmake"), format!("{name}config.cmake")];
     let config_in = |folder: Utf8PathBuf| {

@@ -1,10 +1,10 @@
 //! Reads from an add-on's libraries which CUDA major they are built for.
 
 use super::dlls;
-use super::libraries::version_in;
 use crate::catalog::AddonSpec;
 use crate::formats::elf::Elf;
 use crate::formats::pe::Pe;
+use crate::formats::soname::version_in;
 use crate::model::toolkit::{Library, LibraryKind};
 
 /// Libraries whose SONAME carries the CUDA major.

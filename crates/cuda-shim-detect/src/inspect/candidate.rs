@@ -3,7 +3,7 @@
 use camino::Utf8PathBuf;
 
 use crate::model::toolkit::{find, find_component, find_header, find_library};
-use crate::{Component, Files, Library, Nvcc, Platform, Problem, Source, Toolkit, Version};
+use crate::{Component, Files, Library, Need, Nvcc, Platform, Problem, Shortfall, Source, Toolkit, Version};
 
 /// An install that holds something of a toolkit, which may be too little to use.
 #[derive(Clone)]
@@ -74,6 +74,11 @@ impl ToolkitCandidate {
         self.version.is_some() && self.contents.component("driver").is_some()
     }
 
+    /// What it would take to meet `needs`, unless no file tells its release.
+    pub(crate) fn shortfall(&self, needs: Vec<Need>) -> Option<Shortfall> {
+        Some(Shortfall::new(needs, self.version.as_ref()?, &self.source, &self.contents.components))
+    }
+
     /// How messages name it.
     pub(crate) fn name(&self) -> String {
         let path = &self.source.path;
@@ -83,7 +88,6 @@ impl ToolkitCandidate {
     /// The toolkit without add-ons, unless no file tells its version.
     pub(crate) fn into_toolkit(self, platform: Platform) -> Option<Toolkit> {
         let Contents { nvcc, components, tools, headers, libraries, stubs, cmake_packages } = self.contents;
-        #[allow(deprecated)]
         Some(Toolkit {
             version: self.version?,
             platform,
@@ -98,7 +102,6 @@ impl ToolkitCandidate {
             stubs,
             cmake_packages,
             bundled_deps: Files::new(),
-            companions: Files::new(),
         })
     }
 }

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::candidate::Contents;
 use crate::catalog::ComponentSpec;
-use crate::context::DetectContext;
+use crate::locate::Context;
 use crate::model::toolkit::{find_component, find_library};
-use crate::remedy::{Need, Reason};
-use crate::{Component, Library};
+use crate::{Component, Defect, Library, Need};
 
 /// Something that ordinary builds need, and that a toolkit lacks.
 pub(crate) struct Gap {
@@ -24,14 +23,13 @@ pub(crate) struct Gap {
 }
 
 impl Gap {
-    pub(crate) fn need<'c>(&self, context: &'c DetectContext) -> Option<Need<'c>> {
-        let reason = if self.is_damage { Reason::Damaged } else { Reason::Missing };
-        Some(Need::new(context.catalog.named(self.supplier)?, reason))
+    pub(crate) fn need(&self) -> Need {
+        Need::new(self.supplier, if self.is_damage { Defect::Damaged } else { Defect::Missing })
     }
 }
 
 /// Every gap but the absence of nvcc itself.
-pub(crate) fn gaps(context: &DetectContext, contents: &Contents) -> Vec<Gap> {
+pub(crate) fn gaps(context: &Context, contents: &Contents) -> Vec<Gap> {
     let lacks = |name: &str| contents.component(name).is_none();
     let lacks_tool = |folder: &str, name: &str| {
         contents.tool(&format!("{folder}/{}", context.host.platform().program(name))).is_none()
@@ -71,7 +69,7 @@ pub(crate) fn gaps(context: &DetectContext, contents: &Contents) -> Vec<Gap> {
 }
 
 /// Whether it has an nvcc, and all that nvcc needs.
-pub(crate) fn compiles_kernels(context: &DetectContext, contents: &Contents) -> bool {
+pub(crate) fn compiles_kernels(context: &Context, contents: &Contents) -> bool {
     contents.nvcc.is_some() && gaps(context, contents).iter().all(|gap| gap.breaks != "nvcc")
 }
 
@@ -81,45 +79,44 @@ pub(crate) fn compiles_runtime(contents: &Contents) -> bool {
 }
 
 /// A name in `--require` that is not met.
-pub(crate) struct Unmet<'c> {
+pub(crate) struct Unmet {
     /// What is missing, in words.
     pub(crate) what: String,
-    pub(crate) needs: Vec<Need<'c>>,
+    pub(crate) needs: Vec<Need>,
 }
 
 /// Each name in `--require`, with its component.
-pub(crate) fn required<'c>(context: &'c DetectContext) -> impl Iterator<Item = (&'c str, &'c Arc<ComponentSpec>)> {
+pub(crate) fn required<'c>(context: &'c Context) -> impl Iterator<Item = (&'c str, &'c Arc<ComponentSpec>)> {
     context.request.require.iter().filter_map(|asked| Some((asked.as_str(), context.catalog.named(asked)?)))
 }
 
 /// The required components of the toolkit that are absent or do not work. Add-ons are chosen later.
-pub(crate) fn unmet<'c>(context: &'c DetectContext, contents: &Contents) -> Vec<Unmet<'c>> {
+pub(crate) fn unmet(context: &Context, contents: &Contents) -> Vec<Unmet> {
     unmet_among(context, contents, required(context))
 }
 
 /// The same for the components that `fix` aims at.
-pub(crate) fn unmet_aim<'c>(context: &'c DetectContext, contents: &Contents) -> Vec<Unmet<'c>> {
-    let names = context.aim.iter().flat_map(|aim| aim.components);
-    unmet_among(context, contents, names.filter_map(|name| Some((*name, context.catalog.named(name)?))))
+pub(crate) fn unmet_aim(context: &Context, contents: &Contents, aim: &[&str]) -> Vec<Unmet> {
+    unmet_among(context, contents, aim.iter().filter_map(|name| Some((*name, context.catalog.named(name)?))))
 }
 
 fn unmet_among<'c>(
-    context: &'c DetectContext,
+    context: &'c Context,
     contents: &Contents,
     wanted: impl Iterator<Item = (&'c str, &'c Arc<ComponentSpec>)>,
-) -> Vec<Unmet<'c>> {
+) -> Vec<Unmet> {
     // A cross build takes its tools from the build machine's toolkit.
     let is_cross = context.platform != context.host.platform();
     let mut unmet = Vec::new();
     for (asked, spec) in wanted.filter(|(_, spec)| spec.addon.is_none() && !(is_cross && spec.file.is_some())) {
         let mut gaps = gaps(context, contents);
         gaps.retain(|gap| gap.breaks == spec.name && spec.answers_to(asked));
-        let mut needs: Vec<Need> = gaps.iter().filter_map(|gap| gap.need(context)).collect();
+        let mut needs: Vec<Need> = gaps.iter().map(Gap::need).collect();
         if !is_present(spec, asked, &contents.components, &contents.libraries) {
             needs.insert(0, Need::named(spec, asked));
             // One library's package need not bring the rest of its component.
             if contents.component(&spec.name).is_none() {
-                needs.insert(0, Need::new(spec, Reason::Missing));
+                needs.insert(0, Need::new(&spec.name, Defect::Missing));
             }
             unmet.push(Unmet { what: asked.to_owned(), needs });
         } else if let Some(gap) = gaps.first() {

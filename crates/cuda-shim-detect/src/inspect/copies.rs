@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 
-use super::{header_version, libraries};
+use super::header_version;
 use crate::Version;
 use crate::catalog::ComponentSpec;
 use crate::machine::real_path;
@@ -13,11 +13,16 @@ impl ComponentSpec {
         let headers = self.version.as_ref()?.headers.iter().map(|name| (name.clone(), folder.join(name)));
         header_version(self, &headers.collect()).ok()?
     }
+
+    /// The same, if it is another version than `chosen`.
+    pub fn other_version_in(&self, folder: &Utf8Path, chosen: &Version) -> Option<Version> {
+        self.version_in(folder).filter(|version| !version.agrees_with(chosen))
+    }
 }
 
 impl Version {
     /// The version in the name of the file that a shared library's path leads to.
     pub fn of_library(path: &Utf8Path) -> Option<Self> {
-        libraries::version_in(real_path(path).ok()?.file_name()?)
+        crate::formats::soname::version_in(real_path(path).ok()?.file_name()?)
     }
 }

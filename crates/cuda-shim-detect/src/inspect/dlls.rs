@@ -7,8 +7,8 @@ use camino::Utf8PathBuf;
 
 use super::libraries::{LibraryFilter, check_cpu};
 use crate::Problem;
-use crate::context::DetectContext;
 use crate::formats::pe::Pe;
+use crate::locate::Context;
 use crate::locate::Folder;
 use crate::machine::folder_cache::Listing;
 use crate::model::toolkit::{Library, LibraryKind};
@@ -36,7 +36,7 @@ pub(super) fn major_in(file: &str) -> Option<u32> {
 
 /// The libraries of `folders`. Earlier folders win, unless only a later one has a DLL of the wanted major.
 pub(super) fn read(
-    context: &DetectContext,
+    context: &Context,
     folders: &[Folder],
     filter: &LibraryFilter,
     problems: &mut Vec<Problem>,
@@ -88,7 +88,7 @@ fn library_name(file: &str) -> &str {
 }
 
 /// The path of a DLL that is whole and built for the target's processor.
-fn checked(context: &DetectContext, listing: &Listing, file: &str) -> Result<Utf8PathBuf, Problem> {
+fn checked(context: &Context, listing: &Listing, file: &str) -> Result<Utf8PathBuf, Problem> {
     let path = listing.usable(file)?;
     check_cpu(context, &path, Pe::open(&path).and_then(|dll| dll.cpu()))?;
     Ok(path)

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::dlls;
-use crate::context::DetectContext;
 use crate::formats::elf::{Dynamic, Elf};
+use crate::formats::soname::{split, version_in};
 use crate::formats::text;
+use crate::locate::Context;
 use crate::locate::Folder;
-use crate::machine::folder_cache::{Listing, matches};
+use crate::machine::folder_cache::Listing;
 use crate::machine::same_file;
 use crate::model::toolkit::{Library, LibraryKind, Shared};
 use crate::{Cpu, Problem, ProblemKind, Version};
@@ -35,23 +36,6 @@ impl LibraryFilter<'_> {
     }
 }
 
-/// Splits `libcudart.so.12` into `cudart` and `.so.12`. Debian's and NVIDIA's `_v9.a` is a plain `.a`.
-pub(crate) fn split(file: &str) -> Option<(&str, &str)> {
-    let rest = file.strip_prefix("lib")?;
-    if let Some(name) = rest.strip_suffix(".a") {
-        let plain = name.rsplit_once("_v").filter(|(_, number)| number.parse::<u32>().is_ok());
-        return Some((plain.map_or(name, |(plain, _)| plain), ".a"));
-    }
-    let at = rest.rfind(".so")?;
-    let is_version = rest[at + 3..].bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
-    is_version.then(|| rest.split_at(at))
-}
-
-/// The version in a shared library's file name or SONAME.
-pub(super) fn version_in(file: &str) -> Option<Version> {
-    split(file)?.1.strip_prefix(".so.")?.parse().ok()
-}
-
 /// The most exact version that a library's file names give.
 pub(super) fn version(library: &Library) -> Option<Version> {
     if let LibraryKind::Dll(dll) = &library.kind {
@@ -64,13 +48,9 @@ pub(super) fn version(library: &Library) -> Option<Version> {
     real.as_ref().and_then(|path| version_in(path.file_name()?)).or_else(|| version_in(&shared.soname))
 }
 
-pub(crate) fn any_matches<'a>(mut patterns: impl Iterator<Item = &'a str>, name: &str) -> bool {
-    patterns.any(|pattern| matches(pattern, name))
-}
-
 /// The libraries of `folders`. Earlier folders win.
 pub(super) fn read(
-    context: &DetectContext,
+    context: &Context,
     folders: &[Folder],
     filter: &LibraryFilter,
     problems: &mut Vec<Problem>,
@@ -125,12 +105,12 @@ fn is_linker_script(listing: &Listing, file: &str) -> bool {
         .is_some_and(|start| start.contains("GROUP") || start.contains("INPUT"))
 }
 
-fn archive(context: &DetectContext, listing: &Listing, file: &str) -> Result<(String, LibraryKind), Problem> {
+fn archive(context: &Context, listing: &Listing, file: &str) -> Result<(String, LibraryKind), Problem> {
     open(context, listing, file).map(|_| (file.to_owned(), LibraryKind::Static))
 }
 
 fn shared(
-    context: &DetectContext,
+    context: &Context,
     listing: &Listing,
     files: &[&str],
     major: Option<u32>,
@@ -148,7 +128,6 @@ fn shared(
     let is_same = |name: &str| name == file || listing.has(name) && same_file(&path.with_file_name(name), &path);
     let has_unversioned_name = unversioned.is_some_and(is_same);
     let file = if is_same(&soname) { soname.clone() } else { file.to_owned() };
-    #[allow(deprecated)]
     let shared = Shared {
         soname,
         has_unversioned_name,
@@ -156,18 +135,15 @@ fn shared(
         has_own_folder,
         found_by_loader: false,
         soname_conflict: false,
-        packages_copy: None,
+
         unresolved_deps: Vec::new(),
         loads_without_bundled_deps: true,
-        has_twin_in_prefix: false,
-        out_of_reach: Vec::new(),
-        loads_without_companions: true,
     };
     Ok((file, LibraryKind::Shared(shared)))
 }
 
 /// Opens a library, unless it is for another processor.
-pub(super) fn open(context: &DetectContext, listing: &Listing, file: &str) -> Result<(Utf8PathBuf, Elf), Problem> {
+pub(super) fn open(context: &Context, listing: &Listing, file: &str) -> Result<(Utf8PathBuf, Elf), Problem> {
     let path = listing.usable(file)?;
     let elf = Elf::open(&path).map_err(|error| Problem::unreadable(&path, error))?;
     check_cpu(context, &path, elf.cpu())?;
@@ -175,22 +151,14 @@ pub(super) fn open(context: &DetectContext, listing: &Listing, file: &str) -> Re
 }
 
 /// Opens a shared library likewise, and reads what it tells the loader.
-pub(super) fn open_shared(
-    context: &DetectContext,
-    listing: &Listing,
-    file: &str,
-) -> Result<(Utf8PathBuf, Dynamic), Problem> {
+pub(super) fn open_shared(context: &Context, listing: &Listing, file: &str) -> Result<(Utf8PathBuf, Dynamic), Problem> {
     let (path, elf) = open(context, listing, file)?;
     let dynamic = elf.dynamic().map_err(|error| Problem::unreadable(&path, error))?;
     Ok((path, dynamic))
 }
 
 /// Fails unless the processor that was read from the file at `path` is the target's.
-pub(super) fn check_cpu(
-    context: &DetectContext,
-    path: &Utf8Path,
-    read: std::io::Result<Option<Cpu>>,
-) -> Result<(), Problem> {
+pub(super) fn check_cpu(context: &Context, path: &Utf8Path, read: std::io::Result<Option<Cpu>>) -> Result<(), Problem> {
     match read.map_err(|error| Problem::unreadable(path, error))? {
         Some(cpu) if cpu == context.platform.cpu => Ok(()),
         other => {
@@ -198,18 +166,5 @@ pub(super) fn check_cpu(
             let message = format!("{path} is built for {built_for}, not {}", context.platform.cpu);
             Err(Problem::new(ProblemKind::WrongProcessor, message))
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::split;
-
-    #[test]
-    fn splits_library_names() {
-        assert_eq!(split("libnvrtc-builtins.alt.so.13.0"), Some(("nvrtc-builtins.alt", ".so.13.0")));
-        assert_eq!(split("libcudnn_ops_static_v9.a"), Some(("cudnn_ops_static", ".a")));
-        assert_eq!(split("libcudart.so.12.bak"), None);
-        assert_eq!(split("libnccl_device.bc"), None);
     }
 }

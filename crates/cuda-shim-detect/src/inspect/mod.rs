@@ -7,21 +7,22 @@ pub(crate) mod completeness;
 mod copies;
 mod dlls;
 pub(crate) mod libraries;
-pub(crate) mod release;
+pub(crate) mod mixture;
+mod release;
 pub(crate) mod runtime;
-pub(crate) mod stub;
+
 pub(crate) mod toolkit;
 
 use crate::catalog::ComponentSpec;
-use crate::context::DetectContext;
 use crate::formats::c_header;
+use crate::locate::Context;
 use crate::locate::Folder;
 use crate::model::toolkit::{Files, find_header};
 use crate::{Problem, Version};
 
 /// The entries of `folders` that `patterns` gives for each folder and `wanted` accepts. Earlier folders win.
 fn entries<'a>(
-    context: &DetectContext,
+    context: &Context,
     folders: &[Folder],
     patterns: impl Fn(&Folder) -> Vec<&'a str>,
     wanted: impl Fn(&str) -> bool,

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::candidate::{Contents, ToolkitCandidate};
-use super::libraries::{self, LibraryFilter, any_matches};
+use super::libraries::{self, LibraryFilter};
 use super::release::VersionEvidence;
 use super::{entries, header_version, release};
 use crate::catalog::ComponentSpec;
-use crate::context::DetectContext;
+use crate::locate::Context;
 use crate::locate::{self, Folder, Located};
 use crate::model::toolkit::{Component, Files, Library, LibraryKind, find};
+use crate::pattern::any_matches;
 use crate::{Problem, ProblemKind, Version};
 
 /// The packages in a toolkit's `lib/cmake`.
@@ -19,7 +20,7 @@ const CMAKE_PACKAGES: [&str; 4] = ["cccl", "cub", "libcudacxx", "thrust"];
 const HOST_COMPILER_LINKS: [&str; 2] = ["gcc", "g++"];
 
 /// Reads an install, unless nothing of a toolkit is there.
-pub(crate) fn inspect(context: &DetectContext, install: &Located) -> Option<ToolkitCandidate> {
+pub(crate) fn inspect(context: &Context, install: &Located) -> Option<ToolkitCandidate> {
     let mut problems = Vec::new();
     let nvcc = install.nvcc(context);
     if nvcc.is_none() {
@@ -79,7 +80,7 @@ pub(crate) fn inspect(context: &DetectContext, install: &Located) -> Option<Tool
 }
 
 /// Whether the install has `cuda.h` or the runtime, or an unreadable folder that may hide them.
-fn may_have_runtime(context: &DetectContext, install: &Located) -> bool {
+fn may_have_runtime(context: &Context, install: &Located) -> bool {
     let may_hold = |folders: &[Folder], pattern: &str| {
         let mut listings = folders.iter().map(|folder| context.folders.list(&folder.path));
         listings.any(|listing| listing.problem.is_some() || !listing.matching(pattern).is_empty())
@@ -93,7 +94,7 @@ fn may_have_runtime(context: &DetectContext, install: &Located) -> bool {
 }
 
 /// Why an include folder, or the `cuda.h` in one, cannot be opened.
-fn unusable_header(context: &DetectContext, install: &Located) -> Option<Problem> {
+fn unusable_header(context: &Context, install: &Located) -> Option<Problem> {
     install.include.iter().find_map(|folder| {
         let listing = context.folders.list(&folder.path);
         if listing.has("cuda.h") { listing.usable("cuda.h").err() } else { listing.problem.clone() }
@@ -101,7 +102,7 @@ fn unusable_header(context: &DetectContext, install: &Located) -> Option<Problem
 }
 
 /// Reads the runtime alone, to tell its problem from those of other libraries.
-fn foreign_runtime(context: &DetectContext, install: &Located, filter: &LibraryFilter) -> Option<Problem> {
+fn foreign_runtime(context: &Context, install: &Located, filter: &LibraryFilter) -> Option<Problem> {
     // Windows links through an import library, so a wrong DLL spoils no build.
     if context.platform.is_windows() {
         return None;
@@ -117,7 +118,7 @@ fn is_wrong_processor(problem: &&Problem) -> bool {
 }
 
 /// A folder of the toolkit's own gives everything but add-ons, so that headers newer than the catalog are found too.
-fn headers(context: &DetectContext, install: &Located, problems: &mut Vec<Problem>) -> Files {
+fn headers(context: &Context, install: &Located, problems: &mut Vec<Problem>) -> Files {
     let known = || context.catalog.toolkit().flat_map(|spec| spec.header_patterns()).collect();
     let of_addons: Vec<&str> = context.catalog.addons().flat_map(|spec| spec.header_patterns()).collect();
     let wanted = |name: &str| !any_matches(of_addons.iter().copied(), name);
@@ -125,7 +126,7 @@ fn headers(context: &DetectContext, install: &Located, problems: &mut Vec<Proble
 }
 
 /// Whether the library `name` in this folder is the toolkit's.
-fn is_toolkit_library(context: &DetectContext, folder: &Folder, name: &str) -> bool {
+fn is_toolkit_library(context: &Context, folder: &Folder, name: &str) -> bool {
     let lists = |spec: &Arc<ComponentSpec>| any_matches(spec.library_patterns(), name);
     // On Windows the driver is linked through an ordinary import library.
     let is_drivers = |spec: &Arc<ComponentSpec>| spec.stub.is_some() && !context.platform.is_windows();
@@ -136,7 +137,7 @@ fn is_toolkit_library(context: &DetectContext, folder: &Folder, name: &str) -> b
     }
 }
 
-fn tools(context: &DetectContext, install: &Located, contents: &Contents, problems: &mut Vec<Problem>) -> Files {
+fn tools(context: &Context, install: &Located, contents: &Contents, problems: &mut Vec<Problem>) -> Files {
     let names = || context.catalog.toolkit().flat_map(|spec| &spec.tools);
     let mut tools = install.data.clone();
     for folder in &install.bin {
@@ -158,7 +159,7 @@ fn tools(context: &DetectContext, install: &Located, contents: &Contents, proble
     tools
 }
 
-fn cmake_packages(context: &DetectContext, install: &Located) -> Files {
+fn cmake_packages(context: &Context, install: &Located) -> Files {
     // A shared folder's packages may be another CCCL than the toolkit's.
     let folders = install
         .lib
@@ -171,7 +172,7 @@ fn cmake_packages(context: &DetectContext, install: &Located) -> Files {
 }
 
 /// Takes the driver's stubs from `stubs`, and nothing else: its other files would shadow real libraries.
-fn add_stubs(context: &DetectContext, install: &Located, contents: &mut Contents, problems: &mut Vec<Problem>) {
+fn add_stubs(context: &Context, install: &Located, contents: &mut Contents, problems: &mut Vec<Problem>) {
     let drivers = context.catalog.toolkit().filter(|spec| spec.stub.is_some());
     for name in drivers.map(|spec| &spec.libraries[0].files[0]) {
         for folder in &install.lib {
@@ -197,7 +198,7 @@ fn add_stubs(context: &DetectContext, install: &Located, contents: &mut Contents
 }
 
 fn component(
-    context: &DetectContext,
+    context: &Context,
     install: &Located,
     contents: &Contents,
     toolkit_version: Option<&Version>,

@@ -4,8 +4,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::search::TOOLKIT_VARIABLES;
 use crate::formats::text;
-use crate::machine::ROOT;
 use crate::machine::folder_cache::FolderCache;
+use crate::own_folders::ROOT;
 use crate::{Host, Nvcc, Version};
 
 /// The first nvcc that is not of `release`, among the variables, `PATH` and the system folders that CMake searches.

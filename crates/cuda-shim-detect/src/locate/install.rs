@@ -3,8 +3,8 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::layouts::Layout;
-use crate::context::DetectContext;
 use crate::formats::elf::Elf;
+use crate::locate::Context;
 use crate::locate::records::{Records, of_version_file};
 use crate::machine::real_path;
 use crate::model::toolkit::Files;
@@ -77,7 +77,7 @@ impl Install {
     }
 
     /// Adds the programs and their data under a classic top folder.
-    pub(super) fn add_tools(&mut self, context: &DetectContext, top: &Utf8Path, is_shared: bool) {
+    pub(super) fn add_tools(&mut self, context: &Context, top: &Utf8Path, is_shared: bool) {
         self.add_bin(top.join("bin"), is_shared);
         for name in context.folders.list(&top.join("nvvm")).folders("*").iter().filter_map(|path| path.file_name()) {
             self.add_data(&format!("nvvm/{name}"), top.join("nvvm").join(name));
@@ -86,7 +86,7 @@ impl Install {
     }
 
     /// Adds the headers and libraries under a classic top folder.
-    pub(super) fn add_libraries(&mut self, context: &DetectContext, top: &Utf8Path, is_shared: bool) {
+    pub(super) fn add_libraries(&mut self, context: &Context, top: &Utf8Path, is_shared: bool) {
         self.add_include(top.join("include"), is_shared);
         let folders: &[&str] = if context.platform.is_windows() {
             &["lib/x64", "lib", "bin/x64", "bin/x86_64", "bin"]
@@ -99,7 +99,7 @@ impl Install {
     }
 
     /// Adds everything under a top folder that is laid out as NVIDIA's installers do it.
-    pub(super) fn add_classic(&mut self, context: &DetectContext, top: &Utf8Path, is_shared: bool) {
+    pub(super) fn add_classic(&mut self, context: &Context, top: &Utf8Path, is_shared: bool) {
         self.add_tools(context, top, is_shared);
         match target_folder(context, top) {
             Some(target) => {
@@ -115,7 +115,7 @@ impl Install {
     }
 
     /// Adds the libraries that some releases keep apart from the rest.
-    pub(super) fn add_extras(&mut self, context: &DetectContext, top: &Utf8Path) {
+    pub(super) fn add_extras(&mut self, context: &Context, top: &Utf8Path) {
         self.add_libraries(context, &top.join("extras/CUPTI"), false);
         if let Some(sanitizer) = self.data.get("compute-sanitizer").cloned() {
             self.add_include(sanitizer.join("include"), true);
@@ -134,13 +134,13 @@ impl Install {
     }
 
     /// NVIDIA's number for the release and update, if a record states one that agrees with the toolkit's `version`.
-    pub(crate) fn release_number(&self, context: &DetectContext, version: &Version) -> Option<Version> {
+    pub(crate) fn release_number(&self, context: &Context, version: &Version) -> Option<Version> {
         let stated = self.records.release_number(context).or_else(|| of_version_file(&self.path))?;
         (stated.release() == version.release()).then(|| stated.triple())
     }
 
     /// The install's own compiler, if it runs on this machine. A wrapper for another install's does not count.
-    pub(crate) fn nvcc(&self, context: &DetectContext) -> Option<Nvcc> {
+    pub(crate) fn nvcc(&self, context: &Context) -> Option<Nvcc> {
         let name = context.platform.program("nvcc");
         let runs_here = |nvcc: &Nvcc| match Elf::open(&nvcc.path).and_then(|elf| elf.cpu()) {
             Ok(cpu) => cpu == Some(context.host.platform().cpu),
@@ -158,7 +158,7 @@ impl Install {
 }
 
 /// The folder under `targets` for the platform that is built for.
-pub(super) fn target_folder(context: &DetectContext, top: &Utf8Path) -> Option<Utf8PathBuf> {
+pub(super) fn target_folder(context: &Context, top: &Utf8Path) -> Option<Utf8PathBuf> {
     let folders = context.platform.target_folders().iter().map(|name| top.join("targets").join(name));
     // Removing packages can leave empty folders behind.
     let has_files = |folder: &Utf8PathBuf| {

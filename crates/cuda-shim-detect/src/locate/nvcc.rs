@@ -7,8 +7,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::formats::elf::{Dynamic, Elf};
 use crate::formats::pe::Pe;
 use crate::formats::{text, wrapper};
-use crate::machine::prefix::ROOT;
 use crate::machine::real_path;
+use crate::own_folders::ROOT;
 use crate::{Nvcc, Version};
 
 /// What nvcc prints just before its full version, as in `release 12.9, V12.9.86`.

@@ -4,13 +4,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 
 use crate::Version;
-use crate::catalog::{ComponentSpec, Packages};
-use crate::context::DetectContext;
+use crate::catalog::ComponentSpec;
 use crate::formats::text;
+use crate::locate::Context;
 use crate::machine::folder_cache::Listing;
-
-/// The first CUDA major whose wheels share one tree and have no `-cu` suffix.
-pub(crate) const UNIFIED_WHEELS: u32 = 13;
 
 /// Where an install's package records are.
 #[derive(Clone, Debug)]
@@ -24,17 +21,17 @@ pub(crate) enum Records {
 
 impl Records {
     /// The version of the package that holds a component of a toolkit of this major.
-    pub(crate) fn version(&self, context: &DetectContext, spec: &ComponentSpec, major: u32) -> Option<Version> {
+    pub(crate) fn version(&self, context: &Context, spec: &ComponentSpec, major: u32) -> Option<Version> {
         let (folder, name) = match self {
             Self::None => return None,
             Self::Conda(folder) => (folder, spec.packages.conda.clone()?),
-            Self::Wheels(folder) => (folder, wheel_name(&spec.packages, false, major)?.replace('-', "_")),
+            Self::Wheels(folder) => (folder, spec.packages.wheel_name(false, major)?.replace('-', "_")),
         };
         recorded_version(&context.folders.list(folder), &name)
     }
 
     /// The version of the metapackage that stands for a whole release.
-    pub(crate) fn release_number(&self, context: &DetectContext) -> Option<Version> {
+    pub(crate) fn release_number(&self, context: &Context) -> Option<Version> {
         let (folder, names) = match self {
             Self::None => return None,
             Self::Conda(folder) => (folder, &["cuda-toolkit", "cuda-compiler", "cuda-libraries", "cudatoolkit"][..]),
@@ -44,12 +41,12 @@ impl Records {
     }
 
     /// The version of an add-on's package.
-    pub(crate) fn addon_version(&self, context: &DetectContext, spec: &ComponentSpec) -> Option<Version> {
+    pub(crate) fn addon_version(&self, context: &Context, spec: &ComponentSpec) -> Option<Version> {
         self.addon_record(context, spec)?.1.split('-').skip(1).find_map(Version::leading)
     }
 
     /// The CUDA major that an add-on's package is built for.
-    pub(crate) fn cuda_major(&self, context: &DetectContext, spec: &ComponentSpec) -> Option<u32> {
+    pub(crate) fn cuda_major(&self, context: &Context, spec: &ComponentSpec) -> Option<u32> {
         let (folder, record) = self.addon_record(context, spec)?;
         match self {
             Self::Conda(_) => conda_cuda_major(&text::read_bytes(&folder.join(record)).ok()?),
@@ -58,7 +55,7 @@ impl Records {
     }
 
     /// The folder and the name of an add-on's record.
-    fn addon_record(&self, context: &DetectContext, spec: &ComponentSpec) -> Option<(&Utf8PathBuf, String)> {
+    fn addon_record(&self, context: &Context, spec: &ComponentSpec) -> Option<(&Utf8PathBuf, String)> {
         let (folder, listed) = match self {
             Self::None => return None,
             Self::Conda(folder) => (folder, &spec.packages.conda),
@@ -89,15 +86,6 @@ pub(super) fn of_version_file(top: &Utf8Path) -> Option<Version> {
     let file: serde_json::Value = serde_json::from_slice(&text::read_bytes(&top.join("version.json")).ok()?).ok()?;
     // Some releases have a date as their third number.
     file["cuda"]["version"].as_str()?.parse().ok().filter(|version: &Version| version.patch() < 10)
-}
-
-/// The name of the wheel that holds a component for this CUDA major.
-pub(crate) fn wheel_name(packages: &Packages, is_addon: bool, major: u32) -> Option<String> {
-    if major >= UNIFIED_WHEELS && !is_addon {
-        return packages.wheel.clone().filter(|name| !name.is_empty());
-    }
-    let name = packages.split_wheel.as_ref().or(packages.wheel.as_ref()).filter(|name| !name.is_empty())?;
-    Some(format!("{name}-cu{major}"))
 }
 
 /// Reads a dependency such as `cuda-version >=12,<13.0a0` or `cudatoolkit 11.*`.

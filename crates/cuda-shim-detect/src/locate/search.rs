@@ -4,11 +4,11 @@ use std::ops::Deref;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::layouts::conda_build;
+use super::layouts::{conda_build, fetched};
 use super::{Install, installs_at, installs_in, nvcc, usual_places};
-use crate::context::DetectContext;
-use crate::machine::{COMPILER_DIR, real_path, same_file};
-use crate::remedy::Remedy;
+use crate::locate::Context;
+use crate::machine::{real_path, same_file};
+use crate::own_folders::RELEASES_DIR;
 use crate::{Choice, Origin, Problem, ProblemKind, Source};
 
 /// The variables that name a toolkit or its compiler.
@@ -62,45 +62,52 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    pub(crate) fn new(context: &DetectContext) -> Self {
+    /// `uses_shell` is whether variables and `PATH` may lead to installs.
+    pub(crate) fn new(context: &Context, uses_shell: bool) -> Self {
         let mut search = Self::default();
         if let Some(Choice::Path(path)) = &context.request.cuda {
             search.add(installs_at(context, path), &Origin::Choice);
         }
         search.add_prefix(context);
-        if context.uses_shell {
+        if uses_shell {
             search.add_addon_variables(context);
         }
         search.add_remembered(context);
-        if context.uses_shell {
+        if uses_shell {
             search.add_toolkit_variables_and_path(context);
         }
         search.add_system(context);
+        search.add_data_folder(context);
         search
     }
 
     /// Only the installs that the shell's variables and `PATH` lead to.
-    pub(crate) fn of_shell(context: &DetectContext) -> Self {
+    pub(crate) fn of_shell(context: &Context) -> Self {
         let mut search = Self::default();
         search.add_addon_variables(context);
         search.add_toolkit_variables_and_path(context);
         search
     }
 
-    fn add_prefix(&mut self, context: &DetectContext) {
+    fn add_prefix(&mut self, context: &Context) {
         let Some(prefix) = context.prefix else { return };
         self.places.push(format!("the prefix {}", prefix.path));
         let of_conda_build = conda_build::installs(context, &prefix.path);
         self.add(of_conda_build.unwrap_or_else(|| installs_in(context, &prefix.path)), &Origin::Prefix);
-        let compiler = prefix.path.join(COMPILER_DIR);
-        if compiler.is_dir() {
-            // Nothing activates this folder, so its packages' hooks never run.
-            let installs = installs_in(context, &compiler).into_iter();
-            self.add(installs.map(|install| Install { exports_headers: false, ..install }).collect(), &Origin::Prefix);
-        }
     }
 
-    fn add_addon_variables(&mut self, context: &DetectContext) {
+    fn add_data_folder(&mut self, context: &Context) {
+        let Some(releases) = context.host.data_folder().and_then(|data| real_path(&data.join(RELEASES_DIR)).ok())
+        else {
+            return;
+        };
+        for prefix in context.folders.list(&releases).folders("*") {
+            self.add(fetched::installs(context, &prefix), &Origin::Data);
+        }
+        self.places.push(releases.into_string());
+    }
+
+    fn add_addon_variables(&mut self, context: &Context) {
         for spec in context.catalog.addons() {
             let listed = spec.addon.iter().flat_map(|addon| addon.variables.iter().cloned());
             // EasyBuild's modules name each library's root after the library.
@@ -112,7 +119,7 @@ impl Search {
         }
     }
 
-    fn add_remembered(&mut self, context: &DetectContext) {
+    fn add_remembered(&mut self, context: &Context) {
         for path in &context.request.remembered {
             let mut installs = installs_at(context, path);
             installs.retain(|install| install.path == *path || path.is_file());
@@ -121,7 +128,7 @@ impl Search {
         }
     }
 
-    fn add_toolkit_variables_and_path(&mut self, context: &DetectContext) {
+    fn add_toolkit_variables_and_path(&mut self, context: &Context) {
         self.places.push(format!("the variables {}", TOOLKIT_VARIABLES.join(", ")));
         for name in TOOLKIT_VARIABLES {
             let installs = self.named_by(context, name);
@@ -134,19 +141,20 @@ impl Search {
     }
 
     /// The installs that a variable names. One that names none is a problem.
-    fn named_by(&mut self, context: &DetectContext, name: &str) -> Vec<Install> {
+    fn named_by(&mut self, context: &Context, name: &str) -> Vec<Install> {
         let path = context.host.variable(name).map(|value| context.host.absolute(value));
         let Some(path) = path.filter(|path| !nvcc::is_generated(path)) else { return Vec::new() };
         let installs = installs_at(context, &path);
         // `CUDACXX` may be a bare name, or clang.
         if installs.is_empty() && name != "CUDACXX" {
             let message = format!("{name} is {path}, which does not contain a CUDA install");
-            self.problems.push(Problem::new(ProblemKind::StrayVariable, message).with_remedy(Remedy::unset(&[name])));
+            let problem = Problem::new(ProblemKind::StrayVariable, message).with_advice(format!("unset {name}"));
+            self.problems.push(Problem { variable: Some(name.to_owned()), ..problem });
         }
         installs
     }
 
-    fn add_system(&mut self, context: &DetectContext) {
+    fn add_system(&mut self, context: &Context) {
         if context.platform.is_windows() {
             self.places.extend(["Program Files", "CUDA_PATH_V*"].map(String::from));
         } else {
@@ -206,7 +214,7 @@ impl Search {
 }
 
 /// A quick test that lists no folder. `cached` are the folders where the loader's cache has a CUDA library.
-fn may_have_cuda(context: &DetectContext, install: &Install, cached: &[Utf8PathBuf]) -> bool {
+fn may_have_cuda(context: &Context, install: &Install, cached: &[Utf8PathBuf]) -> bool {
     let headers = || context.catalog.addons().filter_map(|spec| spec.header.as_deref()).chain(["cuda.h"]);
     install.include.iter().any(|folder| headers().any(|header| folder.path.join(header).symlink_metadata().is_ok()))
         || install.lib.iter().any(|folder| cached.iter().any(|cached| same_file(cached, &folder.path)))

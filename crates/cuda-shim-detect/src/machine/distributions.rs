@@ -19,6 +19,13 @@ pub struct Distribution {
     pub record: Utf8PathBuf,
 }
 
+struct Dependency {
+    name: String,
+    /// What follows the name.
+    versions: String,
+    is_of_extra: bool,
+}
+
 /// A file that a package's `RECORD` lists.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RecordedFile {
@@ -30,22 +37,24 @@ pub struct RecordedFile {
 
 /// Every package of the prefix, in the order of import and then by name.
 pub fn installed(prefix: &Prefix) -> Vec<Distribution> {
+    prefix.site_packages.iter().flat_map(|folder| installed_in(folder)).collect()
+}
+
+/// Every package in one `site-packages` folder, by name.
+pub fn installed_in(folder: &Utf8Path) -> Vec<Distribution> {
     let mut all = Vec::new();
-    for folder in &prefix.site_packages {
-        let start = all.len();
-        for entry in folder.read_dir_utf8().into_iter().flatten().flatten() {
-            if let Some((name, version)) =
-                entry.file_name().strip_suffix(".dist-info").and_then(|stem| stem.split_once('-'))
-            {
-                all.push(Distribution {
-                    name: normalized(name),
-                    version: version.to_owned(),
-                    record: entry.path().to_owned(),
-                });
-            }
+    for entry in folder.read_dir_utf8().into_iter().flatten().flatten() {
+        if let Some((name, version)) =
+            entry.file_name().strip_suffix(".dist-info").and_then(|stem| stem.split_once('-'))
+        {
+            all.push(Distribution {
+                name: normalized(name),
+                version: version.to_owned(),
+                record: entry.path().to_owned(),
+            });
         }
-        all[start..].sort_by(|a, b| a.name.cmp(&b.name));
     }
+    all.sort_by(|a, b| a.name.cmp(&b.name));
     all
 }
 
@@ -55,14 +64,21 @@ impl Distribution {
         Version::leading(&self.version).map(|version| version.release())
     }
 
-    /// The packages that it always requires, and of which it does not accept every later version.
-    pub fn bounded_requirements(&self) -> Vec<String> {
-        bounded_requirements(&self.metadata())
+    /// The program that installed it, in lower case, such as `pip`, `uv` or `conda`. It is empty if none is on record.
+    pub fn installer(&self) -> String {
+        let text = text::read(&self.record.join("INSTALLER")).unwrap_or_default();
+        text.split_whitespace().next().unwrap_or_default().to_lowercase()
+    }
+
+    /// The versions that it requires of another package, in any extra, such as `==13.0.88.*`.
+    pub fn pin_of(&self, name: &str) -> Option<String> {
+        requirements(&self.metadata()).into_iter().find(|it| it.name == name).map(|it| it.versions)
     }
 
     /// The packages that it always requires, each with what follows its name.
     pub(crate) fn requirements(&self) -> Vec<(String, String)> {
-        requirements(&self.metadata())
+        let unconditional = requirements(&self.metadata()).into_iter().filter(|it| !it.is_of_extra);
+        unconditional.map(|it| (it.name, it.versions)).collect()
     }
 
     fn metadata(&self) -> String {
@@ -71,7 +87,7 @@ impl Distribution {
     }
 
     /// The folder that its record's paths start from.
-    pub(crate) fn site_packages(&self) -> &Utf8Path {
+    pub fn site_packages(&self) -> &Utf8Path {
         self.record.parent().unwrap_or(&self.record)
     }
 
@@ -88,27 +104,22 @@ impl Distribution {
 }
 
 /// A package's name in lower case, with `-` between the words.
-pub(crate) fn normalized(name: &str) -> String {
+fn normalized(name: &str) -> String {
     name.to_lowercase().replace(['_', '.'], "-")
 }
 
-/// The requirements in a package's metadata that always hold and have an upper bound.
-pub fn bounded_requirements(metadata: &str) -> Vec<String> {
-    let has_bound = |rest: &str| ["==", "<", "~="].iter().any(|operator| rest.contains(operator));
-    requirements(metadata).into_iter().filter(|(_, rest)| has_bound(rest)).map(|(name, _)| name).collect()
-}
-
 /// Reads lines such as `Requires-Dist: nvidia-nccl-cu12==2.27.3; platform_system == "Linux"`.
-fn requirements(metadata: &str) -> Vec<(String, String)> {
+fn requirements(metadata: &str) -> Vec<Dependency> {
     let headers = metadata.lines().take_while(|line| !line.is_empty());
-    let unconditional = headers.filter_map(|line| {
+    let dependencies = headers.filter_map(|line| {
         let requirement = line.strip_prefix("Requires-Dist:")?.trim();
         let (requirement, marker) = requirement.split_once(';').unwrap_or((requirement, ""));
         let name_end = requirement.find(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c));
         let (name, rest) = requirement.split_at(name_end.unwrap_or(requirement.len()));
-        (!marker.contains("extra")).then(|| (normalized(name), rest.to_owned()))
+        let versions = rest.replace(['(', ')', ' '], "");
+        Some(Dependency { name: normalized(name), versions, is_of_extra: marker.contains("extra") })
     });
-    unconditional.collect()
+    dependencies.collect()
 }
 
 /// Reads `path,hash,size`. The file is CSV, so a path with a comma is quoted.
@@ -125,11 +136,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_requirements_that_always_hold_and_have_an_upper_bound_count() {
+    fn requirements_are_read_up_to_the_description() {
         let metadata = "Name: a\r\nRequires-Dist: Nvidia_NCCL-cu12 (==2.27.3) ; platform_system == \"Linux\"\r\n\
                         Requires-Dist: cuda-toolkit[cublas]==13.0.2\nRequires-Dist: b>=1\nRequires-Dist: c\n\
                         Requires-Dist: d==1; extra == 'cuda'\n\nRequires-Dist: e==1\n";
-        assert_eq!(bounded_requirements(metadata), ["nvidia-nccl-cu12", "cuda-toolkit"]);
+        let read: Vec<_> =
+            requirements(metadata).iter().map(|it| format!("{}{} {}", it.name, it.versions, it.is_of_extra)).collect();
+        assert_eq!(
+            read,
+            [
+                "nvidia-nccl-cu12==2.27.3 false",
+                "cuda-toolkit[cublas]==13.0.2 false",
+                "b>=1 false",
+                "c false",
+                "d==1 true"
+            ]
+        );
     }
 
     #[test]

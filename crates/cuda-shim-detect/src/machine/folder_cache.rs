@@ -1,43 +1,25 @@
 //! Folder contents, read once per detection.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::fs::FileType;
 use std::io;
 use std::ops::Range;
 use std::rc::Rc;
-use std::thread::{self, JoinHandle};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::Problem;
 use crate::machine::path_cache::PathCache;
-
-/// A folder of this size has some thousand entries, and takes longer to list than a thread takes to start.
-const LARGE_FOLDER_BYTES: u64 = 64 << 10;
+use crate::pattern::matches;
 
 /// Remembers each folder that was listed.
 #[derive(Default)]
 pub(crate) struct FolderCache {
     listed: PathCache<Rc<Listing>>,
-    started: RefCell<HashMap<Utf8PathBuf, Option<JoinHandle<Listing>>>>,
 }
 
 impl FolderCache {
     pub(crate) fn list(&self, folder: &Utf8Path) -> Rc<Listing> {
-        self.listed.at(folder, || {
-            let started = self.started.borrow_mut().get_mut(folder).and_then(Option::take);
-            Rc::new(started.and_then(|thread| thread.join().ok()).unwrap_or_else(|| Listing::read(folder)))
-        })
-    }
-
-    /// Lists a folder that will be needed on a thread of its own, if it is large.
-    pub(crate) fn read_ahead(&self, folder: &Utf8Path) {
-        self.started.borrow_mut().entry(folder.to_owned()).or_insert_with_key(|folder| {
-            folder.metadata().ok().filter(|found| found.len() >= LARGE_FOLDER_BYTES)?;
-            let folder = folder.clone();
-            thread::Builder::new().spawn(move || Listing::read(&folder)).ok()
-        });
+        self.listed.at(folder, || Rc::new(Listing::read(folder)))
     }
 }
 
@@ -52,8 +34,6 @@ pub(crate) struct Listing {
 }
 
 struct Entry {
-    /// The name's first bytes as a number, which decides most comparisons of a sort.
-    sort_key: u128,
     name: Range<usize>,
     file_type: FileType,
 }
@@ -68,11 +48,11 @@ impl Listing {
             if let (Some(name), Ok(file_type)) = (entry.file_name().to_str(), entry.file_type()) {
                 let start = names.len();
                 names.push_str(name);
-                entries.push(Entry { sort_key: sort_key(name), name: start..names.len(), file_type });
+                entries.push(Entry { name: start..names.len(), file_type });
             }
         }
         let name = |entry: &Entry| &names[entry.name.clone()];
-        entries.sort_unstable_by(|a, b| a.sort_key.cmp(&b.sort_key).then_with(|| name(a).cmp(name(b))));
+        entries.sort_unstable_by(|a, b| name(a).cmp(name(b)));
         Self { folder: folder.to_owned(), names, entries, problem }
     }
 
@@ -126,43 +106,6 @@ impl Listing {
     }
 }
 
-fn sort_key(name: &str) -> u128 {
-    let mut bytes = [0; 16];
-    let length = name.len().min(bytes.len());
-    bytes[..length].copy_from_slice(&name.as_bytes()[..length]);
-    u128::from_be_bytes(bytes)
-}
-
-/// Whether `name` matches a pattern with at most one `*`.
-pub(crate) fn matches(pattern: &str, name: &str) -> bool {
-    match pattern.split_once('*') {
-        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => pattern == name,
-    }
-}
-
 pub(crate) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_large_folder_that_is_read_ahead_lists_in_the_order_of_names() {
-        let scratch = tempfile::tempdir().unwrap();
-        let folder = Utf8Path::from_path(scratch.path()).unwrap();
-        let starts = ["a", "é", "names-that-differ-only-after-the-sort-key-"];
-        let mut names: Vec<String> = (0..4000).map(|number| format!("{}{number}", starts[number % 3])).collect();
-        names.iter().for_each(|name| std::fs::write(folder.join(name), "").unwrap());
-        names.sort();
-
-        let folders = FolderCache::default();
-        folders.read_ahead(folder);
-        let listing = folders.list(folder);
-        assert_eq!(listing.matching("*"), names);
-        assert!(names.iter().all(|name| listing.has(name)));
-        assert_eq!(listing.matching("a399*"), ["a399", "a3990", "a3993", "a3996", "a3999"]);
-    }
 }

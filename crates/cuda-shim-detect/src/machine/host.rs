@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -11,12 +12,14 @@ use crate::Platform;
 /// Names the folder that stands for `/` when system installs are sought.
 const SYSROOT: &str = "CUDA_SHIM_SYSROOT";
 
-/// The variables that describe the machine, its package managers and a running conda build.
-const MACHINE_VARIABLES: [&str; 11] = [
+/// The variables that describe the machine, its user and a running conda build.
+const MACHINE_VARIABLES: [&str; 13] = [
     SYSROOT,
     "ProgramFiles",
-    "CONDA_EXE",
-    "MAMBA_EXE",
+    "HOME",
+    "USERPROFILE",
+    "XDG_DATA_HOME",
+    "LOCALAPPDATA",
     "CONDA_PREFIX",
     "VIRTUAL_ENV",
     "CONDA_BUILD",
@@ -65,7 +68,6 @@ impl Host {
     }
 
     /// Changes a variable of this description, and not of the process. `None` unsets it.
-    #[doc(hidden)]
     pub fn set_variable(&mut self, name: &str, value: Option<OsString>) {
         let name = key(name);
         self.non_utf8_variables.remove(&name);
@@ -155,6 +157,27 @@ impl Host {
             Some(root) => self.absolute(root).join(path.trim_start_matches('/')),
             None => path.into(),
         }
+    }
+
+    /// cuda-shim's folder for what must last, which no cache cleaner empties.
+    pub fn data_folder(&self) -> Option<Utf8PathBuf> {
+        self.own_folder("XDG_DATA_HOME", ".local/share")
+    }
+
+    /// cuda-shim's folder for what can be made again.
+    pub fn cache_folder(&self) -> Option<Utf8PathBuf> {
+        self.own_folder("XDG_CACHE_HOME", ".cache")
+    }
+
+    fn own_folder(&self, variable: &str, in_home: &str) -> Option<Utf8PathBuf> {
+        let absolute = |name: &str| self.variable(name).map(Utf8PathBuf::from).filter(|path| path.is_absolute());
+        let parent = absolute(variable).or_else(|| absolute("LOCALAPPDATA"));
+        Some(parent.or_else(|| Some(self.home()?.join(in_home)))?.join("cuda-shim"))
+    }
+
+    /// The time that a variable gives in seconds.
+    pub fn duration(&self, name: &str) -> Option<Duration> {
+        Duration::try_from_secs_f64(self.variable(name)?.parse().ok()?).ok()
     }
 
     /// The user's home folder.

@@ -14,6 +14,8 @@ pub struct Loader {
     cpu: Cpu,
     /// The folder that the cache's paths start from.
     root: Utf8PathBuf,
+    /// What `$LIB` stands for.
+    lib: String,
     default_folders: Vec<Utf8PathBuf>,
     library_path: Vec<Utf8PathBuf>,
 }
@@ -38,26 +40,23 @@ impl Loader {
     /// The loader that runs programs for `platform` on this machine.
     pub fn new(host: &Host, platform: Platform) -> Self {
         let cache = text::read_bytes(&host.system_path("/etc/ld.so.cache")).unwrap_or_default();
-        let multiarch = platform.multiarch();
-        let folders = [
-            &format!("/lib/{multiarch}"),
-            &format!("/usr/lib/{multiarch}"),
-            "/lib64",
-            "/usr/lib64",
-            "/lib",
-            "/usr/lib",
-        ];
+        let lib = library_folder_name(host, platform);
+        let mut folders = vec![format!("/{lib}"), format!("/usr/{lib}")];
+        if lib.contains('/') {
+            folders.extend(["/lib".into(), "/usr/lib".into()]);
+        }
         // With a merged /usr, `/lib` and `/lib64` are links to the others.
-        let is_merged = host.system_path("/lib").is_symlink();
-        let folders = folders.into_iter().filter(|folder| !is_merged || folder.starts_with("/usr"));
-        let default_folders = folders.map(|folder| host.system_path(folder)).collect();
+        if host.system_path("/lib").is_symlink() {
+            folders.retain(|folder| folder.starts_with("/usr"));
+        }
+        let default_folders = folders.iter().map(|folder| host.system_path(folder)).collect();
         let library_path = host.folders("LD_LIBRARY_PATH");
-        Self { cache, cpu: platform.cpu, root: host.system_path("/"), default_folders, library_path }
+        Self { cache, cpu: platform.cpu, root: host.system_path("/"), lib, default_folders, library_path }
     }
 
     /// The file that is loaded for `soname`. `needers` is the file that asks for it, then each that led to that one.
     pub fn resolve(&self, soname: &str, needers: &[Loaded]) -> Option<(Utf8PathBuf, FoundBy)> {
-        let in_search_path = |needer: &Loaded| self.first_in(search_folders(*needer), soname);
+        let in_search_path = |needer: &Loaded| self.first_in(self.search_folders(*needer), soname);
         // A RUNPATH turns off every RPATH, and serves only its own file's needs.
         let with_runpath = needers.first().filter(|(_, dynamic)| dynamic.is_runpath);
         if with_runpath.is_none()
@@ -77,7 +76,8 @@ impl Loader {
     /// The file that the cache or the default folders give for `soname`, whatever the shell and the program.
     pub fn find(&self, soname: &str) -> Option<Utf8PathBuf> {
         let defaults = self.default_folders.iter().map(|folder| folder.join(soname));
-        self.cached(&format!("{soname}\0")).into_iter().chain(defaults).find(|path| path.is_file())
+        let cached = self.cached(soname).into_iter().filter(|path| path.file_name() == Some(soname));
+        cached.chain(defaults).find(|path| path.is_file())
     }
 
     /// The names that start with `start`, of the libraries on `LD_LIBRARY_PATH` and in the cache or the default folders.
@@ -93,6 +93,16 @@ impl Loader {
         ld_cache::paths(&self.cache, self.cpu, start).map(|path| self.root.join(path.trim_start_matches('/'))).collect()
     }
 
+    /// The folders of a file's RPATH or RUNPATH. One that depends on the working folder or on `$PLATFORM` is left out.
+    pub fn search_folders(&self, (path, dynamic): Loaded) -> impl Iterator<Item = Utf8PathBuf> {
+        let origin = path.parent().unwrap_or(path).as_str();
+        let expanded = dynamic.search_path.iter().map(move |folder| {
+            let folder = folder.replace("${LIB}", &self.lib).replace("$LIB", &self.lib);
+            Utf8PathBuf::from(folder.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", origin))
+        });
+        expanded.filter(|folder| folder.has_root())
+    }
+
     /// The loader passes over a file for another processor, and stops at a damaged one.
     fn first_in(&self, folders: impl Iterator<Item = Utf8PathBuf>, soname: &str) -> Option<Utf8PathBuf> {
         let is_taken =
@@ -101,11 +111,14 @@ impl Loader {
     }
 }
 
-/// The folders of a file's RPATH or RUNPATH. A relative one depends on the working folder, and is left out.
-pub fn search_folders<'a>((path, dynamic): Loaded<'a>) -> impl Iterator<Item = Utf8PathBuf> + 'a {
-    let origin = path.parent().unwrap_or(path).as_str();
-    let folders = dynamic.search_path.iter().filter(|folder| folder.starts_with(['$', '/']));
-    folders.map(move |folder| folder.replace("${ORIGIN}", "$ORIGIN").replace("$ORIGIN", origin).into())
+/// The folder that the system's glibc was built for: Debian's `lib/<multiarch>`, Fedora's `lib64` or Arch's `lib`.
+fn library_folder_name(host: &Host, platform: Platform) -> String {
+    let multiarch = format!("lib/{}", platform.multiarch());
+    let in_usr = |name: &str| host.system_path("/usr").join(name);
+    let is_real_folder = |name: &&str| in_usr(name).symlink_metadata().is_ok_and(|found| found.is_dir());
+    let folders: Vec<&str> = [&multiarch, "lib64", "lib"].into_iter().filter(is_real_folder).collect();
+    let with_libc = folders.iter().find(|name| in_usr(name).join("libc.so.6").exists());
+    with_libc.or(folders.first()).map_or(multiarch.clone(), |name| (*name).to_owned())
 }
 
 /// Whether a library comes with the NVIDIA driver, and so never from a toolkit or a package of the prefix.

@@ -9,7 +9,7 @@ pub fn real_path(path: &Utf8Path) -> io::Result<Utf8PathBuf> {
     Utf8PathBuf::try_from(dunce::canonicalize(path)?).map_err(camino::FromPathBufError::into_io_error)
 }
 
-/// Whether two paths lead to one file.
+/// Whether two paths lead to one file. Neither is opened, since that would wait on a FIFO and fail on an unreadable file.
 pub fn same_file(a: &Utf8Path, b: &Utf8Path) -> bool {
     a == b || identity(a).is_some_and(|first| Some(first) == identity(b))
 }

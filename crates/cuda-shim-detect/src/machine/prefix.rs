@@ -5,16 +5,10 @@ use std::io;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::interpreter::{Interpreter, StandalonePython, python_in, pythons_on_path};
-use super::{python, real_path};
+use super::{distributions, python, real_path};
+use crate::catalog::python::is_known_to_need_cuda;
 use crate::formats::text;
-use crate::needs::has_cuda_package;
 use crate::{Host, Version};
-
-/// The toolkit root that cuda-shim makes, relative to its prefix.
-pub const ROOT: &str = "lib/cuda-shim/toolkit";
-
-/// Where `cuda-shim fix` puts what only conda-forge has, relative to the prefix.
-pub const COMPILER_DIR: &str = "lib/cuda-shim/compiler";
 
 /// The variable in which the Python hook names its interpreter, which need not be on `PATH`.
 const INTERPRETER_VARIABLE: &str = "_CUDA_SHIM_INTERPRETER";
@@ -101,11 +95,9 @@ impl Prefix {
         Ok(Self { site_packages: python::site_packages_with(&path, user_base), path, kind, standalone_python: None })
     }
 
-    /// The path of the active environment: a conda build's tools, else the venv, else conda's.
-    pub fn active(host: &Host) -> Option<Utf8PathBuf> {
-        let building = host.variable("CONDA_BUILD").and(host.variable("BUILD_PREFIX"));
-        let path = building.or(host.variable("VIRTUAL_ENV")).or(host.variable("CONDA_PREFIX"));
-        path.map(|path| host.absolute(path))
+    /// Whether it is the environment that conda itself is installed in.
+    pub fn is_conda_base(&self) -> bool {
+        self.is_conda() && self.path.join("condabin").is_dir()
     }
 
     /// Whether it holds conda packages.
@@ -123,7 +115,6 @@ impl Prefix {
     }
 
     /// Where its Python is, or would be.
-    #[doc(hidden)]
     pub fn python(&self) -> Utf8PathBuf {
         match &self.standalone_python {
             Some(python) => python.program.clone(),
@@ -132,7 +123,6 @@ impl Prefix {
     }
 
     /// The folder that has its Python, if it has one of its own.
-    #[doc(hidden)]
     pub fn program_folder(&self) -> Utf8PathBuf {
         match self.kind {
             _ if !cfg!(windows) => self.path.join("bin"),
@@ -156,12 +146,10 @@ impl Prefix {
 
     /// Whether its Python has NVIDIA's wheels, or a package that needs CUDA.
     pub fn uses_cuda(&self) -> bool {
-        self.site_packages.iter().any(|folder| folder.join("nvidia").is_dir()) || has_cuda_package(self)
-    }
-
-    /// The folders where its packages keep CUDA libraries of their own, as older PyTorch wheels do.
-    pub(crate) fn bundled_library_folders(&self) -> impl Iterator<Item = Utf8PathBuf> {
-        self.site_packages.iter().map(|folder| folder.join("torch/lib"))
+        let is_sign_of_cuda = |package: &distributions::Distribution| {
+            package.name.starts_with("nvidia-") || is_known_to_need_cuda(&package.name, &package.version)
+        };
+        self.torch_cuda().is_some() || distributions::installed(self).iter().any(is_sign_of_cuda)
     }
 
     /// The CUDA release that its PyTorch is built for.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::remedy::Remedy;
+use super::shortfall::Shortfall;
 
 /// Something wrong or worth knowing, with its fix.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
@@ -13,17 +13,22 @@ pub struct Problem {
     pub kind: ProblemKind,
     /// The cause, with its paths and versions.
     pub message: String,
-    /// What to do: a command to paste, where there is one.
+    /// What to do: a `cuda-shim fix` command, or a sentence.
     pub fix: Option<String>,
-    /// The fix as data.
-    #[doc(hidden)]
-    pub remedy: Option<Remedy>,
+    /// What has to be installed to end it.
+    #[serde(skip)]
+    pub shortfalls: Vec<Shortfall>,
+    /// Another way out than installing.
+    #[serde(skip)]
+    pub alternative: Option<String>,
+    /// The variable that causes it.
+    #[serde(skip)]
+    pub variable: Option<String>,
 }
 
 /// The kinds of [`Problem`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
 pub enum ProblemKind {
     /// No usable toolkit was found.
     NoToolkit,
@@ -59,17 +64,21 @@ pub enum ProblemKind {
 
 impl Problem {
     pub(crate) fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), fix: None, remedy: None }
+        Self { kind, message: message.into(), fix: None, shortfalls: Vec::new(), alternative: None, variable: None }
     }
 
-    pub(crate) fn with_remedy(self, remedy: Remedy) -> Self {
-        let remedy = Some(remedy).filter(|remedy| !remedy.steps.is_empty());
-        Self { fix: remedy.as_ref().map(Remedy::to_string), remedy, ..self }
+    pub(crate) fn with_shortfall(mut self, shortfall: impl IntoIterator<Item = Shortfall>) -> Self {
+        self.shortfalls.extend(shortfall);
+        self
     }
 
-    /// For a remedy that is no command.
+    pub(crate) fn with_alternative(self, alternative: String) -> Self {
+        Self { alternative: Some(alternative), ..self }
+    }
+
+    /// For a problem that no package ends.
     pub(crate) fn with_advice(self, advice: impl Into<String>) -> Self {
-        self.with_remedy(Remedy::manual(advice))
+        Self { fix: Some(advice.into()), shortfalls: Vec::new(), ..self }
     }
 
     pub(crate) fn unreadable(path: &camino::Utf8Path, cause: impl std::fmt::Display) -> Self {

@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use crate::catalog::{self, Catalog};
-use crate::model::version::stored_as_text;
+use crate::catalog::{Catalog, UserLibrary};
 use crate::{Platform, Requirement};
 
 /// The user's choices. The default takes the first usable install.
@@ -35,8 +35,7 @@ pub struct Request {
 }
 
 /// An install, named by its place or its version.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, SerializeDisplay, DeserializeFromStr)]
 pub enum Choice {
     /// The install at this path.
     Path(Utf8PathBuf),
@@ -58,7 +57,8 @@ impl FromStr for Choice {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let starts_like_a_version = text.starts_with(|c: char| c.is_ascii_digit() || "<>=!".contains(c));
+        let starts_like_a_version =
+            text.starts_with(|c: char| c.is_ascii_digit() || "<>=!".contains(c)) || text.starts_with("~=");
         if text.trim().is_empty() {
             Err("the value is empty; give a path, or a version such as 12.4".into())
         } else if starts_like_a_version && !text.contains(['/', '\\']) {
@@ -78,48 +78,6 @@ impl fmt::Display for Choice {
     }
 }
 
-stored_as_text!(Choice);
-
-/// A library that the user describes. It is then found and presented as cuDNN is.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct UserLibrary {
-    /// Its name for CMake, pkg-config and `--require`.
-    pub name: String,
-    /// Its files or folders in an include folder. The first must exist.
-    pub headers: Vec<String>,
-    /// Its libraries without `lib` and the extension, in link order. The first must exist.
-    pub libraries: Vec<String>,
-    /// Where it is, if not in the prefix or the system.
-    pub root: Option<Utf8PathBuf>,
-}
-
-impl UserLibrary {
-    /// Says what is wrong with the description, if anything is.
-    pub fn validate(&self) -> Result<(), String> {
-        let is_plain = |name: &str| {
-            name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_')
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-+.".contains(c))
-        };
-        let taken = |spec: &std::sync::Arc<catalog::ComponentSpec>| {
-            let mut pc_names = spec.libraries.iter().flat_map(|library| library.pc.iter().flatten());
-            spec.answers_to(&self.name) || pc_names.any(|name| name.eq_ignore_ascii_case(&self.name))
-        };
-        if let Some(name) = std::iter::once(&self.name).chain(&self.libraries).find(|name| !is_plain(name)) {
-            Err(format!("`{name}` is not a library's name; use letters, digits and _-+. only"))
-        } else if let Some(header) = self.headers.iter().find(|header| !header.split('/').all(is_plain)) {
-            Err(format!("`{header}` is not a path inside an include folder; write one like cudf/types.hpp"))
-        } else if catalog::built_in().iter().any(taken) || self.name.eq_ignore_ascii_case("CUDAToolkit") {
-            Err(format!("`{}` is built in; remove the entry or give it another name", self.name))
-        } else if self.headers.is_empty() && self.libraries.is_empty() {
-            Err(format!("`{}` needs `headers` or `libraries`", self.name))
-        } else {
-            Ok(())
-        }
-    }
-}
-
 impl Request {
     /// Says what is wrong with the request whatever is installed, if anything is.
     pub fn validate(&self) -> Result<(), String> {
@@ -132,6 +90,24 @@ impl Request {
         let names: Vec<&str> = catalog.all().map(|spec| spec.name.as_str()).collect();
         let nearest = names.iter().min_by_key(|name| strsim::damerau_levenshtein(name, unknown)).unwrap_or(&"");
         Err(format!("`{unknown}` is not a known component; the nearest is `{nearest}` (known: {})", names.join(", ")))
+    }
+
+    /// The flags of `cuda-shim` that ask for the same. A described library is found again through the config file.
+    pub fn flags(&self) -> Vec<String> {
+        let addon = |name: &str| self.addons.get(name).map(ToString::to_string);
+        let flags = [
+            ("--cuda", self.cuda.as_ref().map(ToString::to_string)),
+            ("--cudnn", addon("cudnn")),
+            ("--nccl", addon("nccl")),
+            ("--require", Some(self.require.join(",")).filter(|names| !names.is_empty())),
+            ("--target", self.target.map(|target| target.to_string())),
+        ];
+        flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten().collect()
+    }
+
+    /// The versions that the toolkit may have, if the request names some.
+    pub fn cuda_versions(&self) -> Option<&Requirement> {
+        if let Some(Choice::Version(wanted)) = &self.cuda { Some(wanted) } else { None }
     }
 
     /// The user's choice for an add-on.

@@ -1,14 +1,17 @@
 //! What detection finds: one coherent toolkit, with the add-ons that fit it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use itertools::Itertools;
 use serde::Serialize;
+use serde_with::SerializeDisplay;
 
 use crate::catalog::ComponentSpec;
 use crate::formats::elf::Dynamic;
+use crate::own_folders::fetched_into;
 use crate::{Platform, Version};
 
 /// Real paths by the name that each should be found under.
@@ -44,9 +47,6 @@ pub struct Toolkit {
     pub cmake_packages: Files,
     /// Other files that the libraries expect beside them, such as conda's `libstdc++.so.6`.
     pub bundled_deps: Files,
-    #[doc(hidden)]
-    #[deprecated = "renamed to `bundled_deps`"]
-    pub companions: Files,
 }
 
 /// Where an install is, and how it was found.
@@ -61,9 +61,15 @@ pub struct Source {
     pub origin: Origin,
 }
 
+impl Source {
+    /// Whether `cuda-shim fix` fetched it.
+    pub fn is_fetched(&self) -> bool {
+        fetched_into(&self.path).is_some()
+    }
+}
+
 /// What led to an install.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(into = "String")]
+#[derive(Clone, Debug, PartialEq, Eq, SerializeDisplay)]
 #[non_exhaustive]
 pub enum Origin {
     /// The request names its path.
@@ -78,6 +84,8 @@ pub enum Origin {
     Path,
     /// It is in a usual place, or in the loader's cache.
     System,
+    /// `cuda-shim fix` made it in the user's data folder.
+    Data,
 }
 
 impl Origin {
@@ -85,6 +93,7 @@ impl Origin {
         match self {
             Self::Choice => "the request".into(),
             Self::Prefix | Self::System => format!("the {self}"),
+            Self::Data => "the data folder".into(),
             Self::Remembered => "the last install".into(),
             Self::Variable(_) | Self::Path => self.to_string(),
         }
@@ -100,13 +109,8 @@ impl fmt::Display for Origin {
             Self::Remembered => "remembered",
             Self::Path => "PATH",
             Self::System => "system",
+            Self::Data => "data",
         })
-    }
-}
-
-impl From<Origin> for String {
-    fn from(origin: Origin) -> Self {
-        origin.to_string()
     }
 }
 
@@ -124,7 +128,7 @@ pub struct Nvcc {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Component {
-    #[doc(hidden)]
+    /// What the catalog says of it.
     pub spec: Arc<ComponentSpec>,
     /// Its own version.
     pub version: Option<Version>,
@@ -201,22 +205,11 @@ pub struct Shared {
     pub found_by_loader: bool,
     /// Whether the prefix has another file with the same SONAME.
     pub soname_conflict: bool,
-    /// The prefix's other file with this SONAME, if it is of the same release and this library only came with the
-    /// compiler that `fix` added.
-    pub packages_copy: Option<Utf8PathBuf>,
+
     /// The libraries that it needs, at any depth, and that neither its RPATH or RUNPATH nor the loader reaches.
     pub unresolved_deps: Vec<Utf8PathBuf>,
     /// Whether it still loads through a link in a folder that lacks its bundled dependencies.
     pub loads_without_bundled_deps: bool,
-    #[doc(hidden)]
-    #[deprecated = "renamed to `soname_conflict`"]
-    pub has_twin_in_prefix: bool,
-    #[doc(hidden)]
-    #[deprecated = "renamed to `unresolved_deps`"]
-    pub out_of_reach: Vec<Utf8PathBuf>,
-    #[doc(hidden)]
-    #[deprecated = "renamed to `loads_without_bundled_deps`"]
-    pub loads_without_companions: bool,
 }
 
 impl Library {
@@ -289,6 +282,5 @@ pub(crate) fn find(files: &Files, name: &str) -> Option<Utf8PathBuf> {
 }
 
 pub(crate) fn distinct<'a>(folders: impl IntoIterator<Item = &'a Utf8Path>) -> Vec<Utf8PathBuf> {
-    let mut seen = BTreeSet::new();
-    folders.into_iter().filter(|folder| seen.insert(folder.as_str())).map(Utf8Path::to_owned).collect()
+    folders.into_iter().unique_by(|folder| folder.as_str()).map(Utf8Path::to_owned).collect()
 }

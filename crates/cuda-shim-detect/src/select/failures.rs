@@ -3,12 +3,12 @@
 use camino::Utf8Path;
 
 use super::{ToolkitSelector, addons};
+use crate::catalog::releases_for;
 use crate::inspect::candidate::ToolkitCandidate;
 use crate::inspect::completeness::{required, unmet, unmet_aim};
-use crate::inspect::release::Mixture;
+use crate::inspect::mixture::Mixture;
 use crate::locate::nvcc;
-use crate::remedy::{Need, Reason, Remedy, quoted, release_for};
-use crate::{Choice, Origin, Problem, ProblemKind, Requirement, Version};
+use crate::{Choice, Defect, Need, Origin, Problem, ProblemKind, Requirement, Shortfall, Version};
 
 /// What a new environment needs to build a CUDA program.
 const DEFAULT_COMPONENTS: [&str; 2] = ["nvcc", "cudart"];
@@ -29,22 +29,24 @@ impl ToolkitSelector<'_> {
             return Some(problem.with_advice("pass --cuda an install for that target, such as its wheels"));
         }
         self.fatal_mixture(candidate)
+            .or_else(|| self.header_conflict(&candidate.release()?, Some(candidate)))
             .or_else(|| self.lacks_required(candidate))
-            .or_else(|| self.header_conflict(candidate))
     }
 
     pub(super) fn fatal_mixture(&self, candidate: &ToolkitCandidate) -> Option<Problem> {
-        Mixture::in_toolkit(candidate)?.fatal(self.context)
+        let problem = Mixture::in_toolkit(candidate)?.fatal()?;
+        let unmet = unmet(self.context, &candidate.contents).into_iter().flat_map(|unmet| unmet.needs);
+        Some(problem.with_shortfall(self.shortfall(unmet.collect(), candidate)))
     }
 
     fn no_headers(&self, candidate: &ToolkitCandidate) -> Problem {
-        let (message, reason) = match &candidate.header_damage {
-            Some(cause) => (format!("{} has no usable cuda.h: {cause}", candidate.name()), Reason::Damaged),
-            None => (format!("{} has no headers (cuda.h)", candidate.name()), Reason::Missing),
+        let (message, defect) = match &candidate.header_damage {
+            Some(cause) => (format!("{} has no usable cuda.h: {cause}", candidate.name()), Defect::Damaged),
+            None => (format!("{} has no headers (cuda.h)", candidate.name()), Defect::Missing),
         };
-        let mut needs = self.needs(&["cudart"], reason);
+        let mut needs = vec![Need::new("cudart", defect)];
         needs.extend(unmet(self.context, &candidate.contents).into_iter().flat_map(|unmet| unmet.needs));
-        Problem::new(ProblemKind::MissingPart, message).with_remedy(self.providing(&needs, candidate))
+        Problem::new(ProblemKind::MissingPart, message).with_shortfall(self.shortfall(needs, candidate))
     }
 
     fn lacks_required(&self, candidate: &ToolkitCandidate) -> Option<Problem> {
@@ -56,39 +58,38 @@ impl ToolkitSelector<'_> {
         let mut needs: Vec<Need> = unmet.into_iter().flat_map(|unmet| unmet.needs).collect();
         // An absent add-on is no fault of the toolkit, but the same command can bring it.
         for (asked, spec) in required(self.context).filter(|(_, spec)| spec.addon.is_some()) {
-            if addons::is_absent(self.context, self.search, spec, &candidate.source) {
+            if addons::is_absent(self.context, self.criteria, self.search, spec, &candidate.source) {
                 names.push(asked.to_owned());
                 needs.push(Need::named(spec, asked));
             }
         }
         let verb = if names.len() == 1 { "is" } else { "are" };
         let message = format!("{} lacks {}, which {verb} required", candidate.name(), names.join(", "));
-        Some(Problem::new(ProblemKind::MissingPart, message).with_remedy(self.providing(&needs, candidate)))
+        Some(Problem::new(ProblemKind::MissingPart, message).with_shortfall(self.shortfall(needs, candidate)))
     }
 
     /// No other release can be used in a prefix whose activation puts its own headers in `CFLAGS`.
-    fn header_conflict(&self, other: &ToolkitCandidate) -> Option<Problem> {
+    fn header_conflict(&self, theirs: &Version, other: Option<&ToolkitCandidate>) -> Option<Problem> {
         let prefix = self.context.prefix?;
         let own = self
             .candidates
             .iter()
             .find(|own| own.exports_headers && own.has_nvcc() && own.source.path == prefix.path)?;
-        let (ours, theirs) = own.release().zip(other.release()).filter(|(ours, theirs)| ours != theirs)?;
+        let ours = own.release().filter(|ours| ours != theirs)?;
+        let place = other.map(|other| format!(" in {}", other.source.path)).unwrap_or_default();
         let why = match (&self.context.request.cuda, &self.torch) {
             (Some(Choice::Version(wanted)), _) => format!("the request is for {wanted}, but "),
             (None, Some(torch)) if torch.major() != ours.major() => format!("PyTorch is built for CUDA {torch}, but "),
             _ => String::new(),
         };
         let message = format!(
-            "{why}{} has its own nvcc {ours}, and conda's CFLAGS would mix its headers with CUDA {theirs} in {}",
-            prefix.path, other.source.path
+            "{why}{} has its own nvcc {ours}, and conda's CFLAGS would mix its headers with CUDA {theirs}{place}",
+            prefix.path
         );
-        let needs = self.needs(&["nvcc"], Reason::WrongVersion);
-        let remedy = self.context.installer.provide(&needs, &theirs, Some(&own.source));
-        Some(
-            Problem::new(ProblemKind::UnmetChoice, message)
-                .with_remedy(remedy.with_note(format!("or pass --cuda {ours}"))),
-        )
+        let shortfall = Shortfall::new(vec![Need::new("nvcc", Defect::Conflicting)], theirs, &own.source, &[]);
+        let problem = Problem::new(ProblemKind::UnmetChoice, message)
+            .with_advice(format!("move the environment to CUDA {theirs}"));
+        Some(problem.with_shortfall([shortfall]).with_alternative(format!("or pass --cuda {ours}")))
     }
 
     pub(super) fn nothing_at(&self, path: &Utf8Path) -> Problem {
@@ -107,20 +108,20 @@ impl ToolkitSelector<'_> {
     pub(super) fn nothing_eligible(&self) -> Problem {
         let looked = format!("looked in {}", self.search.places.join("; "));
         let found = self.those_found();
-        let preferred = self.torch.as_ref().or(self.context.aim.and_then(|aim| aim.release));
-        let (kind, message, release) = match (&self.context.request.cuda, &self.torch) {
+
+        let (kind, message, releases) = match (&self.context.request.cuda, &self.torch) {
             (Some(Choice::Version(wanted)), _) => {
                 if let Some(problem) = self.release_number_unknown(wanted) {
                     return problem;
                 }
                 let message = format!("no CUDA toolkit is version {wanted}; {found}; {looked}");
-                (ProblemKind::UnmetChoice, message, release_for(Some(wanted), preferred))
+                (ProblemKind::UnmetChoice, message, releases_for(Some(wanted), self.torch.as_ref()))
             }
             (_, Some(torch)) if !self.candidates.is_empty() => {
                 let message = format!(
                     "PyTorch is built for CUDA {torch}, and no toolkit has that major; {found}, which --cuda can choose"
                 );
-                (ProblemKind::TorchMismatch, message, Some(torch.release()))
+                (ProblemKind::TorchMismatch, message, vec![torch.release()])
             }
             _ => {
                 let message = match &self.packages {
@@ -130,23 +131,24 @@ impl ToolkitSelector<'_> {
                     Some(needed) => format!("no CUDA toolkit found, and {needed}; {looked}"),
                     None => format!("no CUDA toolkit found; {looked}"),
                 };
-                (ProblemKind::NoToolkit, message, self.release_to_install(preferred))
+                (ProblemKind::NoToolkit, message, self.releases_to_install())
             }
         };
-        let Some(release) = release else {
+        let Some(best) = releases.first() else {
             return Problem::new(kind, message)
                 .with_advice("ask for a version that NVIDIA has released, such as 12 or 13");
         };
-        let mut needs = self.needs(self.context.aim.map_or(&DEFAULT_COMPONENTS, |aim| aim.components), Reason::Missing);
+        if let Some(conflict) = self.header_conflict(best, None) {
+            return conflict;
+        }
+        let mut needs = missing(self.criteria.aim.unwrap_or(&DEFAULT_COMPONENTS));
         needs.extend(required(self.context).map(|(asked, spec)| Need::named(spec, asked)));
-        Problem::new(kind, message).with_remedy(self.context.installer.provide(&needs, &release, None))
+        needs.extend(addons::chosen_by_version(self.context));
+        Problem::new(kind, message).with_shortfall([Shortfall::without_toolkit(needs, releases)])
     }
 
-    fn release_to_install(&self, preferred: Option<&Version>) -> Option<Version> {
-        match &self.packages {
-            Some(needed) => needed.release(preferred),
-            None => release_for(None, preferred),
-        }
+    fn releases_to_install(&self) -> Vec<Version> {
+        self.packages.as_ref().map_or_else(|| releases_for(None, self.torch.as_ref()), |needed| needed.releases())
     }
 
     /// `13.0.2` is NVIDIA's number for an update, which only some installs record.
@@ -169,37 +171,32 @@ impl ToolkitSelector<'_> {
     /// The prefix cannot compile `cuda_runtime.h`, so a build would fill the gap from another major.
     pub(super) fn incomplete_prefix(&self, own: &ToolkitCandidate, other: &ToolkitCandidate) -> Problem {
         let has_runtime = own.contents.header("cuda_runtime.h").is_some();
-        let needs =
-            self.needs(if has_runtime { &["crt", "cccl"] } else { &["cudart", "crt", "cccl"] }, Reason::Missing);
-        let needs: Vec<Need> =
-            needs.into_iter().filter(|need| own.contents.component(&need.component.name).is_none()).collect();
+        let mut needs = missing(&["cudart", "crt", "cccl"]);
+        needs.retain(|need| own.contents.component(&need.component).is_none());
         let lacking = if has_runtime { "crt/host_config.h" } else { "cuda_runtime.h" };
         let [ours, theirs] = [own, other].map(|it| it.release().map(|release| release.to_string()).unwrap_or_default());
         let message = format!(
             "the prefix's CUDA {ours} cannot compile cuda_runtime.h ({lacking} is missing), and builds would mix it with {}",
             other.name()
         );
-        let remedy = self.providing(&needs, own).with_note(format!("or pass --cuda {theirs} to use that one alone"));
-        Problem::new(ProblemKind::MissingPart, message).with_remedy(remedy)
+        Problem::new(ProblemKind::MissingPart, message)
+            .with_shortfall(self.shortfall(needs, own))
+            .with_alternative(format!("or pass --cuda {theirs} to use that one alone"))
     }
 
-    /// Adds a usable toolkit to the remedy as a note, since the prefix's unusable one may be only a leftover.
+    /// Offers a usable toolkit too, since the prefix's unusable one may be only a leftover.
     pub(super) fn with_alternative(&self, problem: Problem) -> Problem {
-        let Some((remedy, other)) = problem.remedy.clone().zip(self.remaining().next()) else { return problem };
-        let path = quoted(self.candidates[other].source.path.as_str());
-        problem.with_remedy(remedy.with_note(format!("or pass --cuda {path}")))
+        let Some(other) = self.remaining().next() else { return problem };
+        let path = shlex::try_quote(self.candidates[other].source.path.as_str()).unwrap_or_default();
+        problem.with_alternative(format!("or pass --cuda {path}"))
     }
 
-    fn needs(&self, names: &[&str], reason: Reason) -> Vec<Need<'_>> {
-        names.iter().filter_map(|name| Some(Need::new(self.context.catalog.named(name)?, reason))).collect()
-    }
-
-    fn providing(&self, needs: &[Need], candidate: &ToolkitCandidate) -> Remedy {
-        let release = candidate.release().or_else(|| self.release_to_install(self.torch.as_ref()));
-        let aimed_at = unmet_aim(self.context, &candidate.contents).into_iter().flat_map(|unmet| unmet.needs);
-        let needs: Vec<Need> = needs.iter().copied().chain(aimed_at).collect();
-        let provide = |release: Version| self.context.installer.provide(&needs, &release, Some(&candidate.source));
-        release.map(provide).unwrap_or_default()
+    /// `needs`, with all else that `fix` aims at, so that one round is enough.
+    fn shortfall(&self, mut needs: Vec<Need>, candidate: &ToolkitCandidate) -> Option<Shortfall> {
+        let unmet = unmet_aim(self.context, &candidate.contents, self.criteria.aim.unwrap_or_default());
+        needs.extend(unmet.into_iter().flat_map(|unmet| unmet.needs));
+        let release = candidate.release().or_else(|| self.releases_to_install().into_iter().next())?;
+        Some(Shortfall::new(needs, &release, &candidate.source, &candidate.contents.components))
     }
 
     fn those_found(&self) -> String {
@@ -211,4 +208,8 @@ impl ToolkitSelector<'_> {
         let described: Vec<String> = listed.filter_map(describe).collect();
         if described.is_empty() { "none was found".into() } else { format!("found {}", described.join(", ")) }
     }
+}
+
+fn missing(components: &[&str]) -> Vec<Need> {
+    components.iter().map(|name| Need::new(name, Defect::Missing)).collect()
 }

@@ -1,44 +1,59 @@
 //! Joins installs of one release, so that a compiler from one serves the libraries of another.
 
+use super::Criteria;
 use crate::catalog::Tie;
 use crate::inspect::candidate::{Contents, ToolkitCandidate};
-use crate::inspect::libraries::any_matches;
+use crate::inspect::completeness::compiles_kernels;
+use crate::inspect::mixture::Mixture;
+use crate::locate::{Context, Packager, packager};
+use crate::pattern::any_matches;
 use crate::{Component, Origin};
 
 /// Each candidate, with what it lacks filled in from the others of its release.
-pub(super) fn join_all(candidates: Vec<ToolkitCandidate>) -> Vec<ToolkitCandidate> {
-    if !candidates.iter().any(|base| candidates.iter().any(|other| may_fill(base, other))) {
+pub(super) fn join_all(
+    context: &Context,
+    criteria: &Criteria,
+    candidates: Vec<ToolkitCandidate>,
+) -> Vec<ToolkitCandidate> {
+    let admitted = || candidates.iter().filter(|other| criteria.admits(context, &other.source.origin));
+    if !candidates.iter().any(|base| admitted().any(|other| may_fill(base, other))) {
         return candidates;
     }
     let joined = |base: &ToolkitCandidate| {
         let mut joined = base.clone();
-        for other in candidates.iter().filter(|other| may_fill(base, other)) {
-            joined.fill_from(other);
+        for other in admitted() {
+            if may_fill(&joined, other) {
+                joined.fill_from(context, other);
+            }
         }
         joined
     };
     candidates.iter().map(joined).collect()
 }
 
-/// The prefix's packages fill in any install. An outside install only serves a compiler that the prefix has added to it.
 fn may_fill(base: &ToolkitCandidate, other: &ToolkitCandidate) -> bool {
-    let lends_libraries = base.source.origin == Origin::Prefix && base.has_nvcc() && !other.has_nvcc();
-    base.source.path != other.source.path
-        && base.has_headers()
-        && base.release() == other.release()
-        && other.foreign_runtime.is_none()
-        && (other.source.origin == Origin::Prefix || lends_libraries)
+    let is_alike = base.release() == other.release() && other.foreign_runtime.is_none();
+    if base.source.path == other.source.path || !base.has_headers() || !is_alike {
+        return false;
+    }
+    match (&base.source.origin, &other.source.origin) {
+        (_, Origin::Prefix) => true,
+        // An outside install only serves a compiler that the prefix has added to it.
+        (Origin::Prefix, _) => base.has_nvcc() && !other.has_nvcc() && !other.source.is_fetched(),
+        _ => other.source.is_fetched(),
+    }
 }
 
 impl ToolkitCandidate {
-    fn fill_from(&mut self, other: &Self) {
-        // Only an install that `--cuda` names takes another's nvcc. Any other fills in the install that has nvcc.
-        let takes_compiler = self.source.origin == Origin::Choice && !self.has_nvcc() && other.has_nvcc();
+    fn fill_from(&mut self, context: &Context, other: &Self) {
+        let takes_compiler = self.takes_compiler_of(context, other);
         let is_wanted = |component: &&Component| match component.spec.release {
+            // CCCL checks the compiler's release, so it comes with nvcc.
+            _ if takes_compiler && component.name() == "cccl" => component.complete,
             Some(Tie::Compiler) if takes_compiler => true,
             // nvcc's own files work only with that nvcc.
             Some(Tie::Compiler) if self.has_nvcc() || component.name() == "nvcc" => false,
-            _ if component.complete => self.contents.component(component.name()).is_none(),
+            _ if component.complete => self.contents.component(component.name()).is_none() || is_replacement(component),
             _ => self.contents.components.iter().all(|own| own.name() != component.name()),
         };
         let wanted: Vec<&Component> = other.contents.components.iter().filter(is_wanted).collect();
@@ -47,8 +62,7 @@ impl ToolkitCandidate {
             self.contents.replace_component(component, &other.contents);
         }
         if takes_compiler {
-            self.contents.nvcc.clone_from(&other.contents.nvcc);
-            self.contents.tools.clone_from(&other.contents.tools);
+            self.take_compiler(other);
         }
         self.contents.add_absent_archives(&other.contents);
         if !wanted.is_empty() || self.contents.libraries.len() > libraries_before {
@@ -57,6 +71,35 @@ impl ToolkitCandidate {
             self.joined.push(other.source.clone());
         }
     }
+
+    /// Any other install that lacks nvcc fills in the one that has it instead.
+    fn takes_compiler_of(&self, context: &Context, other: &Self) -> bool {
+        if !other.has_nvcc() {
+            return false;
+        }
+        if other.source.is_fetched() {
+            let is_mixed = Mixture::in_toolkit(self)
+                .is_some_and(|mixture| mixture.components().any(|it| it.spec.release == Some(Tie::Compiler)));
+            return is_mixed || !compiles_kernels(context, &self.contents);
+        }
+        self.source.origin == Origin::Choice && !self.has_nvcc()
+    }
+
+    fn take_compiler(&mut self, other: &Self) {
+        self.version.clone_from(&other.version);
+        self.contents.nvcc.clone_from(&other.contents.nvcc);
+        self.contents.tools.clone_from(&other.contents.tools);
+        self.contents.cmake_packages.extend(other.contents.cmake_packages.clone());
+        // It is the hook of conda's own nvcc that exports them.
+        self.exports_headers = false;
+    }
+}
+
+/// `fix` fetches a wheel only where the install has none that fits. The runtime's is the exception: it is always
+/// fetched, since it tells the release.
+fn is_replacement(component: &Component) -> bool {
+    let source = &component.source;
+    source.is_fetched() && packager(source.layout) == Packager::Pip && !["cudart", "driver"].contains(&component.name())
 }
 
 impl Contents {

@@ -11,12 +11,30 @@ mod toolkit;
 use rejection::Rejection;
 pub(crate) use toolkit::ToolkitSelector;
 
-use crate::context::DetectContext;
+use crate::locate::Context;
 use crate::locate::search::Search;
-use crate::{Candidate, inspect};
+use crate::model::candidate::Candidate;
+use crate::packages::InstalledPackages;
+use crate::{Host, Origin, inspect};
+
+/// What has a say in the choice besides the request.
+pub(crate) struct Criteria<'a> {
+    pub(crate) packages: &'a InstalledPackages,
+    /// The components that `fix` wants beyond the request. They have no say in which toolkit is chosen.
+    pub(crate) aim: Option<&'a [&'a str]>,
+    /// The shell that builds start from, even where it may not choose the toolkit.
+    pub(crate) shell: &'a Host,
+}
+
+impl Criteria<'_> {
+    /// A prefix has to work without its user's home folder, so it takes from the data folder only what `--cuda` finds.
+    fn admits(&self, context: &Context, origin: &Origin) -> bool {
+        *origin != Origin::Data || context.prefix.is_none() || (context.request.cuda.is_some() && self.aim.is_none())
+    }
+}
 
 /// Adds to `candidates`, as rejected, the installs of `search` that are not among them.
-pub(crate) fn list_unrecorded(context: &DetectContext, search: &Search, candidates: &mut Vec<Candidate>) {
+pub(crate) fn list_unrecorded(context: &Context, search: &Search, candidates: &mut Vec<Candidate>) {
     for install in &search.installs {
         let is_listed =
             |name: &str| candidates.iter().any(|known| known.name == name && known.source.path == install.path);

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::context::DetectContext;
+use crate::catalog::releases_for;
 use crate::inspect::candidate::ToolkitCandidate;
-use crate::remedy::release_for;
+use crate::packages::InstalledPackages;
 use crate::{Origin, Requirement, Version};
 
 /// The majors of the packages that are each built for one.
@@ -17,7 +17,7 @@ pub(super) struct PackageMajors {
 
 impl PackageMajors {
     /// `None` if no package tells a major, or if a toolkit is settled on. Another major's packages then get libraries only.
-    pub(super) fn of(context: &DetectContext, candidates: &[ToolkitCandidate]) -> Option<Self> {
+    pub(super) fn of(packages: &InstalledPackages, candidates: &[ToolkitCandidate]) -> Option<Self> {
         let usable = || candidates.iter().filter(|candidate| candidate.has_headers());
         let own = || usable().filter(|candidate| candidate.source.origin == Origin::Prefix);
         // These two cases need no package to be read.
@@ -25,7 +25,7 @@ impl PackageMajors {
         if own().any(ToolkitCandidate::has_nvcc) || own_major.is_some_and(|major| own().all(|it| it.major() == major)) {
             return None;
         }
-        let by_package: Vec<_> = context.packages.majors().collect();
+        let by_package: Vec<_> = packages.majors().collect();
         let (package, major) = by_package.iter().rev().max_by_key(|(_, major)| *major)?;
         let needed = Self {
             majors: by_package.iter().map(|(_, major)| *major).collect(),
@@ -38,16 +38,20 @@ impl PackageMajors {
             Some(_) => own().any(|candidate| needed.allows(candidate)),
             None => usable().any(|candidate| needed.allows(candidate)),
         };
-        (has_better || !is_settled).then_some(needed)
+        // A settled toolkit stays until one of the packages' major is there.
+        if is_settled && !has_better {
+            return None;
+        }
+        Some(needed)
     }
 
     pub(super) fn allows(&self, candidate: &ToolkitCandidate) -> bool {
         candidate.major().is_none_or(|major| self.majors.contains(&major))
     }
 
-    /// The release to install. `preferred` counts if it is of the right major.
-    pub(super) fn release(&self, preferred: Option<&Version>) -> Option<Version> {
-        release_for(Some(&Requirement::of_major(self.newest.1)), preferred)
+    /// The releases to install, the best first.
+    pub(super) fn releases(&self) -> Vec<Version> {
+        releases_for(Some(&Requirement::of_major(self.newest.1)), None)
     }
 }
 

@@ -1,15 +1,15 @@
 //! What does not stop the chosen toolkit from being used, but will stop some builds.
 
-use crate::context::DetectContext;
 use crate::inspect::candidate::ToolkitCandidate;
 use crate::inspect::completeness::{Gap, gaps, unmet_aim};
-use crate::inspect::release::Mixture;
-use crate::remedy::{Need, Reason, Remedy};
-use crate::{Nvcc, Origin, Problem, ProblemKind, Version};
+use crate::inspect::mixture::Mixture;
+use crate::locate::Context;
+use crate::{Defect, Need, Nvcc, Origin, Problem, ProblemKind, Shortfall, Version};
 
 /// `others` are the candidates that lost.
 pub(super) fn of_chosen(
-    context: &DetectContext,
+    context: &Context,
+    aim: Option<&[&str]>,
     chosen: &ToolkitCandidate,
     others: &[ToolkitCandidate],
     foreign_nvcc: Option<&Nvcc>,
@@ -18,21 +18,21 @@ pub(super) fn of_chosen(
     let Some(release) = chosen.release() else { return Vec::new() };
     let name = chosen.name();
     let mut problems = chosen.problems.clone();
-    problems.extend(Mixture::in_toolkit(chosen).and_then(|mixture| mixture.risky(context)));
+    problems.extend(Mixture::in_toolkit(chosen).and_then(|mixture| mixture.risky()));
     let passed_over = others.iter().find(|own| is_passed_over(context, own, chosen));
-    match (passed_over, context.aim) {
+    match (passed_over, aim.filter(|aim| !aim.is_empty())) {
         // `fix` aims at the prefix's own release.
-        (Some(own), Some(aim)) if !aim.components.is_empty() => problems.extend(of_unmet_aim(context, own)),
-        (_, Some(aim)) if !aim.components.is_empty() => {
-            problems.extend(of_unmet_aim(context, chosen));
-            problems.extend(of_gaps(context, chosen, |gap| !aim.components.contains(&gap.breaks)));
+        (Some(own), Some(aim)) => problems.extend(lacking_for_aim(context, own, aim)),
+        (None, Some(aim)) => {
+            problems.extend(lacking_for_aim(context, chosen, aim));
+            problems.extend(of_gaps(context, chosen, |gap| !aim.contains(&gap.breaks)));
         }
-        _ => {
+        (_, None) => {
             problems.extend(of_gaps(context, chosen, |_| true));
             if !chosen.has_nvcc() {
-                problems.push(no_nvcc(&name, foreign_nvcc).with_remedy(adding_nvcc(context, chosen)));
+                problems.push(no_nvcc(&name, foreign_nvcc).with_shortfall(lacking_nvcc(chosen)));
             }
-            problems.extend(passed_over.and_then(|own| unused_components(context, chosen, own)));
+            problems.extend(passed_over.and_then(|own| unused_components(chosen, own)));
         }
     }
     if let Some(torch) = torch.filter(|torch| torch.major() != release.major()) {
@@ -49,28 +49,25 @@ pub(super) fn of_chosen(
     problems
 }
 
-fn of_gaps(context: &DetectContext, chosen: &ToolkitCandidate, is_reported: impl Fn(&Gap) -> bool) -> Vec<Problem> {
-    let Some(release) = chosen.release() else { return Vec::new() };
+fn of_gaps(context: &Context, chosen: &ToolkitCandidate, is_reported: impl Fn(&Gap) -> bool) -> Vec<Problem> {
     let problem = |gap: Gap| {
-        let source = chosen.contents.component(gap.supplier).map_or(&chosen.source, |component| &component.source);
-        let remedy = context.installer.provide(gap.need(context).as_slice(), &release, Some(source));
         Problem::new(ProblemKind::MissingPart, format!("{} lacks {}, so {}", chosen.name(), gap.missing, gap.effect))
-            .with_remedy(remedy)
+            .with_shortfall(chosen.shortfall(vec![gap.need()]))
     };
     gaps(context, &chosen.contents).into_iter().filter(is_reported).map(problem).collect()
 }
 
 /// One problem for all that `fix` aims at, so that one package can meet several needs.
-fn of_unmet_aim(context: &DetectContext, candidate: &ToolkitCandidate) -> Option<Problem> {
-    let unmet = unmet_aim(context, &candidate.contents);
+fn lacking_for_aim(context: &Context, candidate: &ToolkitCandidate, aim: &[&str]) -> Option<Problem> {
+    let unmet = unmet_aim(context, &candidate.contents, aim);
     let names: Vec<&str> = unmet.iter().map(|unmet| unmet.what.as_str()).collect();
-    let needs: Vec<Need> = unmet.iter().flat_map(|unmet| unmet.needs.iter().copied()).collect();
+    let needs: Vec<Need> = unmet.iter().flat_map(|unmet| unmet.needs.iter().cloned()).collect();
     if needs.is_empty() {
         return None;
     }
-    let remedy = context.installer.provide(&needs, &candidate.release()?, Some(&candidate.source));
+
     let message = format!("{} lacks {}", candidate.name(), names.join(", "));
-    Some(Problem::new(ProblemKind::MissingPart, message).with_remedy(remedy))
+    Some(Problem::new(ProblemKind::MissingPart, message).with_shortfall(candidate.shortfall(needs)))
 }
 
 fn no_nvcc(name: &str, foreign: Option<&Nvcc>) -> Problem {
@@ -85,20 +82,19 @@ fn no_nvcc(name: &str, foreign: Option<&Nvcc>) -> Problem {
     Problem::new(ProblemKind::ForeignNvcc, message)
 }
 
-fn adding_nvcc(context: &DetectContext, candidate: &ToolkitCandidate) -> Remedy {
-    let nvcc = context.catalog.named("nvcc").map(|spec| Need::new(spec, Reason::Missing));
-    let provide = |release: Version| context.installer.provide(nvcc.as_slice(), &release, Some(&candidate.source));
-    candidate.release().map(provide).unwrap_or_default()
+fn lacking_nvcc(candidate: &ToolkitCandidate) -> Option<Shortfall> {
+    candidate.shortfall(vec![Need::new("nvcc", Defect::Missing)])
 }
 
 /// Whether `own` is the prefix's toolkit, and lost to another minor release because it has no nvcc.
-fn is_passed_over(context: &DetectContext, own: &ToolkitCandidate, chosen: &ToolkitCandidate) -> bool {
+fn is_passed_over(context: &Context, own: &ToolkitCandidate, chosen: &ToolkitCandidate) -> bool {
     let is_other_minor = own.major() == chosen.major() && own.release() != chosen.release();
-    own.source.origin == Origin::Prefix && !own.has_nvcc() && is_other_minor && context.request.cuda.is_none()
+    let is_users = own.source.origin == Origin::Prefix && !own.source.is_fetched();
+    is_users && !own.has_nvcc() && is_other_minor && context.request.cuda.is_none()
 }
 
 /// Names the components of the prefix's toolkit, `own`, that the chosen toolkit lacks.
-fn unused_components(context: &DetectContext, chosen: &ToolkitCandidate, own: &ToolkitCandidate) -> Option<Problem> {
+fn unused_components(chosen: &ToolkitCandidate, own: &ToolkitCandidate) -> Option<Problem> {
     let components = own.contents.components.iter().filter(|component| component.complete);
     let lost: Vec<&str> = components
         .filter(|it| chosen.contents.component(it.name()).is_none())
@@ -113,5 +109,5 @@ fn unused_components(context: &DetectContext, chosen: &ToolkitCandidate, own: &T
         chosen.name(),
         lost.join(", ")
     );
-    Some(Problem::new(ProblemKind::UnusedComponents, message).with_remedy(adding_nvcc(context, own)))
+    Some(Problem::new(ProblemKind::UnusedComponents, message).with_shortfall(lacking_nvcc(own)))
 }

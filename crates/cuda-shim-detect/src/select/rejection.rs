@@ -12,6 +12,8 @@ pub(super) enum Rejection {
     NotNamed,
     /// Only the present shell leads to it, and the prefix's install did not choose it.
     NotRecorded,
+    /// It is in the data folder, and the prefix was not told to take it.
+    InDataFolder,
     /// Its version is not the requested one.
     Version(Requirement),
     /// PyTorch is built for this release, of another major.
@@ -37,7 +39,10 @@ pub(super) enum Rejection {
 impl Rejection {
     /// Whether the request rules the candidate out, whatever its state.
     pub(super) fn is_by_request(&self) -> bool {
-        matches!(self, Self::NotNamed | Self::Version(_) | Self::TorchMajor(_) | Self::PackageMajor(_))
+        matches!(
+            self,
+            Self::NotNamed | Self::InDataFolder | Self::Version(_) | Self::TorchMajor(_) | Self::PackageMajor(_)
+        )
     }
 }
 
@@ -46,6 +51,7 @@ impl fmt::Display for Rejection {
         match self {
             Self::NotNamed => f.write_str("the request names another install"),
             Self::NotRecorded => f.write_str("the last `install` did not choose it; a new one would consider it"),
+            Self::InDataFolder => f.write_str("a prefix takes it only with --cuda"),
             Self::Version(wanted) => write!(f, "the request is for {wanted}"),
             Self::TorchMajor(release) | Self::TorchRelease(release) => write!(f, "PyTorch is built for CUDA {release}"),
             Self::PackageMajor(needed) => needed.fmt(f),

@@ -4,18 +4,19 @@ use std::cmp::Reverse;
 
 use super::join::join_all;
 use super::package_majors::PackageMajors;
-use super::{Rejection, problems};
-use crate::context::DetectContext;
+use super::{Criteria, Rejection, problems};
 use crate::inspect::candidate::ToolkitCandidate;
 use crate::inspect::completeness::{compiles_kernels, compiles_runtime};
 use crate::inspect::toolkit::inspect;
+use crate::locate::Context;
 use crate::locate::search::Search;
 use crate::locate::{self, Packager, foreign_nvcc};
 use crate::{Candidate, Choice, Origin, Problem, Toolkit, Version};
 
 /// The toolkits that a search found, in the order of preference, and the rejections so far.
 pub(crate) struct ToolkitSelector<'a> {
-    pub(super) context: &'a DetectContext<'a>,
+    pub(super) context: &'a Context<'a>,
+    pub(super) criteria: &'a Criteria<'a>,
     pub(super) search: &'a Search,
     pub(super) candidates: Vec<ToolkitCandidate>,
     /// One for each candidate.
@@ -27,23 +28,26 @@ pub(crate) struct ToolkitSelector<'a> {
 }
 
 impl<'a> ToolkitSelector<'a> {
-    pub(crate) fn new(context: &'a DetectContext<'a>, search: &'a Search) -> Self {
+    pub(crate) fn new(context: &'a Context<'a>, criteria: &'a Criteria<'a>, search: &'a Search) -> Self {
         let mut candidates: Vec<ToolkitCandidate> = Vec::new();
         for install in search.installs.iter().filter(|install| install.may_hold_toolkit) {
             if candidates.iter().all(|known| known.source.path != install.path) {
                 candidates.extend(inspect(context, install));
             }
         }
-        let first_of_system = candidates.partition_point(|candidate| candidate.source.origin != Origin::System);
-        candidates[first_of_system..].sort_by_key(|candidate| {
-            Reverse((Some(&candidate.source.path) == search.system_default.as_ref(), candidate.version.clone()))
+        // These come last, in the order in which their folders are listed.
+        let first_unranked =
+            candidates.partition_point(|it| !matches!(it.source.origin, Origin::System | Origin::Data));
+        candidates[first_unranked..].sort_by_key(|candidate| {
+            let is_default = Some(&candidate.source.path) == search.system_default.as_ref();
+            (candidate.source.origin == Origin::Data, Reverse(is_default), Reverse(candidate.version.clone()))
         });
         let torch = context.prefix.and_then(|prefix| prefix.torch_cuda());
-        let candidates = join_all(candidates);
+        let candidates = join_all(context, criteria, candidates);
         let packages_decide =
             torch.is_none() && context.request.cuda.is_none() && context.platform == context.host.platform();
-        let packages = if packages_decide { PackageMajors::of(context, &candidates) } else { None };
-        Self { context, search, rejections: vec![None; candidates.len()], candidates, torch, packages }
+        let packages = if packages_decide { PackageMajors::of(criteria.packages, &candidates) } else { None };
+        Self { context, criteria, search, rejections: vec![None; candidates.len()], candidates, torch, packages }
     }
 
     /// The chosen toolkit without add-ons. Its problems are added to `problems`, and every install to `listing`.
@@ -73,6 +77,9 @@ impl<'a> ToolkitSelector<'a> {
     }
 
     fn rejection_by_request(&self, candidate: &ToolkitCandidate) -> Option<Rejection> {
+        if !self.criteria.admits(self.context, &candidate.source.origin) {
+            return Some(Rejection::InDataFolder);
+        }
         match (&self.context.request.cuda, &self.torch) {
             (Some(Choice::Path(_)), _) => (candidate.source.origin != Origin::Choice).then_some(Rejection::NotNamed),
             (Some(Choice::Version(wanted)), _) => {
@@ -112,8 +119,9 @@ impl<'a> ToolkitSelector<'a> {
     /// The prefix's toolkit or, where that lacks nvcc or a required component, a complete one of its major.
     fn prefix_or_fallback(&mut self, own: usize) -> Result<usize, Problem> {
         let candidate = &self.candidates[own];
-        let keeps_own =
-            candidate.has_nvcc() && (self.rejections[own].is_none() || self.fatal_mixture(candidate).is_some());
+        // A mixture is to be mended, since builds that activate nothing still find its nvcc.
+        let is_usable_or_mixed = self.rejections[own].is_none() || self.fatal_mixture(candidate).is_some();
+        let keeps_own = candidate.has_nvcc() && is_usable_or_mixed;
         if !keeps_own && let Some(complete) = self.fall_back_from(own) {
             return Ok(complete);
         }
@@ -138,9 +146,11 @@ impl<'a> ToolkitSelector<'a> {
         if compiles_runtime(&own.contents) || self.context.request.cuda.is_some() {
             return None;
         }
-        // No build finds the wheels of a second major by itself.
+        // No build finds by itself the wheels of a second major, or what `fix` has fetched.
         let is_visible = |other: &ToolkitCandidate| {
-            other.source.origin != Origin::Prefix || locate::packager(other.source.layout) != Packager::Pip
+            let is_own_wheels =
+                other.source.origin == Origin::Prefix && locate::packager(other.source.layout) == Packager::Pip;
+            !is_own_wheels && !other.source.is_fetched()
         };
         let other = self
             .candidates
@@ -156,7 +166,7 @@ impl<'a> ToolkitSelector<'a> {
             let other = &self.candidates[index];
             other.major() == incomplete.major() && compiles_kernels(self.context, &other.contents)
         });
-        let own_release = incomplete.release().filter(|_| incomplete.source.origin == Origin::Prefix);
+        let own_release = if incomplete.source.origin == Origin::Prefix { incomplete.release() } else { None };
         let complete = self.preferred(complete, own_release.as_ref())?;
         self.rejections[from].get_or_insert(Rejection::NoNvcc);
         if let Some(release) = own_release.filter(|own| self.candidates[complete].release().as_ref() == Some(own)) {
@@ -186,14 +196,20 @@ impl<'a> ToolkitSelector<'a> {
             if chosen.joined.contains(&other.source) && self.rejections[winner].is_none() {
                 self.rejections[index] = Some(Rejection::Joined);
             }
-            self.rejections[index].get_or_insert_with(|| match torch {
-                _ if own.is_some() && other.major() != chosen.major() => Rejection::PrefixMajor,
-                Some(torch) if index < winner && other.release() != chosen.release() => {
-                    Rejection::TorchRelease(torch.clone())
-                }
-                _ if index < winner && !other.has_nvcc() => Rejection::NoNvcc,
-                _ => Rejection::Outranked(chosen.source.origin.clone()),
-            });
+            let came_earlier = index < winner;
+            let rejection = if own.is_some() && other.major() != chosen.major() {
+                Rejection::PrefixMajor
+            } else if let Some(torch) = torch
+                && came_earlier
+                && other.release() != chosen.release()
+            {
+                Rejection::TorchRelease(torch.clone())
+            } else if came_earlier && !other.has_nvcc() {
+                Rejection::NoNvcc
+            } else {
+                Rejection::Outranked(chosen.source.origin.clone())
+            };
+            self.rejections[index].get_or_insert(rejection);
         }
     }
 
@@ -227,7 +243,14 @@ impl<'a> ToolkitSelector<'a> {
             self.borrow_tools(&mut chosen);
         }
         let foreign = if chosen.has_nvcc() { None } else { self.foreign_nvcc(&chosen) };
-        problems.extend(problems::of_chosen(context, &chosen, &self.candidates, foreign.as_ref(), self.torch.as_ref()));
+        problems.extend(problems::of_chosen(
+            context,
+            self.criteria.aim,
+            &chosen,
+            &self.candidates,
+            foreign.as_ref(),
+            self.torch.as_ref(),
+        ));
         let toolkit = chosen.into_toolkit(context.platform).ok_or_else(|| self.nothing_eligible())?;
         Ok(Toolkit { torch: self.torch, foreign_nvcc: foreign, ..toolkit })
     }
@@ -248,9 +271,9 @@ impl<'a> ToolkitSelector<'a> {
     /// Another release's nvcc that a build could find. The shell counts even where it may not choose the toolkit.
     fn foreign_nvcc(&self, chosen: &ToolkitCandidate) -> Option<crate::Nvcc> {
         let release = chosen.release()?;
-        foreign_nvcc(self.context.installer.host, &release).or_else(|| {
+        foreign_nvcc(self.criteria.shell, &release).or_else(|| {
             let others = self.candidates.iter().filter(|other| other.release().is_some_and(|it| it != release));
-            others.filter_map(|other| other.contents.nvcc.clone()).next()
+            others.filter(|other| !other.source.is_fetched()).find_map(|other| other.contents.nvcc.clone())
         })
     }
 }

@@ -15,11 +15,12 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// All that activation needs to know of a toolkit. Nothing in it depends on a shell, so it has no `CUDACXX` guard.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ActivationFile {
     /// The prefix or the cache folder that it was written for.
     pub home: Utf8PathBuf,
+    /// The toolkit's release.
     pub release: Version,
+    /// Whether the toolkit has a compiler.
     pub has_nvcc: bool,
     /// For hooks and `env`.
     pub operations: Vec<Operation>,

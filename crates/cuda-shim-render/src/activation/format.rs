@@ -1,11 +1,8 @@
 //! The forms that `cuda-shim env` prints.
 
-use std::fmt;
-use std::str::FromStr;
-
 /// A form in which to print an activation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Format {
     /// For bash, zsh, dash and other POSIX shells.
     Sh,
@@ -32,57 +29,8 @@ pub enum Format {
 }
 
 impl Format {
-    /// Every format.
-    pub const ALL: &[Self] = &[
-        Self::Sh,
-        Self::Fish,
-        Self::Csh,
-        Self::Powershell,
-        Self::Cmd,
-        Self::Github,
-        Self::Dotenv,
-        Self::Modulefile,
-        Self::Json,
-        Self::CmakePresets,
-        Self::Clangd,
-    ];
-
     /// Whether there is a way to take an activation back in this format.
     pub fn has_undo(self) -> bool {
         !matches!(self, Self::Github | Self::Dotenv | Self::Modulefile | Self::CmakePresets | Self::Clangd)
-    }
-
-    /// The name that `--format` takes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Sh => "sh",
-            Self::Fish => "fish",
-            Self::Csh => "csh",
-            Self::Powershell => "powershell",
-            Self::Cmd => "cmd",
-            Self::Github => "github",
-            Self::Dotenv => "dotenv",
-            Self::Modulefile => "modulefile",
-            Self::Json => "json",
-            Self::CmakePresets => "cmake-presets",
-            Self::Clangd => "clangd",
-        }
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Format {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        Self::ALL.iter().copied().find(|format| format.name() == name).ok_or_else(|| {
-            let names: Vec<_> = Self::ALL.iter().map(|format| format.name()).collect();
-            format!("`{name}` is not a format; use one of {}", names.join(", "))
-        })
     }
 }

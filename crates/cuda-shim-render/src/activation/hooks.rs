@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::language::Language;
 use super::model::Activator;
 use super::statement::Call;
-use crate::apply::plan::{Entry, Plan};
-use crate::generate::PrefixInputs;
+use crate::plan::{Entry, Plan};
+
 use crate::paths::{CONDA_UNPACK, MANIFEST, PROGRAM, STATE};
-use crate::{Result, engine};
+use crate::{Result, text};
 
 /// What a hook says when it cannot start the binary. The prefix follows.
 const PROGRAM_GONE: &str = "cuda-shim: CUDA is not set up, because files in this environment's lib/cuda-shim are gone; \
@@ -24,7 +24,7 @@ struct EnterContext {
     activator: &'static str,
     /// The copy of the binary, from the prefix.
     program: &'static str,
-    /// The script that starts it, from the prefix. Version 0.1.0's hooks read this path too, right after a refresh.
+    /// The script that starts it, from the prefix.
     script: String,
     gone: &'static str,
 }
@@ -38,8 +38,19 @@ pub(super) fn deactivate_hook(language: Language) -> String {
     format!("etc/conda/deactivate.d/00-cuda-shim.{}", language.extension)
 }
 
+/// Which of a prefix's own scripts run a hook.
+#[derive(Clone, Debug, Default)]
+pub struct ShellHooks {
+    /// Whether conda activates it.
+    pub is_conda: bool,
+    /// Whether it came out of conda-pack.
+    pub has_conda_unpack: bool,
+    /// The activate scripts of a venv, and cmd's `deactivate.bat`, as paths from it.
+    pub venv_scripts: Vec<String>,
+}
+
 /// Adds the conda hooks, the blocks for a venv's scripts, and the scripts that those read. `prefix` is canonical.
-pub(crate) fn add_hooks(plan: &mut Plan, prefix: &Utf8Path, inputs: &PrefixInputs) -> Result<()> {
+pub(crate) fn add_hooks(plan: &mut Plan, prefix: &Utf8Path, inputs: &ShellHooks) -> Result<()> {
     // A hook file serves every shell, so it is rendered for an empty host and gets no fallback statements.
     // It is installed and removed together with the copy of the binary that it starts.
     let leave = |activator: Activator, language| {
@@ -67,7 +78,7 @@ pub(crate) fn add_hooks(plan: &mut Plan, prefix: &Utf8Path, inputs: &PrefixInput
     }
     if inputs.has_conda_unpack {
         let context = minijinja::context! { state => STATE, manifest => MANIFEST };
-        plan.add(CONDA_UNPACK, Entry::Block(engine::render("conda/unpack-block.py", context)?));
+        plan.add(CONDA_UNPACK, Entry::Block(text::render("conda/unpack-block.py", context)?));
     }
     Ok(())
 }

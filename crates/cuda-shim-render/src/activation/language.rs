@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Format, HEADING};
-use crate::{Result, engine};
+use crate::{Result, text};
 
 /// A shell language, named by the extension that conda and the template engine know it by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +55,7 @@ impl Language {
 
     /// Fills this language's template called `name`.
     pub fn render(self, name: &str, context: impl Serialize) -> Result<String> {
-        let text = engine::render(&format!("shell/{0}/{name}.{0}", self.extension), context)?;
+        let text = text::render(&format!("shell/{0}/{name}.{0}", self.extension), context)?;
         // cmd can miss a label in a file with bare line feeds.
         Ok(if self == Self::CMD { text.replace('\n', "\r\n") } else { text })
     }

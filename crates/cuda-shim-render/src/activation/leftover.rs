@@ -15,7 +15,7 @@ use super::state::State;
 use super::statement::Call;
 use super::transition::LANGUAGE_NOTE;
 use crate::Result;
-use crate::apply::plan::Plan;
+use crate::plan::Plan;
 
 /// Follows the comment sign on a leftover hook's first line. The folders that it will remove come after it.
 const MARKER: &str = "cuda-shim was uninstalled. This hook restores the shell and removes itself, then:";
@@ -32,32 +32,38 @@ struct LeftoverContext<'a> {
 /// The hook that this shell needs after `uninstall`, if any. It also removes those of `folders` that hold it.
 pub(crate) fn leftover_hook_plan(prefix: &Utf8Path, folders: &[String], host: &Host) -> Result<Plan> {
     let mut plan = Plan::default();
-    let key = Activator::Conda.key(prefix);
-    let noted = State::of(host).recorded(&key, LANGUAGE_NOTE);
-    let language = Language::ALL.into_iter().find(|language| Some(language.extension) == noted.as_deref());
     // pixi never deactivates, so there the hook would stay for ever.
-    let in_pixi = host.variable("PIXI_ENVIRONMENT_NAME").is_some() && prefix.join("conda-meta/pixi").exists();
-    if let Some(language) = language.filter(|_| !in_pixi) {
-        let hook = deactivate_hook(language);
-        let folders: Vec<_> = parents(&hook).filter(|parent| folders.iter().any(|folder| folder == parent)).collect();
-        let leave = Call::leave(language, &key, &[], host);
-        let script =
-            language.render("conda-leftover", LeftoverContext { marker: MARKER, hook: &hook, folders, leave })?;
-        plan.add_file(&hook, bytes::decode(&script));
+    if host.variable("PIXI_ENVIRONMENT_NAME").is_some() && prefix.join("conda-meta/pixi").exists() {
+        return Ok(plan);
     }
+    let key = Activator::Conda.key(prefix);
+    let Some(language) = language_of_activation(&key, host) else { return Ok(plan) };
+
+    let hook = deactivate_hook(language);
+    let own_folders = parents(&hook).filter(|parent| folders.iter().any(|folder| folder == parent)).collect();
+    let leave = Call::leave(language, &key, &[], host);
+    let context = LeftoverContext { marker: MARKER, hook: &hook, folders: own_folders, leave };
+    plan.add_file(&hook, bytes::decode(&language.render("conda-leftover", context)?));
     Ok(plan)
+}
+
+/// The language of the conda hook that started this activation, if this shell has it.
+fn language_of_activation(key: &str, host: &Host) -> Option<Language> {
+    let extension = State::of(host).recorded(key, LANGUAGE_NOTE)?;
+    Language::ALL.into_iter().find(|language| language.extension == extension)
 }
 
 /// The leftover hooks now in the prefix, and the folders that they would remove, as paths from the prefix.
 pub(crate) fn leftover_hooks(prefix: &Utf8Path) -> (Vec<String>, Vec<String>) {
     let (mut files, mut folders) = (Vec::new(), BTreeSet::new());
-    for hook in Language::ALL.map(deactivate_hook).into_iter().filter(|hook| prefix.join(hook).is_file()) {
+    for hook in Language::ALL.map(deactivate_hook) {
         let script = text::read(&prefix.join(&hook)).unwrap_or_default();
-        if let Some((_, listed)) = script.lines().next().and_then(|line| line.split_once(MARKER)) {
-            let named = |parent: &&str| listed.split_whitespace().any(|folder| folder == *parent);
-            folders.extend(parents(&hook).filter(named).map(str::to_owned));
-            files.push(hook);
-        }
+        let first_line = script.lines().next().unwrap_or_default();
+        let Some((_, listed)) = first_line.split_once(MARKER) else { continue };
+        // Only the hook's own parents count, whatever the line says.
+        let listed: Vec<&str> = listed.split_whitespace().collect();
+        folders.extend(parents(&hook).filter(|parent| listed.contains(parent)).map(str::to_owned));
+        files.push(hook);
     }
     (files, folders.into_iter().collect())
 }

@@ -5,8 +5,10 @@
 //! which runs it (`transition`), and the shell evaluates the flat assignments that come back (`statement`).
 
 mod bytes;
+mod editors;
 mod file;
 mod format;
+mod guard;
 mod hooks;
 mod language;
 mod leftover;
@@ -26,13 +28,15 @@ use serde::{Deserialize, Serialize};
 pub use file::ActivationFile;
 pub(crate) use file::keyword_file;
 pub use format::Format;
+pub use guard::{MISSING_NVCC_DIR, nvcc_guard};
+pub use hooks::ShellHooks;
 pub(crate) use hooks::add_hooks;
 pub(crate) use leftover::{leftover_hook_plan, leftover_hooks};
 pub use model::{Activator, is_identifier};
 pub use python::{enter_python, without_unrecorded};
 pub(crate) use python::{python_changes, python_key, shell_keys};
-pub use script::{EnvScript, script, undo_latest_script, undo_script};
-pub use state::{is_active, os_variables, uncovered_host, variables};
+pub use script::EnvScript;
+pub use state::{is_active, os_variables, uncovered_host};
 pub use transition::{enter, leave, push};
 
 /// The comment on the first line of each file.

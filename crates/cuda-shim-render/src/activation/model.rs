@@ -1,14 +1,12 @@
 //! One activation, as the stack in the shell's variables records it.
 
-use std::str::FromStr;
-
 use camino::Utf8Path;
 
 use super::{Operation, bytes};
 
 /// What starts an activation. One prefix can have an activation from each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Activator {
     /// `cuda-shim env` or `run`.
     Env,
@@ -24,12 +22,7 @@ impl Activator {
     pub(super) const ALL: [Self; 4] = [Self::Env, Self::Venv, Self::Conda, Self::Python];
 
     pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Env => "env",
-            Self::Venv => "venv",
-            Self::Conda => "conda",
-            Self::Python => "python",
-        }
+        self.into()
     }
 
     /// Whether it started the activation called `key`.
@@ -44,15 +37,6 @@ impl Activator {
             .bytes()
             .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
         format!("{}_{hash:08X}", self.name().to_uppercase())
-    }
-}
-
-impl FromStr for Activator {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let named = Self::ALL.into_iter().find(|activator| activator.name() == name);
-        named.ok_or_else(|| format!("`{name}` is not one of env, venv, conda and python"))
     }
 }
 

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Operation;
 use super::model::{SEPARATOR, separator};
-use crate::{Result, engine};
+use crate::{Result, text};
 
 #[derive(Serialize)]
 struct Command {
@@ -30,7 +30,7 @@ impl Command {
 
 pub(super) fn render(operations: &[Operation]) -> Result<String> {
     let commands: Vec<Command> = operations.iter().map(Command::of).collect();
-    engine::render("shell/data/module.tcl", json!({ "commands": commands }))
+    text::render("shell/data/module.tcl", json!({ "commands": commands }))
 }
 
 #[cfg(test)]

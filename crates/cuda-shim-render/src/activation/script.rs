@@ -10,15 +10,15 @@ use super::language::Language;
 use super::model::{Activation, Activator};
 use super::state::{STATE_PREFIX, State};
 use super::statement::Call;
-use super::{Format, Operation, bytes, modulefile};
-use crate::generate::editors;
-use crate::generate::environment::nvcc_guard;
-use crate::{Result, engine};
+use super::{Format, Operation, bytes, editors, modulefile, nvcc_guard};
+
+use crate::{Result, text};
 
 /// The output of `env` in one format. A shell's script calls the binary when it runs, so it can be saved for later.
-#[non_exhaustive]
 pub struct EnvScript<'a> {
+    /// The language to print.
     pub format: Format,
+    /// The shell that it is for.
     pub host: &'a Host,
     /// The binaries that the script tries before the one on `PATH`.
     pub programs: Vec<Utf8PathBuf>,
@@ -27,6 +27,7 @@ pub struct EnvScript<'a> {
 }
 
 impl<'a> EnvScript<'a> {
+    /// A script that tries only the binary on `PATH`.
     pub fn new(format: Format, host: &'a Host) -> Self {
         Self { format, host, programs: Vec::new(), release_without_nvcc: None }
     }
@@ -103,7 +104,7 @@ impl<'a> EnvScript<'a> {
             Format::Github => "shell/data/values.github",
             _ => "shell/data/values.env",
         };
-        Ok(bytes::decode(&engine::render(template, json!({ "values": values }))?))
+        Ok(bytes::decode(&text::render(template, json!({ "values": values }))?))
     }
 }
 
@@ -114,23 +115,4 @@ fn call_script(language: Language, call: &Call) -> Result<Vec<u8>> {
         script = script.lines().map(str::trim).collect::<Vec<_>>().join(" ") + "\n";
     }
     Ok(bytes::decode(&script))
-}
-
-/// [`EnvScript::activate`] as text, for the binary on `PATH`.
-pub fn script(format: Format, prefix: &Utf8Path, operations: &[Operation], host: &Host) -> Result<String> {
-    EnvScript::new(format, host).activate(prefix, operations).map(into_text)
-}
-
-/// [`EnvScript::undo_latest`] as text, for the binary on `PATH`.
-pub fn undo_latest_script(format: Format, host: &Host) -> Result<Option<String>> {
-    Ok(EnvScript::new(format, host).undo_latest()?.map(into_text))
-}
-
-/// [`EnvScript::undo`] as text, for the binary on `PATH`.
-pub fn undo_script(format: Format, prefix: &Utf8Path, host: &Host) -> Result<String> {
-    EnvScript::new(format, host).undo(prefix).map(into_text)
-}
-
-fn into_text(script: Vec<u8>) -> String {
-    String::from_utf8_lossy(&script).into_owned()
 }

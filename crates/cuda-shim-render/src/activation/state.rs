@@ -6,8 +6,6 @@
 //! | `_CUDA_SHIM_<key>` | `<name>.<kind>` for each variable of that activation |
 //! | `_CUDA_SHIM_<key>_<name>` | the activation's value; gone once the user has taken the variable over |
 //! | `_CUDA_SHIM_OLD_<name>` | what the top activation replaced; absent if the variable was unset |
-//!
-//! A shell may have been activated by an earlier release, so this format only ever grows.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -25,17 +23,11 @@ pub(super) const STACK: &str = "_CUDA_SHIM_STACK";
 /// A note in a venv's activation: the list elements of lower activations that ended while the venv was active.
 const ENDED_NOTE: &str = "ENDED";
 
-/// The variables that `run` changes, of which `None` unsets. `prefix` keys the saved state, as for [`super::script`].
+/// The variables that `run` changes, of which `None` unsets. `prefix` keys the saved state.
 pub fn os_variables(prefix: &Utf8Path, operations: &[Operation], host: &Host) -> BTreeMap<String, Option<OsString>> {
     let mut state = State::of(host);
     state.push(&Activation::new(Activator::Env.key(prefix), operations));
     state.changes.into_iter().map(|(name, value)| (name, value.as_deref().map(bytes::decode_os))).collect()
-}
-
-/// As [`os_variables`], with bytes that are not UTF-8 replaced.
-pub fn variables(prefix: &Utf8Path, operations: &[Operation], host: &Host) -> BTreeMap<String, Option<String>> {
-    let as_text = |value: OsString| value.to_string_lossy().into_owned();
-    os_variables(prefix, operations, host).into_iter().map(|(name, value)| (name, value.map(as_text))).collect()
 }
 
 /// Whether this shell has `prefix` activated by us.

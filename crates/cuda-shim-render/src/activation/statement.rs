@@ -139,7 +139,7 @@ impl Call {
 
     fn new(language: Language, action: &str, key: &str, programs: &[Utf8PathBuf], fallback: Statements) -> Self {
         let programs = [programs, &["cuda-shim".into()]].concat();
-        let arguments = ["hook", language.format().name(), action, key].map(str::to_owned).into();
+        let arguments = ["hook", &language.format().to_string(), action, key].map(str::to_owned).into();
         Self { key: key.to_owned(), programs, arguments, fallback }
     }
 }

@@ -67,7 +67,7 @@ fn assignments(language: Language, state: &State) -> Result<Vec<u8>> {
     let statements = Statements::assigning(&state.changes);
     let script = match language {
         // cmd has no `eval`, so its hooks hand each line to `set`.
-        Language::CMD => crate::engine::render("shell/bat/lines.txt", statements)?,
+        Language::CMD => crate::text::render("shell/bat/lines.txt", statements)?,
         _ => language.render("assign", statements)?,
     };
     Ok(bytes::decode(&script))

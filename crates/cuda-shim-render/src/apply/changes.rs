@@ -5,18 +5,23 @@ use crate::apply::manifest::Owned;
 /// One step on one path. Steps are taken in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Action {
+    /// Remove a file of ours.
     Remove,
     /// Take our block out of a script. It needs disk space, so it follows the removals.
     RemoveBlock,
     /// Put back what `--force` moved aside.
     Restore,
+    /// Remove a folder of ours, if it is empty.
     RemoveFolder,
+    /// Make a folder.
     MakeFolder,
     /// Move someone else's file aside.
     Save,
+    /// Write a new file.
     Create,
+    /// Write a file of ours again.
     Replace,
-    /// Write a stamp, a watch list or a cache. These are absent during a change, and come back after the manifest.
+    /// Write a watch list or a cache. These are absent during a change, and come back after the manifest.
     Stamp,
 }
 
@@ -25,12 +30,13 @@ pub enum Action {
 pub struct Kept {
     /// From the prefix.
     pub path: String,
-    pub reason: Reason,
+    /// Why it is left.
+    pub reason: KeptBecause,
 }
 
 /// Why a path is left as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
+pub enum KeptBecause {
     /// cuda-shim did not write it, or a package has put its own file there since.
     Foreign,
     /// It was changed after cuda-shim wrote it.
@@ -46,6 +52,7 @@ pub enum Reason {
 pub struct Changes {
     /// Paths from the prefix, in the order of work.
     pub steps: Vec<(String, Action)>,
+    /// The paths that are left as they are.
     pub kept: Vec<Kept>,
     /// The paths that an interrupted change may have left a draft beside.
     pub(super) drafts: Vec<String>,

@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use camino::Utf8Path;
 use memchr::memmem;
 
-use super::changes::{Action, Changes, Kept, Reason};
-use super::packages::Packages;
+use super::changes::{Action, Changes, Kept, KeptBecause};
+use super::packages::PackageRecords;
 use super::scanner::{FolderState, Found, Scanner, parent};
 use super::{Installation, block, disk, fingerprint};
-use crate::apply::plan::{Entry, Plan};
 use crate::paths::{MANIFEST, PYTHON_HOOK_BYTECODE, PYTHON_HOOK_PACKAGE, STATE};
+use crate::plan::{Entry, Plan};
 use crate::{Error, Result};
 
 impl Changes {
@@ -19,7 +19,7 @@ impl Changes {
         let mut comparison = Comparison {
             installation,
             scanner: Scanner::new(installation),
-            packages: Packages::of(&installation.prefix),
+            packages: PackageRecords::of(&installation.prefix),
             changes: Self::default(),
             needed: BTreeSet::new(),
             force,
@@ -76,7 +76,7 @@ fn step_order((a, action): &(String, Action), (b, other): &(String, Action)) -> 
 struct Comparison<'a> {
     installation: &'a Installation,
     scanner: Scanner<'a>,
-    packages: Packages<'a>,
+    packages: PackageRecords<'a>,
     changes: Changes,
     /// The folders that the plan's paths are in.
     needed: BTreeSet<String>,
@@ -88,22 +88,22 @@ impl Comparison<'_> {
         self.changes.steps.push((path.to_owned(), action));
     }
 
-    fn keep(&mut self, path: &str, reason: Reason) {
+    fn keep(&mut self, path: &str, reason: KeptBecause) {
         self.changes.kept.push(Kept { path: path.to_owned(), reason });
     }
 
     /// Tells the user's edit of our file from someone else's file at the same path.
-    fn reason_to_keep(&self, path: &str, found: &Found) -> Reason {
+    fn reason_to_keep(&self, path: &str, found: &Found) -> KeptBecause {
         if !self.installation.owned.files.contains_key(path) {
-            return Reason::Foreign;
+            return KeptBecause::Foreign;
         }
         // No package has files in our own folder.
         if Utf8Path::new(path).starts_with(STATE) {
-            return Reason::Edited;
+            return KeptBecause::Edited;
         }
         // Every file that we write outside that folder names cuda-shim, in its heading and in its paths.
         let names_us = matches!(found, Found::File { contents, .. } if memmem::find(contents, b"cuda-shim").is_some());
-        if names_us && self.packages.record_of(path).is_none() { Reason::Edited } else { Reason::Foreign }
+        if names_us && self.packages.record_of(path).is_none() { KeptBecause::Edited } else { KeptBecause::Foreign }
     }
 
     /// Looks at a path that the manifest lists. No link may lead from there out of the prefix.
@@ -157,7 +157,7 @@ impl Comparison<'_> {
             // If it is not listed, an earlier install wrote it and its manifest is gone.
             _ if is_right => {}
             (Found::Unreachable(_), _) => {
-                self.keep(path, Reason::Unreachable);
+                self.keep(path, KeptBecause::Unreachable);
                 return Ok(());
             }
             (Found::File { contents, .. }, Entry::Block(lines)) => {
@@ -165,7 +165,7 @@ impl Comparison<'_> {
                 self.step(path, Action::Replace);
             }
             (_, Entry::Block(_)) => {
-                self.keep(path, Reason::Foreign);
+                self.keep(path, KeptBecause::Foreign);
                 return Ok(());
             }
             (Found::Nothing, _) => self.step(path, write(Action::Create)),
@@ -250,7 +250,7 @@ impl Comparison<'_> {
         let was_deleted = is_empty && !self.installation.was_interrupted;
         if was_deleted && self.packages.record_of(path).is_none() {
             // Whoever deleted our file meant to delete the original. It is kept aside, as no package can restore it.
-            self.keep(&saved_path, Reason::Displaced);
+            self.keep(&saved_path, KeptBecause::Displaced);
         } else if self.changes.owned.files.contains_key(path) {
             self.changes.owned.saved.insert(path.to_owned());
             if let Some(record) = record {
@@ -259,7 +259,7 @@ impl Comparison<'_> {
         } else if is_empty || self.scanner.is_ours(path, &found) {
             self.step(path, Action::Restore);
         } else {
-            self.keep(&saved_path, Reason::Displaced);
+            self.keep(&saved_path, KeptBecause::Displaced);
         }
         Ok(())
     }

@@ -5,11 +5,11 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use camino::Utf8Path;
 use memchr::memmem;
 
-use crate::apply::plan::Entry;
+use crate::plan::{Entry, hash};
 
 /// The fingerprint of a block in someone else's script.
 pub(super) const BLOCK: &str = "block";
-/// The fingerprint of a stamp, which is any empty file.
+/// The fingerprint of any empty file. Stored manifests have it.
 pub(super) const STAMP: &str = "stamp";
 /// The fingerprint of a file that is ours whatever it holds.
 pub(super) const ANY: &str = "any";
@@ -18,17 +18,6 @@ pub(super) const PROGRAM: &str = "program";
 
 /// How the fingerprint of a hard link starts. Such a file is large or one of thousands, so it is never read.
 pub(super) const SIZED: &str = "size:";
-
-/// 64-bit FNV-1a. Manifests and cache paths depend on it staying the same in every release.
-pub fn hash(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut hash: u64 = 0xcbf2_9ce4_8422_2325;
-    for part in parts {
-        for byte in part.as_ref().iter().chain(&[0]) {
-            hash = (hash ^ u64::from(*byte)).wrapping_mul(0x100_0000_01b3);
-        }
-    }
-    format!("{hash:016x}")
-}
 
 /// Leaves the prefix out, since cloning or packing an environment rewrites it in every text file.
 pub(super) fn of_file(contents: &[u8], prefix: &Utf8Path) -> String {
@@ -62,7 +51,7 @@ pub(super) fn of_entry(entry: &Entry, prefix: &Utf8Path) -> Option<String> {
         Entry::HardLink { size, modified, .. } => Some(of_size_and_time(*size, *modified)),
         Entry::Program { .. } => Some(PROGRAM.into()),
         Entry::Block(_) => Some(BLOCK.into()),
-        Entry::Stamp(_) => Some(STAMP.into()),
+
         Entry::Watch(_) | Entry::Cache(_) => Some(ANY.into()),
         Entry::Folder => None,
     }

@@ -10,7 +10,7 @@ mod disk;
 mod fingerprint;
 pub mod manifest;
 mod packages;
-pub mod plan;
+
 mod scanner;
 #[cfg(test)]
 mod tests;
@@ -20,18 +20,17 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-pub use changes::{Action, Changes, Kept, Reason};
+pub use changes::{Action, Changes, Kept, KeptBecause};
 use cuda_shim_detect::Host;
 use cuda_shim_detect::formats::text::SIZE_LIMIT;
 use disk::Writer;
-pub(crate) use disk::can_link_folders;
+
 pub use disk::{can_keep_owner, is_this_users};
-pub use fingerprint::hash;
 
 use crate::activation::{leftover_hook_plan, leftover_hooks};
 use crate::apply::manifest::{Manifest, Owned, Record};
-use crate::apply::plan::{Entry, Plan};
 use crate::paths::{JOURNAL, MANIFEST, PACKAGE_HOOK, UNINSTALLED_MARKER};
+use crate::plan::{Entry, Plan};
 use crate::{Error, Result};
 
 /// The right to change one prefix. It leaves no file behind.
@@ -103,8 +102,7 @@ impl Installation {
     /// What it takes to make the prefix hold `plan`. `force` moves other owners' files aside.
     pub fn changes(&self, plan: &Plan, record: &Record, force: bool) -> Result<Changes> {
         let mut changes = Changes::between(self, plan, force, true)?;
-        let mut manifest = Manifest::new(&self.prefix, record.clone(), changes.owned.clone());
-        manifest.declines_python_hook = plan.declines_python_hook;
+        let manifest = Manifest::new(&self.prefix, record.clone(), changes.owned.clone());
         if self.was_interrupted || self.manifest.as_ref() != Some(&manifest) {
             changes.manifest = Some(self.checked_text(MANIFEST, &manifest)?);
         }
@@ -210,7 +208,7 @@ impl Installation {
         for (path, entry, access, affected) in pending {
             match entry {
                 Some(Entry::Cache(text)) => writer.write_text(&path, text, access)?,
-                Some(Entry::Stamp(time)) => writer.write_stamp(&path, *time, access)?,
+
                 Some(Entry::Watch(list)) => writer.write_text(&path, &list.renewed(&affected).to_text(), access)?,
                 _ => {}
             }

@@ -8,13 +8,13 @@ use cuda_shim_detect::formats::text;
 use serde::Deserialize;
 
 /// The package records of a prefix. They are read only when asked about, which few changes do.
-pub(super) struct Packages<'a> {
+pub(super) struct PackageRecords<'a> {
     prefix: &'a Utf8Path,
     /// Each record's path from the prefix, and its text.
     records: OnceCell<Vec<(Utf8PathBuf, String)>>,
 }
 
-impl<'a> Packages<'a> {
+impl<'a> PackageRecords<'a> {
     pub(super) fn of(prefix: &'a Utf8Path) -> Self {
         Self { prefix, records: OnceCell::new() }
     }

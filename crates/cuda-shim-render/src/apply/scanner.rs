@@ -9,7 +9,7 @@ use cuda_shim_detect::formats::text;
 use cuda_shim_detect::machine::real_path;
 
 use super::{Installation, block, disk, fingerprint};
-use crate::apply::plan::Entry;
+use crate::plan::Entry;
 use crate::watch::WatchList;
 
 /// What is at a path.
@@ -48,7 +48,7 @@ impl Found {
             (Entry::Program { size, modified, .. }, Self::Unread { fingerprint: there, executable }) => {
                 *executable && fingerprint::of_size_and_time(*size, *modified) == *there
             }
-            (Entry::Stamp(time), Self::File { contents, modified, .. }) => contents.is_empty() && time == modified,
+
             (Entry::Watch(list), Self::File { contents, .. }) => {
                 // A command that waited for the lock has an older list than the one that the lock's holder wrote.
                 let written = || WatchList::parse(str::from_utf8(contents).ok()?);

@@ -8,9 +8,9 @@ use cuda_shim_detect::formats::text::SIZE_LIMIT;
 use tempfile::TempDir;
 
 use super::manifest::Record;
-use super::plan::{Entry, Plan};
 use super::{Changes, Installation, Lock};
 use crate::paths::{JOURNAL, MANIFEST};
+use crate::plan::{Entry, Plan};
 use crate::{Error, Result};
 
 const PROGRAM: &str = "lib/cuda-shim/bin/cuda-shim";

@@ -1,7 +1,7 @@
 //! The one list of operations that feeds the hooks, `env` and `run`.
 
 use camino::Utf8PathBuf;
-use cuda_shim_detect::{Platform, Version};
+use cuda_shim_detect::Platform;
 
 use crate::activation::Operation;
 use crate::generate::Inputs;
@@ -10,17 +10,6 @@ use crate::paths::{TOOLCHAIN_FILE, TOOLKIT_RUNTIME};
 /// The variables by which builds look for a toolkit.
 pub const ROOT_VARIABLES: [&str; 6] =
     ["CUDA_HOME", "CUDA_PATH", "CUDAPATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR"];
-
-/// The folder of the nvcc that `CUDACXX` names to stop a build.
-pub const MISSING_NVCC_DIR: &str = "/nonexistent";
-
-/// Stops a build that would take another release's nvcc, where the toolkit of `release` has none.
-pub fn nvcc_guard(release: &Version) -> Operation {
-    // CMake's error shows the path of a compiler that does not exist. For one that exists and fails, it names no cause.
-    // The path is short, so that it stands right under CMake's message.
-    let value = format!("{MISSING_NVCC_DIR}/nvcc-{}-is-not-installed-run-cuda-shim-doctor", release.release());
-    Operation::Set { name: "CUDACXX".into(), value }
-}
 
 /// The operations for a toolkit, given the folders for the loader's path.
 pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec<Operation> {

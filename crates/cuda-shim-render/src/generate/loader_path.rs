@@ -10,8 +10,8 @@ use cuda_shim_detect::{Library, Platform, Shared};
 use super::link_graph::Node;
 use super::{Inputs, link_names};
 use crate::LibraryPath;
-use crate::apply::plan::Plan;
 use crate::paths::{ADDON_RUNTIME, TOOLKIT_RUNTIME};
+use crate::plan::Plan;
 
 /// The folders for `LD_LIBRARY_PATH`, in the loader's order.
 #[derive(Default)]
@@ -65,12 +65,12 @@ fn expose(
         }
         for (library, shared) in libraries {
             // A link would break a library that needs its own folder's libstdc++. Our run paths reach those.
-            let own = (is_wanted(shared) && shared.loads_without_bundled_deps).then_some(&library.path);
-            // Where ours is left out, the copy that the prefix's packages already load is safe to link.
-            let Some(file) = own.or(shared.packages_copy.as_ref()) else { continue };
+            if !is_wanted(shared) || !shared.loads_without_bundled_deps {
+                continue;
+            }
             has_links = true;
             for name in link_names(library) {
-                inputs.link(plan, format!("{links}/{name}"), file);
+                inputs.link(plan, format!("{links}/{name}"), &library.path);
             }
         }
     }

@@ -1,8 +1,7 @@
 //! Turns a toolkit into a plan. Each submodule adds one kind of output.
 
 mod cmake;
-pub(crate) mod editors;
-pub(crate) mod environment;
+mod environment;
 mod link_graph;
 mod loader_path;
 mod nvcc;
@@ -16,28 +15,31 @@ use std::collections::BTreeMap;
 use std::io;
 use std::time::SystemTime;
 
+use crate::host_compiler::HostCompiler;
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::needs::{CACHE_FILE, PackageVariables};
-use cuda_shim_detect::probe::compiler::HostCompiler;
+use cuda_shim_detect::packages::{CACHE_FILE, PackageVariables};
 use cuda_shim_detect::{Library, Toolkit};
 
+pub use environment::ROOT_VARIABLES;
 pub use python::PythonInputs;
 
-use crate::activation::{ActivationFile, Operation, add_hooks};
-use crate::apply::plan::{Entry, Plan};
+use crate::activation::{ActivationFile, Operation, ShellHooks, add_hooks, nvcc_guard};
 use crate::paths::{ACTIVATION, PROGRAM, ROOT, WATCHED};
+use crate::plan::{Entry, Plan};
 use crate::watch::WatchList;
 use crate::{Architectures, Options, Result, path_rules};
 
 /// Everything that the generated files depend on.
-#[non_exhaustive]
 pub struct Inputs<'a> {
+    /// The chosen toolkit.
     pub toolkit: &'a Toolkit,
     /// The prefix or the cache folder that holds the files, with links resolved.
     pub home: &'a Utf8Path,
     /// Where `<home>/lib` really is, which relative links start from.
     pub real_lib: &'a Utf8Path,
+    /// How it is presented.
     pub options: &'a Options,
+    /// What [`Options::arch`] stands for.
     pub architectures: Option<&'a Architectures>,
     /// How activation differs for the sake of the prefix's packages.
     pub package_variables: Option<&'a PackageVariables>,
@@ -52,25 +54,22 @@ pub struct Inputs<'a> {
     /// Set for a prefix. A cache folder gets neither hooks nor anything outside `lib/cuda-shim`.
     pub prefix: Option<&'a PrefixInputs>,
     /// The binary to keep a copy of, for hooks and saved `env` output.
-    pub program: Option<&'a Program>,
+    pub program: Option<&'a OwnBinary>,
 }
 
 /// What the files of a prefix, as opposed to a cache folder, also depend on.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct PrefixInputs {
-    pub is_conda: bool,
+    /// Its own activation scripts.
+    pub shell_hooks: ShellHooks,
     /// Whether something other than our launcher is its `bin/nvcc`.
     pub has_nvcc: bool,
-    /// Whether it came out of conda-pack.
-    pub has_conda_unpack: bool,
-    /// The activate scripts of a venv, and cmd's `deactivate.bat`, as paths from it.
-    pub venv_scripts: Vec<String>,
+
     /// The paths whose change calls for a refresh.
     pub watched: WatchList,
-    /// The Python that the Python hook is for.
+    /// The Python that the Python hook is for. `None` leaves the hook out.
     pub python: Option<PythonInputs>,
-    pub declines_python_hook: bool,
+
     /// What was read of its Python packages, so that they need not be read again.
     pub package_cache: Option<String>,
     /// By top-level import name, the libraries that the Python hook loads, in order. Each file is named by its SONAME.
@@ -89,13 +88,13 @@ impl PrefixInputs {
 
 /// A cuda-shim binary.
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct OwnBinary {
     path: Utf8PathBuf,
     size: u64,
     modified: SystemTime,
 }
 
-impl Program {
+impl OwnBinary {
     /// Looks at the file, so that planning need not.
     pub fn at(path: &Utf8Path) -> io::Result<Self> {
         let metadata = fs_err::metadata(path)?;
@@ -110,6 +109,7 @@ impl Program {
 /// The files for a toolkit, and the variables that make them found in the shell that it was detected from.
 #[derive(Clone, Debug)]
 pub struct Rendered {
+    /// The files.
     pub plan: Plan,
     /// For hooks and `env`.
     pub operations: Vec<Operation>,
@@ -148,7 +148,7 @@ pub fn render(inputs: &Inputs) -> Result<Rendered> {
         program.add_copy(&mut plan);
     }
     if let Some(prefix) = inputs.prefix {
-        add_hooks(&mut plan, inputs.home, prefix)?;
+        add_hooks(&mut plan, inputs.home, &prefix.shell_hooks)?;
         python::add(&mut plan, inputs.home, prefix, Some(&activation));
         prefix.add_freshness_files(&mut plan);
     }
@@ -158,41 +158,23 @@ pub fn render(inputs: &Inputs) -> Result<Rendered> {
 
     let ActivationFile { mut operations, mut run_operations, .. } = activation;
     if toolkit.nvcc.is_none() && toolkit.foreign_nvcc.is_some() {
-        operations.push(environment::nvcc_guard(&toolkit.version));
-        run_operations.push(environment::nvcc_guard(&toolkit.version));
+        operations.push(nvcc_guard(&toolkit.version));
+        run_operations.push(nvcc_guard(&toolkit.version));
     }
     Ok(Rendered { plan, operations, run_operations })
 }
 
 /// Plans a prefix that has no toolkit: nothing for a build to find, and the hooks, which notice when one arrives.
-pub fn render_hooks_only(prefix: &Utf8Path, inputs: &PrefixInputs, program: &Program) -> Result<Plan> {
+pub fn render_hooks_only(prefix: &Utf8Path, inputs: &PrefixInputs, program: &OwnBinary) -> Result<Plan> {
     let mut plan = Plan::default();
     program.add_copy(&mut plan);
-    add_hooks(&mut plan, prefix, inputs)?;
+    add_hooks(&mut plan, prefix, &inputs.shell_hooks)?;
     python::add(&mut plan, prefix, inputs, None);
     inputs.add_freshness_files(&mut plan);
     Ok(plan)
 }
 
-impl<'a> Inputs<'a> {
-    /// The inputs that every plan needs. The others start as `None`.
-    pub fn new(toolkit: &'a Toolkit, home: &'a Utf8Path, real_lib: &'a Utf8Path, options: &'a Options) -> Self {
-        Self {
-            toolkit,
-            home,
-            real_lib,
-            options,
-            architectures: None,
-            package_variables: None,
-            host_compiler: None,
-            default_compiler_folder: None,
-            conda_compiler: None,
-            chosen_for: None,
-            prefix: None,
-            program: None,
-        }
-    }
-
+impl Inputs<'_> {
     pub(crate) fn root(&self) -> Utf8PathBuf {
         self.home.join(ROOT).components().collect()
     }
@@ -223,7 +205,7 @@ impl<'a> Inputs<'a> {
         // Comparing strings is quicker for hundreds of links, and both paths are already normalized.
         let inside = |path: &'p Utf8Path| path.as_str().strip_prefix(self.home.as_str())?.strip_prefix('/');
         let target = match inside(target).zip(inside(self.real_lib)) {
-            Some((target, lib)) => relative(&format!("{lib}{}", &path["lib".len()..]), target).into(),
+            Some((target, lib)) => relative_link(&format!("{lib}{}", &path["lib".len()..]), target),
             None => target.to_owned(),
         };
         plan.add(path, Entry::Link(target));
@@ -232,7 +214,7 @@ impl<'a> Inputs<'a> {
     /// Adds a file that build tools look for under a prefix's `lib`: in the root, and in the prefix itself.
     fn publish(&self, plan: &mut Plan, path: &str, text: String) {
         if let Some(prefix) = &self.prefix {
-            let lib = if prefix.is_conda && cfg!(windows) { "Library/lib" } else { "lib" };
+            let lib = if prefix.shell_hooks.is_conda && cfg!(windows) { "Library/lib" } else { "lib" };
             plan.add_file(format!("{lib}/{path}"), text.clone());
         }
         plan.add_file(format!("{ROOT}/{}/{path}", self.package_folder()), text);
@@ -240,15 +222,9 @@ impl<'a> Inputs<'a> {
 }
 
 /// How a link at `link` spells `target`. Both are paths from one folder.
-fn relative(link: &str, target: &str) -> String {
-    let shared = link.split('/').zip(target.split('/')).take_while(|(ours, theirs)| ours == theirs).count();
-    let steps_up = link.matches('/').count().saturating_sub(shared);
-    "../".repeat(steps_up) + target.splitn(shared + 1, '/').last().unwrap_or_default()
-}
-
-/// A path as CMake and pkg-config spell it on every system.
-fn forward_slashes(path: impl AsRef<Utf8Path>) -> String {
-    path.as_ref().as_str().replace('\\', "/")
+fn relative_link(link: &str, target: &str) -> Utf8PathBuf {
+    let folder = Utf8Path::new(link).parent().unwrap_or("".into());
+    pathdiff::diff_utf8_paths(target, folder).unwrap_or_else(|| target.into())
 }
 
 /// Every name that a shared library should be found under in a folder of links.

@@ -8,9 +8,9 @@ use super::Inputs;
 use super::link_graph::Graph;
 use super::loader_path::run_path_options;
 use crate::Result;
-use crate::apply::plan::Plan;
-use crate::engine::render;
 use crate::paths::ROOT;
+use crate::plan::Plan;
+use crate::text::render;
 
 /// The path in the root that builds call.
 pub(super) const PROGRAM: &str = "bin/nvcc";

@@ -4,13 +4,13 @@ use camino::Utf8Path;
 use cuda_shim_detect::Component;
 use serde::Serialize;
 
+use super::Inputs;
 use super::link_graph::{Artifact, Graph, Node, first_repeat, is_system_library};
 use super::loader_path::run_path_options;
-use super::{Inputs, forward_slashes};
 use crate::Result;
-use crate::apply::plan::Plan;
-use crate::engine::render;
 use crate::paths::ROOT;
+use crate::plan::Plan;
+use crate::text::{forward_slashes, render};
 
 const STATIC_RUNTIME: &str = "cudart_static";
 
@@ -59,7 +59,7 @@ impl<'a> File<'a> {
         self.version = inputs.toolkit.version.release().to_string();
         self.name = format!("{}-{}", self.name, self.version);
         // conda's packages own these names in the prefix.
-        if inputs.prefix.is_some_and(|prefix| prefix.is_conda) {
+        if inputs.prefix.is_some_and(|prefix| prefix.shell_hooks.is_conda) {
             let path = format!("{ROOT}/{}/pkgconfig/{}.pc", inputs.package_folder(), self.name);
             plan.add_file(path, render("pkgconfig/library.pc", &self)?);
             return Ok(());

@@ -8,11 +8,11 @@ use cuda_shim_detect::formats::elf::Dynamic;
 use minijinja::context;
 
 use super::link_graph::{Graph, driver_libraries};
-use super::{Inputs, editors, link_names, nvcc, stub};
+use super::{Inputs, link_names, nvcc, stub};
 use crate::Result;
-use crate::apply::plan::{Entry, Plan};
-use crate::engine::render;
-use crate::paths::{LINK_ONLY, ROOT};
+use crate::paths::{CLANGD_HEADERS, LINK_ONLY, ROOT};
+use crate::plan::{Entry, Plan};
+use crate::text::render;
 
 const NVVM_FOLDER: &str = "nvvm/lib64";
 const NVVM_LIBRARY: &str = "libnvvm.so";
@@ -49,7 +49,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     plan.add_link(format!("{ROOT}/{target}/lib/stubs"), "../../../lib64/stubs");
     add_old_nvtx(plan, inputs, &include, &library_folders)?;
     add_tools(plan, inputs);
-    editors::add(plan)?;
+    plan.add_file(format!("{CLANGD_HEADERS}/curand_mtgp32_kernel.h"), render("editors/curand.h", ())?);
     if let Some(nvcc) = &toolkit.nvcc {
         nvcc::add(plan, inputs, graph, nvcc, &target)?;
     }
@@ -107,11 +107,11 @@ fn add_stubs(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
         match toolkit.stubs.get(name) {
             Some(own) => inputs.link(plan, path.clone(), own),
             None => {
-                let functions = toolkit.driver_functions(spec);
+                let functions = stub::functions(toolkit, spec);
                 plan.add_file(&path, stub::build(toolkit.platform.cpu, &soname, &functions, spec.returns)?);
             }
         }
-        plan.add_link(format!("{LINK_ONLY}/{soname}"), super::relative(&format!("{LINK_ONLY}/{soname}"), &path));
+        plan.add_link(format!("{LINK_ONLY}/{soname}"), super::relative_link(&format!("{LINK_ONLY}/{soname}"), &path));
     }
     Ok(())
 }

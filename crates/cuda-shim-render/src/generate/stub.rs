@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use cuda_shim_detect::Cpu;
+use cuda_shim_detect::catalog::StubSpec;
+use cuda_shim_detect::formats::{c_header, text};
+use cuda_shim_detect::{Cpu, Toolkit};
 use object::build::elf::{Builder, Dynamic, SectionData, SectionId};
 use object::{Endianness, elf};
 
@@ -10,6 +12,12 @@ use crate::Result;
 
 /// The largest page size of the processors served.
 const PAGE: u64 = 0x10000;
+
+/// The functions that a stub of a driver library must export.
+pub(super) fn functions(toolkit: &Toolkit, stub: &StubSpec) -> BTreeSet<String> {
+    let sources = stub.headers.iter().filter_map(|name| text::read_bytes(&toolkit.header(name)?).ok());
+    sources.flat_map(|source| c_header::functions(&source, &stub.marker)).chain(stub.always.clone()).collect()
+}
 
 /// A shared library named `soname`, each of whose `functions` returns `error`.
 pub(super) fn build(cpu: Cpu, soname: &str, functions: &BTreeSet<String>, error: u8) -> Result<Vec<u8>> {

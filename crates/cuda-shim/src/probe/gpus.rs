@@ -3,16 +3,11 @@
 use std::process::Command;
 use std::time::Duration;
 
+use crate::probe::child;
+use crate::probe::driver::Driver;
 use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::Host;
 use cuda_shim_detect::machine::Loader;
-use cuda_shim_detect::model::arch::{ArchError, ArchSpec, Resolved};
-use cuda_shim_detect::probe::child;
-use cuda_shim_detect::probe::driver::Driver;
-use cuda_shim_detect::probe::nvcc::supported_architectures;
-use cuda_shim_detect::{Host, Toolkit};
-
-use crate::cli::failure::{Failure, Result};
-use crate::resolve::context::CommandContext;
 
 /// The seconds that the driver gets. Starting many GPUs without persistence mode can take longer than the default.
 pub const TIMEOUT_VARIABLE: &str = "CUDA_SHIM_DRIVER_TIMEOUT";
@@ -57,27 +52,5 @@ impl DriverLibraries {
 }
 
 pub fn timeout(host: &Host) -> Duration {
-    let chosen = host.variable(TIMEOUT_VARIABLE).and_then(|text| Duration::try_from_secs_f64(text.parse().ok()?).ok());
-    chosen.unwrap_or(DEFAULT_TIMEOUT)
-}
-
-/// Resolves a request for architectures. Only `native` asks the driver.
-pub fn architectures(spec: &ArchSpec, toolkit: &Toolkit, context: &CommandContext) -> Result<Resolved> {
-    let host = &context.host;
-    let driver = if *spec == ArchSpec::Native {
-        // NVML ignores this variable, so CUDA has to be initialized to tell which GPUs are visible.
-        let is_narrowed = host.variable("CUDA_VISIBLE_DEVICES").is_some();
-        let answer = DriverLibraries::find(host, &Loader::new(host, host.platform())).ask(host, is_narrowed);
-        answer.map_err(|cause| Failure::machine(cause).with_fix("ask for `all-major`, or see `cuda-shim doctor`"))?
-    } else {
-        Driver::default()
-    };
-    let nvcc = context.trust.nvcc(toolkit);
-    spec.resolve_for(&supported_architectures(&toolkit.version, nvcc), &driver.gpus).map_err(|error| {
-        let failure = Failure::machine(error.to_string());
-        match driver.cuda_failure.or(driver.nvml_failure).filter(|_| error == ArchError::NoGpu) {
-            Some(cause) => failure.with_fix(format!("if there is one, see `cuda-shim doctor`: {cause}")),
-            None => failure,
-        }
-    })
+    host.duration(TIMEOUT_VARIABLE).unwrap_or(DEFAULT_TIMEOUT)
 }

@@ -1,4 +1,8 @@
-//! Starts other programs, each with a time limit.
+//! Asks compilers, nvcc and the driver, each with a time limit.
 
-pub mod builds;
+pub mod child;
+pub mod compiler;
+pub mod driver;
 pub mod gpus;
+pub mod nvcc;
+pub mod trust;

@@ -1,100 +1,94 @@
 //! What a command starts from: the machine, the prefix, the config file and any earlier install.
 
+use std::cell::OnceCell;
 use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::machine::real_path;
-use cuda_shim_detect::needs::InstalledPackages;
+use cuda_shim_detect::packages::{InstalledPackages, PackageNeeds};
 use cuda_shim_detect::{Choice, Host, Prefix};
+use cuda_shim_render::Choices;
 use cuda_shim_render::apply::manifest::{Manifest, Record};
 
 use super::prefix::{self, PrefixSource};
-pub use super::request::EffectiveRequest;
 use super::request::typed_path;
-use super::trust::Trust;
-use crate::cli::args::{PrefixArg, Selection};
-use crate::cli::config::Config;
-use crate::cli::failure::{Failure, Result};
-use crate::cli::report;
+use crate::config::Config;
+use crate::probe::trust::Trust;
+use crate::remedy::prefix_flag;
+use crate::ui::Notice;
+use crate::ui::failure::{Failure, Result};
 
 pub struct CommandContext {
     pub host: Host,
     pub prefix: Option<Prefix>,
     pub config: Option<Config>,
+    /// Whether the working folder was searched for a config file.
+    pub has_sought_config: bool,
     /// What the last install recorded.
     pub recorded: Option<Record>,
-    /// Whether the last install had `--no-python-hook`.
-    pub declined_python_hook: bool,
     /// The times of the prefix's package folders, taken before anything in them is read.
     pub package_times: Vec<(Utf8PathBuf, SystemTime)>,
     /// What the prefix's Python packages need of CUDA.
     pub packages: InstalledPackages,
     pub trust: Trust,
     prefix_source: Option<PrefixSource>,
-    /// Whether only the working folder chose the prefix.
-    is_prefix_from_folder: bool,
+    needs_without_toolkit: OnceCell<Vec<PackageNeeds>>,
 }
 
 impl CommandContext {
-    /// The context of a command that a user typed.
-    pub fn open(prefix: &PrefixArg) -> Result<Self> {
+    /// The context of a command that a user typed. What it has to say about its choices is added to `notices`.
+    pub fn open(named_prefix: Option<&Utf8Path>, notices: &mut Vec<Notice>) -> Result<Self> {
         let host = Host::current();
-        let config = Config::find(&host)?;
-        if let Some(config) = &config {
-            report::message("note", &format!("using {}", config.path), None);
-        }
-        let chosen = match prefix::named_or_active(&host, prefix, config.as_ref())? {
-            None => prefix::find(&host)?,
-            chosen => chosen,
-        };
-        Self::new(host, chosen, config)
+        let config = Config::find(&host, notices)?;
+        notices.extend(config.iter().map(|config| Notice::Note(format!("using {}", config.path))));
+        let chosen = prefix::choose(&host, named_prefix, config.as_ref(), notices)?;
+        Ok(Self { config, has_sought_config: true, ..Self::new(host, chosen)? })
     }
 
     /// The context of a command that ignores the working folder and its config file.
-    pub fn without_config(prefix: &PrefixArg) -> Result<Self> {
+    pub fn without_config(named_prefix: &Utf8Path, notices: &mut Vec<Notice>) -> Result<Self> {
         let host = Host::current();
-        let chosen = prefix::named_or_active(&host, prefix, None)?;
-        Self::new(host, chosen, None)
+        let chosen = prefix::choose(&host, Some(named_prefix), None, notices)?;
+        Self::new(host, chosen)
     }
 
-    fn new(host: Host, chosen: Option<(Prefix, PrefixSource)>, config: Option<Config>) -> Result<Self> {
-        let is_prefix_from_folder = chosen
-            .as_ref()
-            .is_some_and(|(prefix, source)| source.is_working_folder() && !prefix::is_in_use(&host, prefix));
+    fn new(host: Host, chosen: Option<(Prefix, PrefixSource)>) -> Result<Self> {
         let (prefix, prefix_source) = chosen.unzip();
-        let manifest = prefix.as_ref().map(|prefix| Manifest::without_files(&prefix.path)).transpose()?.flatten();
-        let recorded =
-            manifest.as_ref().zip(prefix.as_ref()).map(|(manifest, prefix)| manifest.record_for(&prefix.path));
-        let declined_python_hook = manifest.is_some_and(|manifest| manifest.declines_python_hook);
-        let package_times = modification_times(prefix.iter().flat_map(Prefix::package_folders));
-        let trust = Trust::default();
-        let packages = InstalledPackages::of(prefix.as_ref());
         Ok(Self {
+            recorded: prefix.as_ref().map(|prefix| Manifest::recorded(&prefix.path)).transpose()?.flatten(),
+            package_times: modification_times(prefix.iter().flat_map(Prefix::package_folders)),
+            packages: InstalledPackages::of(prefix.as_ref()),
+            config: None,
+            has_sought_config: false,
+            trust: Trust::default(),
+            needs_without_toolkit: OnceCell::new(),
             host,
             prefix,
-            packages,
-            config,
-            recorded,
-            declined_python_hook,
-            package_times,
-            trust,
             prefix_source,
-            is_prefix_from_folder,
+        })
+    }
+
+    /// The same context, with the prefix at `path` as that is now.
+    pub fn with_prefix(self, path: &Utf8Path) -> Result<Self> {
+        let chosen = (prefix::open(&self.host, path)?, self.prefix_source.unwrap_or(PrefixSource::Flag));
+        Ok(Self {
+            config: self.config,
+            has_sought_config: self.has_sought_config,
+            ..Self::new(self.host, Some(chosen))?
         })
     }
 
     /// The prefix, for the commands that write to one.
     pub fn needed_prefix(&self, command: &str) -> Result<&Prefix> {
-        let prefix = self.prefix.as_ref().ok_or_else(|| {
-            Failure::usage("no prefix: no venv or conda environment is active, and --prefix is not given")
-                .with_fix(format!("activate one, or name any folder: cuda-shim {command} --prefix ~/.local"))
-        })?;
-        if prefix.standalone_python.is_some() && self.prefix_source.is_some_and(PrefixSource::is_found) {
+        let Some(prefix) = &self.prefix else {
+            prefix::refuse_python_project(&self.host, command)?;
+            return Err(Failure::usage("no prefix: no venv or conda environment is active, and --prefix is not given")
+                .with_fix(format!("activate one, or name any folder: cuda-shim {command} --prefix DIR")));
+        };
+        if prefix.standalone_python.is_some() && self.prefix_source == Some(PrefixSource::Python) {
             let message =
                 format!("{} is in no environment, so `{command}` changes it only if it is named", prefix.python());
-            return Err(
-                Failure::usage(message).with_fix(format!("cuda-shim {command}{}", report::prefix_flag(Some(prefix))))
-            );
+            return Err(Failure::usage(message).with_fix(format!("cuda-shim {command}{}", prefix_flag(Some(prefix)))));
         }
         Ok(prefix)
     }
@@ -104,26 +98,25 @@ impl CommandContext {
         self.prefix.as_ref().map_or("".into(), |prefix| &prefix.path)
     }
 
-    /// Reads the prefix again, after its packages have changed.
-    pub fn reread_prefix(&mut self) -> Result<()> {
-        self.prefix = self.prefix.as_ref().map(|prefix| prefix::open(&self.host, &prefix.path)).transpose()?;
-        self.packages = InstalledPackages::of(self.prefix.as_ref());
-        self.package_times = modification_times(self.prefix.iter().flat_map(Prefix::package_folders));
-        Ok(())
+    /// What the packages need, where there is no toolkit to take libraries from.
+    pub fn needs_without_toolkit(&self) -> &[PackageNeeds] {
+        self.needs_without_toolkit.get_or_init(|| self.packages.needs(&self.host, None))
     }
 
     /// From now on, runs no program from a place that only the working folder chose. `flags` are the command's own.
-    pub fn only_look(&mut self, flags: &Selection) -> Result<()> {
-        let configured = self.config.as_ref().and_then(|config| config.selection.cuda.as_ref());
-        let names_toolkit = matches!(configured, Some(Choice::Path(_))) && flags.cuda.is_none();
-        if !self.is_prefix_from_folder && !names_toolkit {
+    pub fn restrict_to_trusted(&mut self, flags: &Choices) -> Result<()> {
+        let is_prefix_from_folder = matches!(self.prefix_source, Some(PrefixSource::Config | PrefixSource::Project))
+            && self.prefix.as_ref().is_some_and(|prefix| !prefix::is_in_use(&self.host, prefix));
+        let configured = self.config.as_ref().and_then(|config| config.choices.cuda.as_ref());
+        let is_toolkit_from_folder = matches!(configured, Some(Choice::Path(_))) && flags.cuda.is_none();
+        if !is_prefix_from_folder && !is_toolkit_from_folder {
             return Ok(());
         }
         let mut named = Vec::new();
         if let Some(Choice::Path(path)) = &flags.cuda {
             named.extend(real_path(&typed_path(path, &self.host)?));
         }
-        if !self.is_prefix_from_folder {
+        if !is_prefix_from_folder {
             named.extend(self.prefix.iter().map(|prefix| prefix.path.clone()));
         }
         self.trust = Trust::only(&self.host, named);

@@ -1,87 +1,98 @@
-//! Chooses the compiler that nvcc uses, on either system.
+//! Chooses the compilers that nvcc and PyTorch's builds use, on either system.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::machine::{COMPILER_DIR, same_file};
-use cuda_shim_detect::probe::compiler::{self, CompilerCache, CompilerSearch, HostCompiler, Verdict};
-use cuda_shim_detect::remedy::{Installer, Remedy};
-use cuda_shim_detect::{Platform, Toolkit};
+use cuda_shim_detect::formats::text;
+use cuda_shim_detect::locate::compiler_folder;
+use cuda_shim_detect::machine::same_file;
+use cuda_shim_detect::own_folders::fetched_into;
+use cuda_shim_detect::{Platform, Prefix, Toolkit};
 use cuda_shim_render::apply::manifest::Outcome;
+use itertools::Itertools;
 
 use super::context::CommandContext;
+use crate::probe::compiler::{self, Identifier, Limits, Programs, Verdict};
 
-/// Whether nvcc accepts one of the prefix's compilers, or one of those in `path`.
-pub fn verdict(
-    context: &CommandContext,
-    host_config_h: &Utf8Path,
-    path: &[Utf8PathBuf],
-    platform: Platform,
-    cache: &mut CompilerCache,
-) -> Verdict {
-    let prefix = context.prefix.as_ref().map(|prefix| &prefix.path);
-    let folders: Vec<Utf8PathBuf> =
-        prefix.map(|prefix| prefix.join("bin")).into_iter().chain(path.iter().cloned()).collect();
-    if context.host.platform().is_windows() {
-        return compiler::choose_msvc(host_config_h, &folders, &context.host);
-    }
-    let may_run = |program: &Utf8Path| context.trust.allows(program);
-    // `fix` put a compiler there because the others do not work, which their version alone may not show.
-    if let Some(installed) = prefix.map(|prefix| prefix.join(COMPILER_DIR).join("bin")).filter(|folder| folder.is_dir())
-    {
-        let mut own_cache = cache.clone();
-        let verdict =
-            CompilerSearch { folders: &[installed], platform, may_run: &may_run }.choose(host_config_h, &mut own_cache);
-        if replacement(&verdict).is_some() {
-            *cache = own_cache;
-            return verdict;
-        }
-    }
-    let verdict = CompilerSearch { folders: &folders, platform, may_run: &may_run }.choose(host_config_h, cache);
-    // A compiler that was not asked may be the one that works.
-    if context.trust.has_refused() && verdict.problem().is_some() { Verdict::Accepted } else { verdict }
+/// Whether each judge of a host compiler has one that it accepts.
+pub struct Verdicts {
+    pub nvcc: Verdict,
+    /// PyTorch checks `CXX` against a table of its own. Without PyTorch, all is accepted.
+    pub torch: Verdict,
 }
 
 /// Chooses among the prefix's compilers and those on `path`, and records what a refresh needs to choose the same.
-pub fn choose(context: &CommandContext, toolkit: &Toolkit, path: &[Utf8PathBuf], result: &mut Outcome) -> Verdict {
-    let Some(host_config_h) = toolkit.nvcc.as_ref().and_then(|_| toolkit.header("crt/host_config.h")) else {
-        result.compilers = CompilerCache::default();
-        result.compiler_folders = default_folder(context, path).into_iter().collect();
-        return Verdict::Accepted;
-    };
+pub fn choose(context: &CommandContext, toolkit: &Toolkit, path: &[Utf8PathBuf], result: &mut Outcome) -> Verdicts {
     let own = context.prefix.as_ref().map(|prefix| prefix.path.join("bin"));
     let others: Vec<Utf8PathBuf> =
-        path.iter().filter(|folder| own.as_ref().is_none_or(|own| !same_file(own, folder))).cloned().collect();
-    let verdict = verdict(context, &host_config_h, &others, toolkit.platform, &mut result.compilers);
+        path.iter().filter(|it| own.as_ref().is_none_or(|own| !same_file(own, it))).cloned().collect();
+    let earlier = std::mem::take(&mut result.compilers);
+    let may_run = |program: &Utf8Path| context.trust.allows(program);
+    let mut identifier = Identifier::new(&earlier, &may_run);
+    let mut verdicts = Verdicts { nvcc: Verdict::Accepted, torch: Verdict::Accepted };
+    if let Some(limits) = nvcc_limits(toolkit) {
+        let of_conda = context.prefix.as_ref().and_then(|prefix| compiler::of_conda(&prefix.path, toolkit.platform));
+        // Asking it now saves `doctor` a process each time.
+        if let Some((_, cxx)) = &of_conda {
+            identifier.judge_named(cxx, limits);
+        }
+        verdicts.nvcc = verdict(context, toolkit, &others, None, limits, &mut identifier);
+        if let Some(limits) = context.prefix.as_ref().and_then(|prefix| torch_limits(prefix, toolkit)) {
+            verdicts.torch = verdict(context, toolkit, &others, of_conda, limits, &mut identifier);
+        }
+    }
+    result.compilers = identifier.answers;
 
     // The rest of PATH is left out, so that an install from another shell changes nothing.
-    let default = default_folder(context, &others);
-    let chosen = replacement(&verdict).and_then(|with| with.cxx.parent());
-    result.compiler_folders = others
-        .into_iter()
-        .filter(|folder| Some(folder) == default.as_ref() || Some(folder.as_path()) == chosen)
-        .collect();
-    result.compiler_folders.dedup();
-    verdict
+    let default_name = if context.host.platform().is_windows() { "cl.exe" } else { "gcc" };
+    let default = others.iter().find(|folder| folder.join(default_name).is_file());
+    let replacements = [&verdicts.nvcc, &verdicts.torch].map(|verdict| verdict.replacement()?.cxx.parent());
+    let is_used = |folder: &&Utf8PathBuf| Some(*folder) == default || replacements.contains(&Some(folder));
+    result.compiler_folders = others.iter().filter(is_used).unique().cloned().collect();
+    verdicts
 }
 
-/// The first folder, but for the prefix's own, that has nvcc's default compiler.
-fn default_folder(context: &CommandContext, path: &[Utf8PathBuf]) -> Option<Utf8PathBuf> {
-    let program = if context.host.platform().is_windows() { "cl.exe" } else { "gcc" };
-    let is_own =
-        |folder: &Utf8Path| context.prefix.as_ref().is_some_and(|prefix| same_file(&prefix.path.join("bin"), folder));
-    path.iter().find(|folder| folder.join(program).is_file() && !is_own(folder)).cloned()
-}
-
-/// The compiler that nvcc is given in place of its default, if it needs one.
-pub fn replacement(verdict: &Verdict) -> Option<&HostCompiler> {
-    if let Verdict::Replace { with, .. } = verdict { Some(with) } else { None }
-}
-
-/// What installs a host compiler that nvcc accepts. It is empty if none is lacking.
-pub fn remedy(verdict: &Verdict, platform: Platform, installer: &Installer) -> Remedy {
-    if platform.is_windows() && verdict.problem().is_some() {
-        let toolset =
-            if matches!(verdict, Verdict::Missing) { "C++ build tools" } else { "MSVC toolset of that range" };
-        return Remedy::manual(format!("add the x64 {toolset} in the Visual Studio Installer"));
+/// What the toolkit's nvcc accepts. `None` where there is no nvcc to judge, or none that runs here.
+pub fn nvcc_limits(toolkit: &Toolkit) -> Option<Limits> {
+    if toolkit.nvcc.is_none() || (toolkit.platform.is_windows() && !cfg!(windows)) {
+        return None;
     }
-    verdict.packages(platform).map(|packages| installer.provide_host_compiler(&packages)).unwrap_or_default()
+    Some(Limits::read(&toolkit.header("crt/host_config.h")?))
+}
+
+/// What both nvcc and the prefix's PyTorch accept. PyTorch checks only on Linux.
+pub fn torch_limits(prefix: &Prefix, toolkit: &Toolkit) -> Option<Limits> {
+    if toolkit.torch.is_none() || toolkit.platform != Platform::current() || cfg!(windows) {
+        return None;
+    }
+    let mut sources = prefix.site_packages.iter().map(|folder| folder.join("torch/utils/cpp_extension.py"));
+    Some(nvcc_limits(toolkit)?.within_pytorchs(&sources.find_map(|path| text::read(&path).ok())?, &toolkit.version))
+}
+
+/// Whether one of the prefix's compilers, or of those in `path`, is within `limits`. `default` stands for nvcc's own.
+pub fn verdict(
+    context: &CommandContext,
+    toolkit: &Toolkit,
+    path: &[Utf8PathBuf],
+    default: Option<Programs>,
+    limits: Limits,
+    identifier: &mut Identifier,
+) -> Verdict {
+    let prefix = context.prefix.as_ref().map(|prefix| prefix.path.as_path());
+    let folders: Vec<Utf8PathBuf> =
+        prefix.map(|prefix| prefix.join("bin")).into_iter().chain(path.iter().cloned()).collect();
+    if context.host.platform().is_windows() {
+        return compiler::choose_msvc(limits, &folders, &context.host);
+    }
+    // `fix` fetched a compiler because the others do not work, which their version alone may not show.
+    let owners = prefix.into_iter().chain(toolkit.nvcc.as_ref().and_then(|nvcc| fetched_into(&nvcc.path)));
+    let fetched: Vec<Utf8PathBuf> =
+        owners.unique().filter_map(compiler_folder).map(|folder| folder.join("bin")).collect();
+    let of_fetched = identifier.choose(None, &fetched, toolkit.platform, limits);
+    if of_fetched.replacement().is_some() {
+        return of_fetched;
+    }
+    let is_native = toolkit.platform == Platform::current();
+    let default = if is_native { default.or_else(|| compiler::default_in(&folders)) } else { None };
+    let verdict = identifier.choose(default, &folders, toolkit.platform, limits);
+    // A compiler that was not asked may be the one that works.
+    if context.trust.has_refused() && verdict.is_failure() { Verdict::Accepted } else { verdict }
 }

@@ -1,16 +1,17 @@
 //! Decides, for every command alike, which toolkit is used and where its files are.
 
-pub mod context;
-pub mod files;
-pub mod host_compiler;
+pub(crate) mod architectures;
+pub(crate) mod context;
+pub(crate) mod files;
+pub mod flags;
+pub(crate) mod host_compiler;
 mod kernel;
-pub mod mixing;
-pub mod output_dir;
-pub mod prefix;
-pub mod preloads;
-pub mod refresh;
-pub mod request;
-pub mod resolution;
-pub mod run_roots;
-pub mod trust;
+pub(crate) mod mixing;
+pub(crate) mod output_dir;
+pub(crate) mod prefix;
+pub(crate) mod python_hook;
+pub(crate) mod refresh;
+pub(crate) mod request;
+pub(crate) mod resolution;
+pub(crate) mod run_roots;
 mod watched;

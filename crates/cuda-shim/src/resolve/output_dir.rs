@@ -2,21 +2,20 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::Prefix;
-use cuda_shim_render::Rendered;
 use cuda_shim_render::activation::ActivationFile;
-use cuda_shim_render::apply::manifest::Record;
-use cuda_shim_render::apply::{Installation, Lock, hash};
-use cuda_shim_render::paths::MANIFEST;
+use cuda_shim_render::apply::manifest::{Record, Sources};
+use cuda_shim_render::apply::{Installation, Lock};
+use cuda_shim_render::generate::Rendered;
+use cuda_shim_render::plan::hash;
 
-use super::context::{CommandContext, EffectiveRequest};
+use super::context::CommandContext;
 use super::files::read_activation;
 use super::refresh::{self, Access, Freshness};
+use super::request::EffectiveRequest;
 use super::resolution::Resolution;
 use super::run_roots;
-use crate::cli::failure::{Failure, Result};
-use crate::cli::report;
-use crate::diagnose::Finding;
-use crate::diagnose::checks::wheels;
+use crate::ui::Notice;
+use crate::ui::failure::{Failure, Result};
 
 /// Whether the prefix may be written to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,46 +24,50 @@ pub enum Refresh {
     Never,
 }
 
+/// What `env` and `run` put into effect.
+pub struct Activation {
+    pub file: ActivationFile,
+    /// The toolkit, if it was chosen just now. Nobody has then been told of its problems.
+    pub newly_chosen: Option<Resolution>,
+}
+
 /// What to activate. A prefix in which nothing has changed since its install needs no detection.
-pub fn activation(context: &CommandContext, effective: &EffectiveRequest, refresh: Refresh) -> Result<ActivationFile> {
+pub fn activation(
+    context: &CommandContext,
+    effective: &EffectiveRequest,
+    refresh: Refresh,
+    notices: &mut Vec<Notice>,
+) -> Result<Activation> {
     let Some(prefix) = installed_prefix(context, effective) else {
         let resolution = Resolution::new(context, effective)?;
-        let (folder, _) = outside_prefix(context, &resolution)?;
-        let installer = context.installer(effective);
-        let mut findings = wheels::overwritten(&installer, Some(&resolution.toolkit));
-        findings.extend(resolution.problems.iter().map(Finding::from));
-        report::findings(&findings, Some(installer.fix_command()));
-        return read_activation(&folder);
+        let file = read_activation(&outside_prefix(context, effective, &resolution)?.0)?;
+        return Ok(Activation { file, newly_chosen: Some(resolution) });
     };
+    let as_installed = |file| Activation { file, newly_chosen: None };
     if let Some(file) = ActivationFile::read_if_current(&prefix.path) {
-        return Ok(file);
+        return Ok(as_installed(file));
     }
     let access = access(context, prefix, refresh)?;
     if let Some(file) = ActivationFile::read_if_current(&prefix.path) {
-        return Ok(file);
+        return Ok(as_installed(file));
     }
     let resolution = refresh::resolve_or_withdraw(context, prefix, effective, &access)?;
-    if let Freshness::Current(_) = refresh::update(context, prefix, &resolution, &access)? {
-        return read_activation(&prefix.path);
+    if let Freshness::Current(_) = refresh::update(context, prefix, &resolution, &access, notices)? {
+        return read_activation(&prefix.path).map(as_installed);
     }
     drop(access);
-    read_activation(&outside_prefix(context, &resolution)?.0)
+    read_activation(&outside_prefix(context, effective, &resolution)?.0).map(as_installed)
 }
 
 /// The files for a toolkit that is already resolved: the prefix's where they serve, else those of a folder of the user's.
-pub fn prepare(
-    context: &CommandContext,
-    effective: &EffectiveRequest,
-    resolution: &Resolution,
-    refresh: Refresh,
-) -> Result<Rendered> {
-    if let Some(prefix) = installed_prefix(context, effective) {
-        let access = access(context, prefix, refresh)?;
-        if let Freshness::Current(rendered) = refresh::update(context, prefix, resolution, &access)? {
-            return Ok(rendered);
-        }
+pub fn prepare(context: &CommandContext, effective: &EffectiveRequest, resolution: &Resolution) -> Result<Rendered> {
+    if let Some(prefix) = installed_prefix(context, effective)
+        && let Freshness::Current(rendered) =
+            refresh::update(context, prefix, resolution, &Access::ReadOnly, &mut Vec::new())?
+    {
+        return Ok(rendered);
     }
-    Ok(outside_prefix(context, resolution)?.1)
+    Ok(outside_prefix(context, effective, resolution)?.1)
 }
 
 fn installed_prefix<'a>(context: &'a CommandContext, effective: &EffectiveRequest) -> Option<&'a Prefix> {
@@ -79,26 +82,27 @@ fn access(context: &CommandContext, prefix: &Prefix, refresh: Refresh) -> Result
 }
 
 /// Writes the files into a folder of the user's.
-fn outside_prefix(context: &CommandContext, resolution: &Resolution) -> Result<(Utf8PathBuf, Rendered)> {
+fn outside_prefix(
+    context: &CommandContext,
+    effective: &EffectiveRequest,
+    resolution: &Resolution,
+) -> Result<(Utf8PathBuf, Rendered)> {
     let mut record = resolution.record.clone();
     record.request.require.clear();
+    record.options.no_python_hook = false;
+    // A command that runs inside `run` repeats these flags.
+    record.sources = Some(Sources { typed: effective.flags.clone(), ..Sources::default() });
     let name = folder_name(context, &record)?;
-    let write_in = |parent: &Utf8Path| {
-        run_roots::prune(parent);
-        write(context, resolution, &record, &parent.join(&name))
-    };
 
-    let cache = run_roots::cache_folder(&context.host);
-    let data = run_roots::data_folder(&context.host);
-    let Some(parent) = data.into_iter().chain(cache.clone()).find(|parent| can_make(&parent.join(&name))) else {
+    let cache = context.host.cache_folder();
+    let data = context.host.data_folder();
+    let Some(parent) = data.into_iter().chain(cache).find(|parent| can_make(&parent.join(&name))) else {
         return Err(Failure::machine("cuda-shim has no folder of its own that it can write to")
             .with_fix("set XDG_DATA_HOME to a folder that you can write to"));
     };
-    // Build folders that were configured with an earlier version still name this one.
-    if let Some(cache) = cache.filter(|cache| *cache != parent && cache.join(&name).join(MANIFEST).exists()) {
-        write_in(&cache)?;
-    }
-    write_in(&parent)
+
+    run_roots::prune(&parent);
+    write(context, resolution, &record, &parent.join(&name))
 }
 
 /// Build folders remember the path, so it depends only on what would make their contents wrong.

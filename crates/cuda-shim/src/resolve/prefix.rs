@@ -1,24 +1,30 @@
 //! Chooses the prefix that a command works on.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::formats::text;
 use cuda_shim_detect::locate::package_prefix;
 use cuda_shim_detect::machine::interpreter::{Interpreter, StandalonePython, is_environment, pythons_on_path};
 use cuda_shim_detect::machine::same_file;
-use cuda_shim_detect::{Host, Prefix};
+use cuda_shim_detect::own_folders::RELEASES_DIR;
+use cuda_shim_detect::{Host, Prefix, Requirement};
 use cuda_shim_render::apply::{can_keep_owner, is_this_users};
 use cuda_shim_render::paths::MANIFEST;
 
 use super::kernel;
 use super::request::typed_path;
-use crate::cli::args::PrefixArg;
-use crate::cli::config::{Config, project_folders};
-use crate::cli::failure::{Failure, Result};
-use crate::cli::report;
+
+use crate::config::{Config, project_folders};
+use crate::ui::Notice;
+use crate::ui::failure::{Failure, Result};
 
 /// Where uv, Poetry and pixi keep a project's environment.
 const PROJECT_ENVIRONMENTS: [&str; 2] = [".venv", ".pixi/envs/default"];
 
-/// What led to the prefix, in the order of preference.
+/// The files of projects whose manager makes the environment, and the command that does.
+const PROJECT_FILES: [(&str, &str); 3] =
+    [("uv.lock", "uv sync"), ("poetry.lock", "poetry install"), ("pixi.toml", "pixi install")];
+
+/// What led to the prefix.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PrefixSource {
     Flag,
@@ -29,49 +35,76 @@ pub enum PrefixSource {
     Python,
 }
 
-impl PrefixSource {
-    pub fn is_working_folder(self) -> bool {
-        matches!(self, Self::Config | Self::Project)
-    }
-
-    /// Whether the user neither named nor activated it.
-    pub fn is_found(self) -> bool {
-        matches!(self, Self::Project | Self::Python)
-    }
-}
-
-/// The prefix of `--prefix`, of the config file or of the active environment.
-pub fn named_or_active(
+/// The prefix, and what led to it. `notices` gets one that the user neither named nor activated.
+pub fn choose(
     host: &Host,
-    flag: &PrefixArg,
+    flag: Option<&Utf8Path>,
     config: Option<&Config>,
+    notices: &mut Vec<Notice>,
 ) -> Result<Option<(Prefix, PrefixSource)>> {
-    let (path, source) = if let Some(path) = &flag.prefix {
-        (typed_path(path, host)?, PrefixSource::Flag)
-    } else if let Some(path) = config.and_then(|config| config.prefix.clone()) {
-        (path, PrefixSource::Config)
-    } else if let Some(path) = Prefix::active(host) {
-        (path, PrefixSource::Active)
-    } else {
-        return Ok(None);
+    let named = match flag {
+        Some(path) => Some((typed_path(path, host)?, PrefixSource::Flag)),
+        None => config.and_then(|config| config.prefix.clone()).map(|path| (path, PrefixSource::Config)),
     };
-    Ok(Some((open(host, &outside_package(host, path)?)?, source)))
-}
-
-/// The project's environment, else the prefix of the user's Python if that uses CUDA. It says which it found.
-pub fn find(host: &Host) -> Result<Option<(Prefix, PrefixSource)>> {
-    if let Some(path) = project_environment(host) {
+    if let Some((path, source)) = named {
+        return Ok(Some((open(host, &outside_package(host, path, notices)?)?, source)));
+    }
+    let of_kernel = kernel::python(host).and_then(|program| Some((of_python(host, &program)?, program)));
+    let of_user = |(prefix, program): (Prefix, Utf8PathBuf), notices: &mut Vec<Notice>| {
+        notices.push(Notice::Note(format!("using the prefix {}, for the packages of {program}", prefix.path)));
+        Some((prefix, PrefixSource::Python))
+    };
+    // A kernel has the variables of its server's environment, which need not be its own.
+    if let Some(found) = of_kernel.filter(|(prefix, _)| prefix.standalone_python.is_none() || prefix.uses_cuda()) {
+        return Ok(of_user(found, notices));
+    }
+    let active = Prefix::active(host).map(|path| open(host, &path)).transpose()?;
+    // conda activates its base in every shell, so that says nothing about the project at hand.
+    if active.as_ref().is_none_or(Prefix::is_conda_base)
+        && let Some(path) = project_environment(host, notices)
+    {
         let prefix = open(host, &path)?;
-        report::message("note", &format!("using the prefix {}, the project's environment", prefix.path), None);
+        notices.push(Notice::Note(format!("using the prefix {}, the project's environment", prefix.path)));
         return Ok(Some((prefix, PrefixSource::Project)));
     }
-    for program in kernel::python(host).into_iter().chain(pythons_on_path(host).next()) {
-        if let Some(prefix) = of_python(host, &program).filter(Prefix::uses_cuda) {
-            report::message("note", &format!("using the prefix {}, for the packages of {program}", prefix.path), None);
-            return Ok(Some((prefix, PrefixSource::Python)));
-        }
+    if let Some(active) = active {
+        return Ok(Some((active, PrefixSource::Active)));
     }
-    Ok(None)
+    let on_path = pythons_on_path(host).next().and_then(|program| Some((of_python(host, &program)?, program)));
+    Ok(on_path.filter(|(prefix, _)| prefix.uses_cuda()).and_then(|found| of_user(found, notices)))
+}
+
+/// The prefix in the data folder that holds a release for those who have no environment.
+pub fn for_release(host: &Host, wanted: Option<&Requirement>) -> Result<Utf8PathBuf> {
+    let data = host.data_folder().ok_or_else(|| {
+        Failure::usage("no environment is active, and there is no home folder to keep CUDA in")
+            .with_fix("pass --prefix, or set XDG_DATA_HOME")
+    })?;
+    let words = [(">=", "from-"), ("<=", "up-to-"), ("!=", "not-"), (">", "after-"), ("<", "before-"), (",", "-")];
+    let name = wanted.map_or("default".to_owned(), ToString::to_string);
+    Ok(data.join(RELEASES_DIR).join(words.iter().fold(name, |name, (sign, word)| name.replace(sign, word))))
+}
+
+/// Fails in a Python project, whose CUDA belongs in the environment that it does not have yet.
+pub fn refuse_python_project(host: &Host, command: &str) -> Result<()> {
+    for folder in project_folders(host, host.working_folder()) {
+        let has = |file: &str| folder.join(file).is_file();
+        let is_package = || {
+            text::read(&folder.join("pyproject.toml")).is_ok_and(|it| it.lines().any(|line| line.trim() == "[project]"))
+        };
+        let create = match PROJECT_FILES.iter().find(|(file, _)| has(file)) {
+            Some((_, create)) => create,
+            None if is_package() => "python3 -m venv .venv",
+            None => continue,
+        };
+        return Err(Failure::usage(format!(
+            "{folder} is a Python project, and its environment does not exist yet or is not active"
+        ))
+        .with_fix(format!(
+            "create it first, with `{create}`, then run `cuda-shim {command}` again  # or pass --prefix"
+        )));
+    }
+    Ok(())
 }
 
 /// Whether the user's shell runs the prefix's programs anyway.
@@ -90,7 +123,7 @@ pub fn open(host: &Host, path: &Utf8Path) -> Result<Prefix> {
 }
 
 /// Whatever is written to a conda build's `PREFIX` ends up in the package, so the build's tools take its place.
-fn outside_package(host: &Host, path: Utf8PathBuf) -> Result<Utf8PathBuf> {
+fn outside_package(host: &Host, path: Utf8PathBuf, notices: &mut Vec<Notice>) -> Result<Utf8PathBuf> {
     if !package_prefix(host).is_some_and(|package| same_file(&package, &path)) {
         return Ok(path);
     }
@@ -99,11 +132,11 @@ fn outside_package(host: &Host, path: Utf8PathBuf) -> Result<Utf8PathBuf> {
             .with_fix("give the recipe separate build and host requirements, or pass --prefix \"$SRC_DIR/cuda\"")
     })?;
     let note = format!("this is a conda build, so the files go to {tools} and not into the package");
-    report::message("note", &note, None);
+    notices.push(Notice::Note(note));
     Ok(tools)
 }
 
-fn project_environment(host: &Host) -> Option<Utf8PathBuf> {
+fn project_environment(host: &Host, notices: &mut Vec<Notice>) -> Option<Utf8PathBuf> {
     let folders = project_folders(host, host.working_folder());
     let candidates = folders.into_iter().flat_map(|folder| PROJECT_ENVIRONMENTS.map(|name| folder.join(name)));
     for path in candidates.filter(|path| is_environment(path)) {
@@ -111,7 +144,7 @@ fn project_environment(host: &Host) -> Option<Utf8PathBuf> {
         if is_this_users(&path) {
             return Some(path);
         }
-        report::message("warning", &format!("ignoring {path}, which belongs to another user"), None);
+        notices.push(Notice::Warning(format!("ignoring {path}, which belongs to another user")));
     }
     None
 }

@@ -4,18 +4,20 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use cuda_shim_detect::{Host, Prefix};
-use cuda_shim_render::Rendered;
+use cuda_shim_render::Choices;
 use cuda_shim_render::activation::ActivationFile;
-use cuda_shim_render::apply::manifest::Outcome;
+use cuda_shim_render::apply::manifest::{Outcome, Record};
 use cuda_shim_render::apply::{Installation, Lock, can_keep_owner};
+use cuda_shim_render::generate::Rendered;
 use cuda_shim_render::paths::MANIFEST;
 
-use super::context::{CommandContext, EffectiveRequest};
+use super::context::CommandContext;
 use super::files::{hooks_only, read_activation};
+use super::request::EffectiveRequest;
 use super::resolution::Resolution;
-use crate::cli::args::{PrefixArg, Selection};
-use crate::cli::failure::{Failure, Result};
-use crate::cli::report;
+
+use crate::ui::Notice;
+use crate::ui::failure::{Failure, Result};
 
 /// Names the seconds to wait for another cuda-shim that is changing the prefix.
 const WAIT_VARIABLE: &str = "CUDA_SHIM_LOCK_TIMEOUT";
@@ -34,8 +36,7 @@ pub enum Access {
 impl Access {
     /// Waits a bounded time for any change under way. Other users wait too, since its result serves them as well.
     pub fn wait(prefix: &Utf8Path, host: &Host) -> Result<Self> {
-        let chosen = host.variable(WAIT_VARIABLE).and_then(|text| Duration::try_from_secs_f64(text.parse().ok()?).ok());
-        let lock = Lock::wait_within(prefix, chosen.unwrap_or(DEFAULT_WAIT));
+        let lock = Lock::wait_within(prefix, host.duration(WAIT_VARIABLE).unwrap_or(DEFAULT_WAIT));
         if !can_keep_owner(&prefix.join(MANIFEST)) {
             return Ok(Self::ReadOnly);
         }
@@ -51,7 +52,7 @@ pub enum Freshness {
 }
 
 /// The activation of a prefix, after a refresh if anything has changed. `path` has its links resolved.
-pub fn activation(path: &Utf8Path, host: &Host) -> Result<ActivationFile> {
+pub fn activation(path: &Utf8Path, host: &Host, notices: &mut Vec<Notice>) -> Result<ActivationFile> {
     if let Some(file) = ActivationFile::read_if_current(path) {
         return Ok(file);
     }
@@ -60,9 +61,9 @@ pub fn activation(path: &Utf8Path, host: &Host) -> Result<ActivationFile> {
     if let Some(file) = ActivationFile::read_if_current(path) {
         return Ok(file);
     }
-    let context = CommandContext::without_config(&PrefixArg { prefix: Some(path.to_owned()) })?;
+    let context = CommandContext::without_config(path, &mut Vec::new())?;
     let prefix = context.needed_prefix("refresh")?;
-    let effective = context.effective_request(&Selection::default())?;
+    let effective = context.effective_request(&Choices::default())?;
     if prefix.path != path {
         return Err(Failure::machine("it is the package being built").with_fix("cuda-shim env"));
     }
@@ -70,7 +71,7 @@ pub fn activation(path: &Utf8Path, host: &Host) -> Result<ActivationFile> {
         return Err(Failure::machine("its install did not finish"));
     }
     let resolution = resolve_or_withdraw(&context, prefix, &effective, &access)?;
-    match update(&context, prefix, &resolution, &access)? {
+    match update(&context, prefix, &resolution, &access, notices)? {
         Freshness::Current(_) => read_activation(path),
         Freshness::Stale(failure) => Err(failure),
     }
@@ -97,7 +98,7 @@ fn withdraw(context: &CommandContext, prefix: &Prefix, lock: &Lock) -> Result<()
     let record = installation.manifest().map(|manifest| manifest.record_for(&prefix.path));
     // Another command may have installed or uninstalled since this one began.
     if let Some(record) = record.filter(|record| Some(record) == context.recorded.as_ref()) {
-        let plan = hooks_only(context, prefix, &record, context.declined_python_hook)?;
+        let plan = hooks_only(context, prefix, &record)?;
         installation.install(&plan, &installation.changes(&plan, &record, false)?, lock)?;
     }
     Ok(())
@@ -109,10 +110,13 @@ pub fn update(
     prefix: &Prefix,
     resolution: &Resolution,
     access: &Access,
+    notices: &mut Vec<Notice>,
 ) -> Result<Freshness> {
     let rendered = resolution.for_prefix(context, prefix)?;
     let installation = Installation::read(&prefix.path)?;
-    let changes = installation.changes(&rendered.plan, &resolution.record, false)?;
+    // Only `install` and `fix` record where a choice came from.
+    let sources = context.recorded.as_ref().and_then(|record| record.sources.clone());
+    let changes = installation.changes(&rendered.plan, &Record { sources, ..resolution.record.clone() }, false)?;
     // Another command may have installed or uninstalled since this one began.
     let recorded = installation.manifest().map(|manifest| manifest.record_for(&prefix.path));
     let recorded = recorded
@@ -124,15 +128,17 @@ pub fn update(
         _ => Err(Failure::machine("another cuda-shim is changing it").with_fix("activate again in a moment")),
     };
     match (written, recorded) {
-        (Ok(()), Some(earlier)) => report_new_toolkit(prefix, &earlier.result, &resolution.record.result),
+        (Ok(()), Some(earlier)) => {
+            notices.extend(change_of_toolkit(prefix, &earlier.result, &resolution.record.result))
+        }
         (Err(failure), _) if !changes.files_are_current() => return Ok(Freshness::Stale(failure)),
         _ => {}
     }
     Ok(Freshness::Current(rendered))
 }
 
-fn report_new_toolkit(prefix: &Prefix, earlier: &Outcome, now: &Outcome) {
-    let (Some(old), Some(new)) = (&earlier.version, &now.version) else { return };
+fn change_of_toolkit(prefix: &Prefix, earlier: &Outcome, now: &Outcome) -> Option<Notice> {
+    let (old, new) = (earlier.version.as_ref()?, now.version.as_ref()?);
     // A prefix's own toolkit has another path after a move, and is still the same.
     let outside = |result: &Outcome| result.outside.contains(&result.path).then(|| result.path.clone());
     let change = if old != new {
@@ -140,10 +146,10 @@ fn report_new_toolkit(prefix: &Prefix, earlier: &Outcome, now: &Outcome) {
     } else if outside(earlier) != outside(now) {
         format!("from {} to {}", earlier.path, now.path)
     } else {
-        return;
+        return None;
     };
-    report::line(&format!(
-        "cuda-shim: the CUDA toolkit of {} has changed {change}; delete your build folders, which remember the old one",
+    Some(Notice::Signed(format!(
+        "the CUDA toolkit of {} has changed {change}; delete your build folders, which remember the old one",
         prefix.path
-    ));
+    )))
 }

@@ -4,72 +4,101 @@
 //! for the same thing. Until there is a record, every command chooses as `install` would.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::detection::{DetectOptions, ShellInstalls, detect_with};
-use cuda_shim_detect::machine::expand_home;
-use cuda_shim_detect::remedy::{CommandLine, Installer, selection_flags};
-use cuda_shim_detect::{Choice, Detection, Host, ProblemKind, Request};
-use cuda_shim_render::apply::manifest::{Manifest, Record};
-use cuda_shim_render::{LibraryPath, Options};
+use cuda_shim_detect::machine::{active_output_dir, expand_home, served_prefix};
+use cuda_shim_detect::{Choice, DetectOptions, Detection, Host, ProblemKind, Request, ShellInstalls, detect_with};
+use cuda_shim_render::apply::manifest::{Manifest, Record, Sources};
+use cuda_shim_render::{Choices, Options};
 
 use super::context::CommandContext;
-use super::run_roots::active_output_dir;
-use crate::cli::args::{Presentation, Selection};
-use crate::cli::failure::{Failure, Result};
+use crate::remedy::Installer;
+use crate::ui::CommandLine;
+use crate::ui::failure::{Failure, Result};
 
-/// A request and its options, after the record, the config file and the flags have been laid over each other.
+/// A request and its options, after the config file, the recorded flags and the new flags have been merged.
 #[derive(Clone)]
 pub struct EffectiveRequest {
     pub request: Request,
     pub options: Options,
-    pub declines_python_hook: bool,
+    /// Where those two come from.
+    pub sources: Sources,
+    /// This command's own flags, which a printed command has to repeat.
+    pub flags: Choices,
     /// Whether this repeats the prefix's install, so that the shell has no say in the toolkit.
     pub repeats_install: bool,
     /// Whether `--arch` comes from the record, which also has what it stood for.
     pub keeps_architectures: bool,
 }
 
+impl EffectiveRequest {
+    /// Whether the user has asked for a toolkit or a component by name.
+    pub fn names_components(&self) -> bool {
+        !self.request.flags().is_empty()
+    }
+}
+
 impl CommandContext {
-    /// What a command that does not choose asks for: the last install, then the config file, then the flags.
-    pub fn effective_request(&self, selection: &Selection) -> Result<EffectiveRequest> {
-        let mut effective = self.extended_install(selection)?;
-        let is_same = |record: &Record| {
-            let mut recorded = record.request.clone();
-            recorded.remembered.clone_from(&effective.request.remembered);
-            recorded == effective.request && record.options == effective.options
-        };
-        effective.repeats_install = self.recorded.as_ref().is_some_and(is_same);
-        // Only a new install adds or removes the hook, whatever the config file says by now.
-        effective.declines_python_hook &= !effective.repeats_install || self.declined_python_hook;
+    /// What a command asks for that does not choose. Inside `run`, the flags of that command count too.
+    pub fn effective_request(&self, flags: &Choices) -> Result<EffectiveRequest> {
+        let of_run = self.record_of_enclosing_run();
+        let flags =
+            of_run.as_ref().and_then(|record| record.sources.as_ref()).map_or(flags.clone(), |it| it.typed.with(flags));
+        let mut effective = self.merge(self.recorded.as_ref(), &flags)?;
+        effective.repeats_install = self
+            .recorded
+            .as_ref()
+            .is_some_and(|record| record.request == effective.request && record.options == effective.options);
+        let earlier =
+            if effective.repeats_install { self.recorded.clone() } else { of_run.or_else(|| self.last_choice()) };
+        effective.request.remembered = remembered(earlier.as_ref(), &effective.request);
         Ok(effective)
     }
 
-    /// What `install` asks for: the config file, then the flags. `--require` alone adds to the last install instead.
-    pub fn request_for_install(&self, selection: &Selection, presentation: &Presentation) -> Result<EffectiveRequest> {
-        let only_require = Selection { require: selection.require.clone(), ..Selection::default() };
-        if !selection.require.is_empty() && *selection == only_require && *presentation == Presentation::default() {
-            return self.extended_install(selection);
-        }
-        let mut effective = self.overlaid(Record::default(), selection, presentation)?;
+    /// What `fix`, or an `install` with flags, asks for. The toolkit stays unless the choices now call for another.
+    pub fn request_adding(&self, flags: &Choices) -> Result<EffectiveRequest> {
+        let mut effective = self.merge(self.recorded.as_ref(), flags)?;
+        effective.request.remembered = remembered(self.last_choice().as_ref(), &effective.request);
+        Ok(effective)
+    }
+
+    /// What a plain `install`, or any `--reset`, asks for. It lets the shell choose the toolkit again.
+    pub fn request_choosing_again(&self, flags: &Choices, resets: bool) -> Result<EffectiveRequest> {
+        let mut effective = self.merge(if resets { None } else { self.recorded.as_ref() }, flags)?;
         effective.request.remembered = remembered(self.active_record().as_ref(), &effective.request);
         Ok(effective)
     }
 
-    /// What a new install asks for that keeps the last one's choices, and adds to its `--require`.
-    pub fn extended_install(&self, selection: &Selection) -> Result<EffectiveRequest> {
-        let record = self.recorded.clone().unwrap_or_default();
-        let (recorded_arch, mut required) = (record.options.arch.clone(), record.request.require.clone());
-        let mut effective = self.overlaid(record, selection, &Presentation::default())?;
-        if !selection.require.is_empty() {
-            let added: Vec<String> =
-                effective.request.require.iter().filter(|name| !required.contains(name)).cloned().collect();
-            required.extend(added);
-            effective.request.require = required;
+    /// Lays the flags over the recorded ones, and both over the config file. A key that has changed there wins.
+    fn merge(&self, earlier: Option<&Record>, flags: &Choices) -> Result<EffectiveRequest> {
+        let flags = anchor_paths(flags, &self.host)?;
+        let before = earlier.map(Record::sources).unwrap_or_default();
+        let (config, configured) = self.configured(&before);
+        let typed = before.typed.without_changed(&before.configured, &configured).with(&flags);
+        let merged = configured.with(&typed);
+        let (request, options) = (merged.request(), merged.options());
+        request.validate().map_err(|cause| Failure::usage(format!("--require: {cause}")))?;
+        Ok(EffectiveRequest {
+            keeps_architectures: flags.arch.is_none()
+                && earlier.is_some_and(|record| record.options.arch == options.arch),
+            sources: Sources { config, configured, typed },
+            repeats_install: false,
+            request,
+            options,
+            flags,
+        })
+    }
+
+    /// The config file and what it says. Away from the project, the one that the last install read still counts.
+    fn configured(&self, before: &Sources) -> (Option<Utf8PathBuf>, Choices) {
+        if let Some(config) = &self.config {
+            return (Some(config.path.clone()), config.choices.clone());
         }
-        effective.declines_python_hook |= self.declined_python_hook;
-        effective.keeps_architectures = self.recorded.is_some() && effective.options.arch == recorded_arch;
-        let earlier = self.recorded.clone().or_else(|| self.active_record());
-        effective.request.remembered = remembered(earlier.as_ref(), &effective.request);
-        Ok(effective)
+        let project = before.config.as_deref().and_then(Utf8Path::parent);
+        let is_in_project = project.is_some_and(|project| self.host.working_folder().starts_with(project));
+        let is_deleted = before.config.as_ref().is_some_and(|path| !path.exists());
+        if self.has_sought_config && is_in_project && is_deleted {
+            return (None, Choices::default());
+        }
+        (before.config.clone(), before.configured.clone())
     }
 
     /// The one answer to a request.
@@ -90,93 +119,67 @@ impl CommandContext {
         options: DetectOptions,
     ) -> Detection {
         let shell = if effective.repeats_install { if_repeated } else { ShellInstalls::Eligible };
-        let mut detection = detect_with(
-            &self.host,
-            self.prefix.as_ref(),
-            &effective.request,
-            DetectOptions { shell, packages: Some(&self.packages), ..options },
-        );
-        let recorded = self.recorded.as_ref().map(|record| &record.result);
+        let options = DetectOptions { shell, packages: Some(&self.packages), ..options };
+        let mut detection = detect_with(&self.host, self.prefix.as_ref(), &effective.request, options);
         if let Err(problem) = &mut detection.toolkit
-            && let Some(result) =
-                recorded.filter(|result| effective.repeats_install && result.outside.contains(&result.path))
             && problem.kind == ProblemKind::NoToolkit
+            && effective.repeats_install
+            && let Some(Record { result, .. }) = &self.recorded
+            && result.outside.contains(&result.path)
         {
-            let command = self.install_command(effective);
             problem.message = format!("the toolkit that `install` chose, {}, is gone", result.path);
-            problem.fix = Some(format!("{command}  # to choose again"));
-            problem.remedy = Some(command.into());
+            problem.fix = Some(format!("{}  # to choose again", self.install_command(&effective.flags)));
+            problem.shortfalls.clear();
         }
         detection
     }
 
     /// The installer that makes remedies for this shell, prefix and request.
     pub fn installer<'a>(&'a self, effective: &'a EffectiveRequest) -> Installer<'a> {
-        Installer::new(&self.host, self.prefix.as_ref(), &effective.request)
+        let (prefix, flags) = (self.prefix.as_ref(), as_flags(&effective.flags));
+        Installer { host: &self.host, prefix, request: &effective.request, driver: None, flags }
     }
 
-    /// The `install` command that asks for all that `effective` does.
-    pub fn install_command(&self, effective: &EffectiveRequest) -> CommandLine {
-        let options = &effective.options;
-        let mut command = CommandLine::new(["cuda-shim", "install"]);
-        if let Some(prefix) = &self.prefix {
-            command = command.with(["--prefix", prefix.path.as_str()]);
-        }
-        command = command.with(selection_flags(&effective.request));
-        if let Some(arch) = &options.arch {
-            command = command.with(["--arch", &arch.to_string()]);
-        }
-        if options.library_path != LibraryPath::Auto {
-            command = command.with(["--library-path", &options.library_path.to_string()]);
-        }
-        if !options.toolchain_file {
-            command = command.with(["--no-toolchain-file"]);
-        }
-        if effective.declines_python_hook {
-            command = command.with(["--no-python-hook"]);
-        }
-        command
+    /// The `install` command that adds these choices to the recorded ones.
+    pub fn install_command(&self, flags: &Choices) -> CommandLine {
+        let prefix = self.prefix.iter().flat_map(|prefix| ["--prefix", prefix.path.as_str()]);
+        CommandLine::new(["cuda-shim", "install"]).with(prefix).with(as_flags(flags))
     }
 
-    fn overlaid(&self, base: Record, flags: &Selection, presentation: &Presentation) -> Result<EffectiveRequest> {
-        let Record { mut request, mut options, .. } = base;
-        let mut declines_python_hook = false;
-        let configured = self.config.iter().map(|config| (&config.selection, &config.presentation));
-        for (selection, presentation) in configured.chain([(flags, presentation)]) {
-            if let Some(choice) = &selection.cuda {
-                request.cuda = Some(anchored(choice, &self.host)?);
-            }
-            for (name, choice) in [("cudnn", &selection.cudnn), ("nccl", &selection.nccl)] {
-                if let Some(choice) = choice {
-                    request.addons.insert(name.to_owned(), anchored(choice, &self.host)?);
-                }
-            }
-            if !selection.require.is_empty() {
-                request.require = selection.require.iter().map(|name| name.trim().to_owned()).collect();
-            }
-            request.target = selection.target.or(request.target);
-            options.arch = presentation.arch.clone().or(options.arch);
-            options.library_path = presentation.library_path.unwrap_or(options.library_path);
-            options.toolchain_file &= !presentation.no_toolchain_file;
-            declines_python_hook |= presentation.no_python_hook;
-        }
-        if let Some(config) = self.config.as_ref().filter(|config| !config.libraries.is_empty()) {
-            request.libraries.clone_from(&config.libraries);
-        }
-        request.validate().map_err(|cause| Failure::usage(format!("--require: {cause}")))?;
-        Ok(EffectiveRequest {
-            request,
-            options,
-            declines_python_hook,
-            repeats_install: false,
-            keeps_architectures: false,
-        })
+    fn last_choice(&self) -> Option<Record> {
+        self.recorded.clone().or_else(|| self.active_record())
     }
 
     /// The record of the active root. It replaces the variables that chose a toolkit, which activation overrides.
     fn active_record(&self) -> Option<Record> {
         Manifest::recorded(active_output_dir(&self.host)?).ok()?
     }
+
+    /// The same, if that root is in a folder that `env` or `run` keeps for this very prefix.
+    fn record_of_enclosing_run(&self) -> Option<Record> {
+        let folder = active_output_dir(&self.host)?;
+        let is_for_this_prefix =
+            folder != self.prefix_path() && served_prefix(folder).unwrap_or_default() == self.prefix_path();
+        if is_for_this_prefix { self.active_record() } else { None }
+    }
+}
+
+/// The flags that say what `choices` do.
+pub fn as_flags(choices: &Choices) -> Vec<String> {
+    let mut flags = choices.request().flags();
+    flags.extend(choices.arch.iter().flat_map(|arch| ["--arch".to_owned(), arch.to_string()]));
+    flags.extend(choices.library_path.iter().flat_map(|mode| ["--library-path".to_owned(), mode.to_string()]));
+    flags.extend(choices.no_toolchain_file.then(|| "--no-toolchain-file".to_owned()));
+    flags.extend(choices.no_python_hook.then(|| "--no-python-hook".to_owned()));
+    flags
+}
+
+fn anchor_paths(flags: &Choices, host: &Host) -> Result<Choices> {
+    let mut flags = flags.clone();
+    for choice in [&mut flags.cuda, &mut flags.cudnn, &mut flags.nccl].into_iter().flatten() {
+        *choice = anchored(choice, host)?;
+    }
+    Ok(flags)
 }
 
 /// A path that the user typed, made absolute. A shell leaves the `~` of `--prefix=~/x` as it is.

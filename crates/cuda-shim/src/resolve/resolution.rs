@@ -1,36 +1,45 @@
 //! From a detected toolkit to the files that present it.
 
+use std::cell::OnceCell;
+
 use camino::Utf8PathBuf;
-use cuda_shim_detect::needs::PackageVariables;
-use cuda_shim_detect::probe::compiler::Verdict;
+use cuda_shim_detect::packages::{PackageNeeds, PackageVariables};
+
 use cuda_shim_detect::{Component, Problem, Toolkit};
 use cuda_shim_render::Architectures;
 use cuda_shim_render::apply::manifest::{Outcome, Record};
 
-use crate::cli::failure::Result;
-use crate::probe::gpus;
-use crate::resolve::context::{CommandContext, EffectiveRequest};
-use crate::resolve::host_compiler;
+use crate::ui::failure::Result;
+
+use super::architectures;
+use super::context::CommandContext;
+use super::host_compiler::{self, Verdicts};
+use super::request::EffectiveRequest;
 
 /// A toolkit, with all that had to be asked of the machine to present it.
 pub struct Resolution {
     pub toolkit: Toolkit,
     pub problems: Vec<Problem>,
-    /// Whether nvcc accepts the host compiler.
-    pub verdict: Verdict,
+    pub verdicts: Verdicts,
     /// What is worth saying about `--arch`.
     pub arch_notes: Vec<String>,
     /// How activation differs for the sake of the prefix's packages.
     pub package_variables: PackageVariables,
     pub record: Record,
-    pub declines_python_hook: bool,
+    package_needs: OnceCell<Vec<PackageNeeds>>,
 }
 
 impl Resolution {
     /// Detects a toolkit. It starts a process only for a compiler that the manifest does not know, and for `--arch`.
     pub fn new(context: &CommandContext, effective: &EffectiveRequest) -> Result<Self> {
         let detection = context.detect(effective);
-        Self::of(context, effective, detection.toolkit?, detection.problems)
+        let toolkit = detection.toolkit.map_err(|problem| context.installer(effective).failure(&problem))?;
+        Self::of(context, effective, toolkit, detection.problems)
+    }
+
+    /// What each Python package that uses CUDA needs, and where that comes from.
+    pub fn package_needs(&self, context: &CommandContext) -> &[PackageNeeds] {
+        self.package_needs.get_or_init(|| context.packages.needs(&context.host, Some(&self.toolkit)))
     }
 
     pub fn of(
@@ -58,13 +67,13 @@ impl Resolution {
 
         let path =
             if effective.repeats_install { earlier.compiler_folders.clone() } else { context.host.folders("PATH") };
-        let verdict = host_compiler::choose(context, &toolkit, &path, &mut result);
+        let verdicts = host_compiler::choose(context, &toolkit, &path, &mut result);
         let mut arch_notes = Vec::new();
         result.architectures = match &effective.options.arch {
             // A refresh may run where the GPUs are not, such as on a cluster's login node.
             Some(_) if effective.keeps_architectures && earlier.version == result.version => earlier.architectures,
             Some(spec) => {
-                let resolved = gpus::architectures(spec, &toolkit, context)?;
+                let resolved = architectures::resolve(spec, &toolkit, context)?;
                 arch_notes = resolved.notes().to_vec();
                 Some(Architectures { cmake: resolved.cmake(), torch: resolved.torch() })
             }
@@ -73,16 +82,9 @@ impl Resolution {
 
         let mut request = effective.request.clone();
         request.remembered.clear();
-        let record = Record { request, options: effective.options.clone(), result };
+        let record =
+            Record { request, options: effective.options.clone(), sources: Some(effective.sources.clone()), result };
         let package_variables = context.packages.variables(&toolkit);
-        Ok(Self {
-            package_variables,
-            toolkit,
-            problems,
-            verdict,
-            arch_notes,
-            record,
-            declines_python_hook: effective.declines_python_hook,
-        })
+        Ok(Self { package_variables, toolkit, problems, verdicts, arch_notes, record, package_needs: OnceCell::new() })
     }
 }

@@ -1,11 +1,12 @@
 //! Lists the paths whose change can make a prefix's files wrong.
 
+use crate::probe::compiler::Verdict;
 use camino::{Utf8Path, Utf8PathBuf};
+use cuda_shim_detect::locate::wheel_parents;
 use cuda_shim_detect::machine::same_file;
-use cuda_shim_detect::probe::compiler::Verdict;
 use cuda_shim_detect::{Choice, Prefix, Request, Toolkit};
 use cuda_shim_render::apply::manifest::Record;
-use cuda_shim_render::paths::ROOT;
+use cuda_shim_render::paths::{COMPILER_DIR, ROOT, WHEELS_DIR};
 use cuda_shim_render::watch::WatchList;
 
 use super::context::CommandContext;
@@ -45,7 +46,8 @@ fn install_paths(prefix: &Prefix, request: &Request) -> Vec<Utf8PathBuf> {
         paths.push(install.join("bin"));
         paths.push(install);
     }
-    paths.extend(prefix.site_packages.iter().map(|folder| folder.join("nvidia")));
+    paths.extend(wheel_parents(prefix));
+    paths.extend([COMPILER_DIR, WHEELS_DIR].map(|folder| prefix.path.join(folder)));
     paths
 }
 
@@ -88,15 +90,16 @@ fn named(request: &Request) -> Vec<Utf8PathBuf> {
 
 fn compiler_paths(prefix: &Prefix, resolution: &Resolution) -> Vec<Utf8PathBuf> {
     let own = prefix.path.join("bin");
+    let verdicts = [&resolution.verdicts.nvcc, &resolution.verdicts.torch];
     let mut paths = Vec::new();
     for folder in resolution.record.result.compiler_folders.iter().chain([&own]) {
         paths.extend(["gcc", "g++"].map(|name| folder.join(name)));
         // If nvcc does not accept its default, a compiler that is installed later may change the choice.
-        if resolution.verdict != Verdict::Accepted {
+        if verdicts.iter().any(|verdict| **verdict != Verdict::Accepted) {
             paths.push(folder.clone());
         }
     }
-    if let Verdict::Replace { with, .. } = &resolution.verdict {
+    for with in verdicts.iter().filter_map(|verdict| verdict.replacement()) {
         paths.extend([with.c.clone(), with.cxx.clone()]);
     }
     paths

@@ -4,11 +4,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Install, Layout, Packager};
 use crate::Version;
-use crate::context::DetectContext;
+use crate::locate::Context;
 
 pub(super) static LAYOUT: Layout = Layout { name: "nvidia", packager: Packager::Nvidia, read, usual_places };
 
-fn read(context: &DetectContext, top: &Utf8Path) -> Vec<Install> {
+fn read(context: &Context, top: &Utf8Path) -> Vec<Install> {
     // A prefix, or a folder such as /usr/local, holds other software too.
     let is_shared = context.prefix.is_some_and(|prefix| prefix.path == top)
         || top.ends_with("usr/local")
@@ -28,7 +28,7 @@ fn read(context: &DetectContext, top: &Utf8Path) -> Vec<Install> {
     by_major.chain([install.clone()]).collect()
 }
 
-fn usual_places(context: &DetectContext) -> Vec<Utf8PathBuf> {
+fn usual_places(context: &Context) -> Vec<Utf8PathBuf> {
     let parents = ["/usr/local", "/opt"].map(|parent| context.host.system_path(parent));
     let mut places: Vec<_> = parents.iter().flat_map(|parent| context.folders.list(parent).folders("cuda*")).collect();
     places.push(parents[0].clone());

@@ -3,14 +3,14 @@
 use camino::Utf8Path;
 
 use super::{Install, Layout, Packager, no_usual_place, wheels};
-use crate::context::DetectContext;
+use crate::locate::Context;
 use crate::locate::install::target_folder;
 use crate::locate::records::Records;
 
 pub(super) static LAYOUT: Layout =
     Layout { name: "conda", packager: Packager::Conda, read, usual_places: no_usual_place };
 
-fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
+fn read(context: &Context, folder: &Utf8Path) -> Vec<Install> {
     let prefix = if folder.ends_with("Library") { folder.parent().unwrap_or(folder) } else { folder };
     if !prefix.join("conda-meta").is_dir() {
         return Vec::new();
@@ -21,13 +21,10 @@ fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
 /// The conda packages of an environment: the toolkit's install, then the add-ons'.
 ///
 /// `tools` and `libraries` are one prefix, except during a conda build.
-pub(super) fn packages(context: &DetectContext, tools: &Utf8Path, libraries: &Utf8Path) -> Vec<Install> {
+pub(super) fn packages(context: &Context, tools: &Utf8Path, libraries: &Utf8Path) -> Vec<Install> {
     let top =
         |prefix: &Utf8Path| if context.platform.is_windows() { prefix.join("Library") } else { prefix.to_owned() };
-    // These folders are large, and are not needed until add-ons are sought, so they are listed in the background.
-    for shared in ["lib", "include"] {
-        context.folders.read_ahead(&top(libraries).join(shared));
-    }
+
     let empty = Install { records: Records::Conda(libraries.join("conda-meta")), ..Install::new(&LAYOUT, libraries) };
 
     // conda-forge's nvcc hook adds the toolkit's folders to `CFLAGS`.

@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Install, conda};
-use crate::context::DetectContext;
+use crate::locate::Context;
 use crate::machine::{real_path, same_file};
 use crate::{Host, Platform};
 
@@ -22,7 +22,7 @@ pub(crate) fn target(host: &Host) -> Option<Platform> {
 }
 
 /// The two prefixes as one install, if `prefix` is a build's.
-pub(crate) fn installs(context: &DetectContext, prefix: &Utf8Path) -> Option<Vec<Install>> {
+pub(crate) fn installs(context: &Context, prefix: &Utf8Path) -> Option<Vec<Install>> {
     let libraries = package_prefix(context.host)?;
     let tools = real_path(&context.host.absolute(context.host.variable("BUILD_PREFIX")?)).ok()?;
     [&tools, &libraries].iter().any(|own| same_file(own, prefix)).then(|| conda::packages(context, &tools, &libraries))

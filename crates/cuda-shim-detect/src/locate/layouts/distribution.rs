@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Install, Layout, Packager};
-use crate::context::DetectContext;
+use crate::locate::Context;
 
 pub(super) static LAYOUT: Layout =
     Layout { name: "distribution", packager: Packager::Distribution, read, usual_places };
@@ -11,7 +11,7 @@ pub(super) static LAYOUT: Layout =
 /// Where Debian keeps what must not be on `PATH`.
 const DEBIAN_PRIVATE_DIR: &str = "lib/nvidia-cuda-toolkit";
 
-fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
+fn read(context: &Context, folder: &Utf8Path) -> Vec<Install> {
     // `lib/cuda` is Debian's nearly empty stand-in for a toolkit root, which people set `CUDA_HOME` to.
     let entry_points = ["usr", "usr/lib/cuda", "usr/include/cuda", &format!("usr/{DEBIAN_PRIVATE_DIR}")];
     let usr = folder.ancestors().find(|folder| folder.ends_with("usr"));
@@ -47,7 +47,7 @@ fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
 }
 
 /// NVIDIA's packages of NVSHMEM and cuTENSOR keep the build for each CUDA major in folders of its own.
-fn addons_by_major(context: &DetectContext, usr: &Utf8Path) -> Vec<Install> {
+fn addons_by_major(context: &Context, usr: &Utf8Path) -> Vec<Install> {
     let mut installs = Vec::new();
     for lib in [usr.join("lib").join(context.platform.multiarch()), usr.join("lib64")] {
         for name in ["nvshmem", "libcutensor"] {
@@ -68,6 +68,6 @@ fn addons_by_major(context: &DetectContext, usr: &Utf8Path) -> Vec<Install> {
     installs
 }
 
-fn usual_places(context: &DetectContext) -> Vec<Utf8PathBuf> {
+fn usual_places(context: &Context) -> Vec<Utf8PathBuf> {
     vec![context.host.system_path("/usr")]
 }

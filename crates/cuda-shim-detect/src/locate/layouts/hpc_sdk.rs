@@ -4,12 +4,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Install, Layout, Packager};
 use crate::Version;
-use crate::context::DetectContext;
+use crate::locate::Context;
 use crate::machine::real_path;
 
 pub(super) static LAYOUT: Layout = Layout { name: "hpc-sdk", packager: Packager::Nvidia, read, usual_places };
 
-fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
+fn read(context: &Context, folder: &Utf8Path) -> Vec<Install> {
     let is_sdk = |top: &&Utf8Path| top.join("math_libs").is_dir() && top.join("cuda").is_dir();
     let Some(sdk) = folder.ancestors().take(4).find(is_sdk) else { return Vec::new() };
     let release = |folder: &Utf8Path| folder.file_name()?.parse::<Version>().ok();
@@ -24,7 +24,7 @@ fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
     releases.iter().flat_map(|release| installs(context, sdk, release)).collect()
 }
 
-fn installs(context: &DetectContext, sdk: &Utf8Path, release: &Version) -> Vec<Install> {
+fn installs(context: &Context, sdk: &Utf8Path, release: &Version) -> Vec<Install> {
     let component = |name: &str| sdk.join(name).join(release.to_string());
     let mut toolkit = Install::new(&LAYOUT, &component("cuda"));
     toolkit.add_classic(context, &component("cuda"), false);
@@ -39,7 +39,7 @@ fn installs(context: &DetectContext, sdk: &Utf8Path, release: &Version) -> Vec<I
     std::iter::once(toolkit).chain(addons).collect()
 }
 
-fn usual_places(context: &DetectContext) -> Vec<Utf8PathBuf> {
+fn usual_places(context: &Context) -> Vec<Utf8PathBuf> {
     let systems = context.folders.list(&context.host.system_path("/opt/nvidia/hpc_sdk")).folders("Linux_*");
     systems.iter().flat_map(|system| context.folders.list(system).folders("*")).collect()
 }

@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Install, Layout, Packager, no_usual_place};
 use crate::Version;
-use crate::context::DetectContext;
+use crate::locate::Context;
 use crate::locate::nvcc;
 use crate::machine::real_path;
 
@@ -14,7 +14,7 @@ pub(super) static LAYOUT: Layout =
 /// How the folders of the toolkit's components begin, in NVIDIA's archives and where they are renamed after them.
 const COMPONENT_DIR_PREFIXES: [&str; 6] = ["cuda_", "libcu", "libnpp", "libnv", "cudnn", "nccl"];
 
-fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
+fn read(context: &Context, folder: &Utf8Path) -> Vec<Install> {
     let is_component = |folder: &Utf8Path| {
         folder.file_name().is_some_and(|name| COMPONENT_DIR_PREFIXES.iter().any(|start| name.starts_with(start)))
     };
@@ -39,7 +39,7 @@ fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
 }
 
 /// The install made of the folders in a `;` list.
-pub(crate) fn from_list(context: &DetectContext, list: &Utf8Path) -> Option<Install> {
+pub(crate) fn from_list(context: &Context, list: &Utf8Path) -> Option<Install> {
     let named =
         list.as_str().split(';').filter(|folder| !folder.is_empty()).map(|folder| context.host.absolute(folder));
     let mut folders: Vec<_> =
@@ -58,7 +58,7 @@ pub(crate) fn from_list(context: &DetectContext, list: &Utf8Path) -> Option<Inst
     merged(context, path.as_str().into(), &folders)
 }
 
-fn merged(context: &DetectContext, path: &Utf8Path, folders: &[Utf8PathBuf]) -> Option<Install> {
+fn merged(context: &Context, path: &Utf8Path, folders: &[Utf8PathBuf]) -> Option<Install> {
     let mut install = Install::new(&LAYOUT, path);
     for folder in folders {
         install.add_classic(context, folder, false);

@@ -4,29 +4,18 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Install, Layout, Packager, no_usual_place};
 use crate::Version;
-use crate::context::DetectContext;
+use crate::locate::Context;
 use crate::locate::records::Records;
 use crate::machine::interpreter::is_environment;
 use crate::machine::python;
+use crate::own_folders::WHEELS_DIR;
 
 pub(super) static LAYOUT: Layout =
     Layout { name: "wheels", packager: Packager::Pip, read, usual_places: no_usual_place };
 
-fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
-    let holds_wheels = |folder: &&Utf8Path| {
-        folder.join("nvidia").is_dir() && !context.folders.list(folder).matching("nvidia_*.dist-info").is_empty()
-            || is_site_packages(folder)
-    };
-    if let Some(site_packages) = folder.ancestors().take(3).find(holds_wheels) {
-        let is_meant = |install: &Install| {
-            let mut own_folders = install.include.iter().chain(&install.lib).chain(&install.bin);
-            install.path.starts_with(folder) || own_folders.any(|own| own.path.starts_with(folder))
-        };
-        // A toolkit's add-ons are beside it.
-        let mut installs = installs(context, site_packages);
-        let means_toolkit = installs.iter().any(|install| install.may_hold_toolkit && is_meant(install));
-        installs.retain(|install| is_meant(install) || means_toolkit && !install.may_hold_toolkit);
-        return installs;
+fn read(context: &Context, folder: &Utf8Path) -> Vec<Install> {
+    if let Some(site_packages) = folder.ancestors().take(3).find(|folder| holds_wheels(context, folder)) {
+        return installs_meant_by(folder, installs(context, site_packages));
     }
     let folders = match context.prefix {
         Some(prefix) if prefix.path == folder => prefix.site_packages.clone(),
@@ -36,8 +25,38 @@ fn read(context: &DetectContext, folder: &Utf8Path) -> Vec<Install> {
     folders.iter().flat_map(|folder| installs(context, folder)).collect()
 }
 
+/// Whether it is a `site-packages`, or a folder that `pip install --target` has filled.
+fn holds_wheels(context: &Context, folder: &Utf8Path) -> bool {
+    let has_records = || !context.folders.list(folder).matching("nvidia_*.dist-info").is_empty();
+    is_site_packages(folder) || (folder.join("nvidia").is_dir() && has_records())
+}
+
+/// Those of `installs` that have files under `folder`. A toolkit brings the add-ons that are beside it.
+fn installs_meant_by(folder: &Utf8Path, mut installs: Vec<Install>) -> Vec<Install> {
+    let is_under_folder = |install: &Install| {
+        let mut own_folders = install.include.iter().chain(&install.lib).chain(&install.bin);
+        install.path.starts_with(folder) || own_folders.any(|own| own.path.starts_with(folder))
+    };
+    let means_toolkit = installs.iter().any(|install| install.may_hold_toolkit && is_under_folder(install));
+    installs.retain(|install| is_under_folder(install) || (means_toolkit && !install.may_hold_toolkit));
+    installs
+}
+
 /// The newest toolkit first, and add-ons last.
-fn installs(context: &DetectContext, site_packages: &Utf8Path) -> Vec<Install> {
+pub(super) fn installs(context: &Context, site_packages: &Utf8Path) -> Vec<Install> {
+    let nvidia = site_packages.join("nvidia");
+    let addon_folders: Vec<_> =
+        context.catalog.addons().flat_map(|spec| folders_of(site_packages, &spec.name)).collect();
+    let (mut trees, mut component_folders) = (Vec::new(), Vec::new());
+    for folder in context.folders.list(&nvidia).folders("*") {
+        if major_of_tree(&folder).is_some() {
+            trees.push(folder);
+        } else if !addon_folders.contains(&folder) && is_toolkit_component(context, &folder) {
+            component_folders.push(folder);
+        }
+    }
+    trees.sort_by_key(|tree| std::cmp::Reverse(major_of_tree(tree)));
+
     let install = |path: &Utf8Path, folders: &[Utf8PathBuf], may_hold_toolkit: bool| {
         let records = Records::Wheels(site_packages.to_owned());
         let mut install = Install { records, may_hold_toolkit, ..Install::new(&LAYOUT, path) };
@@ -47,21 +66,22 @@ fn installs(context: &DetectContext, site_packages: &Utf8Path) -> Vec<Install> {
         }
         install
     };
-    let nvidia = site_packages.join("nvidia");
-    let major = |folder: &Utf8PathBuf| Some(folder.file_name()?.strip_prefix("cu")?.parse::<Version>().ok()?.major());
-    let (mut trees, mut split): (Vec<_>, Vec<_>) =
-        context.folders.list(&nvidia).folders("*").into_iter().partition(|folder| major(folder).is_some());
-    trees.sort_by_key(|folder| std::cmp::Reverse(major(folder)));
+    let mut installs: Vec<Install> = trees.iter().map(|tree| install(tree, std::slice::from_ref(tree), true)).collect();
+    installs.push(install(&nvidia, &component_folders, true));
+    installs.extend(addon_folders.iter().map(|folder| install(folder, std::slice::from_ref(folder), false)));
+    installs.retain(|install| !install.is_empty());
+    installs
+}
 
-    let addons: Vec<_> = context.catalog.addons().flat_map(|spec| folders_of(site_packages, &spec.name)).collect();
-    // Other NVIDIA products, such as DALI, are in `nvidia` too.
-    let is_toolkits =
-        |name: &str| name.starts_with("cuda_") || context.catalog.toolkit().any(|spec| name.starts_with(&spec.name));
-    split.retain(|folder| !addons.contains(folder) && folder.file_name().is_some_and(is_toolkits));
+/// The 13 of `nvidia/cu13`.
+pub(crate) fn major_of_tree(folder: &Utf8Path) -> Option<u32> {
+    Some(folder.file_name()?.strip_prefix("cu")?.parse::<Version>().ok()?.major())
+}
 
-    let trees = trees.iter().map(|tree| install(tree, std::slice::from_ref(tree), true));
-    let addons = addons.iter().map(|folder| install(folder, std::slice::from_ref(folder), false));
-    trees.chain([install(&nvidia, &split, true)]).chain(addons).filter(|install| !install.is_empty()).collect()
+/// Other NVIDIA products, such as DALI, are in `nvidia` too.
+fn is_toolkit_component(context: &Context, folder: &Utf8Path) -> bool {
+    let name = folder.file_name().unwrap_or_default();
+    name.starts_with("cuda_") || context.catalog.toolkit().any(|spec| name.starts_with(&spec.name))
 }
 
 /// The folders of the wheel that holds the library `name`.
@@ -74,12 +94,13 @@ fn folders_of(site_packages: &Utf8Path, name: &str) -> impl Iterator<Item = Utf8
 /// The library `soname` in another wheel than the one that holds `library`. Only Python code ties such wheels together.
 pub(crate) fn in_sibling_wheel(library: &Utf8Path, soname: &str) -> Option<Utf8PathBuf> {
     let site_packages = library.ancestors().find(|folder| is_site_packages(folder))?;
-    let name = soname.strip_prefix("lib")?.split(".so").next()?;
+    let (name, _) = crate::formats::soname::split(soname)?;
     let mut files =
         folders_of(site_packages, name).flat_map(|folder| ["lib64", "lib"].map(|lib| folder.join(lib).join(soname)));
     files.find(|file| file.is_file())
 }
 
 fn is_site_packages(folder: &Utf8Path) -> bool {
-    ["site-packages", "dist-packages"].iter().any(|name| folder.ends_with(name))
+    let is_fetched = folder.parent().is_some_and(|parent| parent.ends_with(WHEELS_DIR));
+    is_fetched || ["site-packages", "dist-packages"].iter().any(|name| folder.ends_with(name))
 }

@@ -4,12 +4,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Install, Layout, Packager};
 use crate::Version;
-use crate::context::DetectContext;
+use crate::locate::Context;
 
 pub(super) static LAYOUT: Layout = Layout { name: "windows", packager: Packager::Nvidia, read, usual_places };
 
 /// Reads `include\<X.Y>`, `lib\<X.Y>\x64` and `bin\<X.Y>`.
-fn read(context: &DetectContext, top: &Utf8Path) -> Vec<Install> {
+fn read(context: &Context, top: &Utf8Path) -> Vec<Install> {
     if !context.platform.is_windows() {
         return Vec::new();
     }
@@ -26,7 +26,7 @@ fn read(context: &DetectContext, top: &Utf8Path) -> Vec<Install> {
     context.folders.list(&top.join("include")).folders("*").into_iter().filter_map(install).collect()
 }
 
-fn usual_places(context: &DetectContext) -> Vec<Utf8PathBuf> {
+fn usual_places(context: &Context) -> Vec<Utf8PathBuf> {
     let named = context.host.variable("ProgramFiles").map(|folder| context.host.absolute(folder));
     let programs = named.unwrap_or_else(|| context.host.system_path("/Program Files"));
     let parents = ["NVIDIA GPU Computing Toolkit/CUDA", "NVIDIA/CUDNN"].map(|parent| programs.join(parent));

@@ -9,14 +9,13 @@ use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub(crate) use system::can_link_folders;
 pub(super) use system::{Access, is_executable, lock, try_lock};
 pub use system::{can_keep_owner, is_this_users};
 use system::{create, create_folder, link, replace_link, unlink};
 
 use super::{Action, block};
-use crate::apply::plan::Entry;
 use crate::paths::PYTHON_HOOK_BYTECODE;
+use crate::plan::Entry;
 
 /// Writes files, links and folders. A file that replaces another keeps that one's owner and mode.
 pub(super) struct Writer {
@@ -43,7 +42,7 @@ impl Writer {
             (_, Some(Entry::HardLink { target, .. })) => through_draft(path, |draft| link_or_copy(target, draft)),
             (_, Some(Entry::Program { source, modified, .. })) => self.copy_program(source, *modified, path),
             (_, Some(Entry::Block(lines))) => self.write_block(path, Some(lines)),
-            (_, Some(Entry::Stamp(_) | Entry::Watch(_) | Entry::Cache(_) | Entry::Folder) | None) => Ok(()),
+            (_, Some(Entry::Watch(_) | Entry::Cache(_) | Entry::Folder) | None) => Ok(()),
         }
     }
 
@@ -51,13 +50,7 @@ impl Writer {
         self.write_with(path, false, |file| file.write_all(contents))
     }
 
-    /// `earlier` is the access of the stamp that was removed from `path`.
-    pub(super) fn write_stamp(&self, path: &Utf8Path, time: SystemTime, earlier: Option<Access>) -> io::Result<()> {
-        let access = earlier.or_else(|| self.inherited(path));
-        through_draft(path, |draft| create(draft, false, access)?.file().set_modified(time))
-    }
-
-    /// As [`Self::write_stamp`], for a watch list or a cache.
+    /// Writes a watch list or a cache. `earlier` is the access of the one that was removed from `path`.
     pub(super) fn write_text(&self, path: &Utf8Path, text: &str, earlier: Option<Access>) -> io::Result<()> {
         let access = earlier.or_else(|| self.inherited(path));
         through_draft(path, |draft| create(draft, false, access)?.write_all(text.as_bytes()))

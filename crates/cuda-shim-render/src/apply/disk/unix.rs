@@ -103,10 +103,6 @@ pub(super) fn unlink(path: &Utf8Path, _: &Metadata) -> io::Result<()> {
     fs_err::remove_file(path)
 }
 
-pub(crate) fn can_link_folders(_: &Utf8Path) -> bool {
-    true
-}
-
 pub(in crate::apply) fn is_executable(metadata: &Metadata) -> bool {
     metadata.permissions().mode() & 0o111 != 0
 }

@@ -11,7 +11,6 @@ use fs_err::os::windows::fs::OpenOptionsExt;
 const FILE_ATTRIBUTE_DIRECTORY: u32 = 0x10;
 const FILE_FLAG_DELETE_ON_CLOSE: u32 = 0x0400_0000;
 const ERROR_SHARING_VIOLATION: i32 = 32;
-const ERROR_NOT_A_REPARSE_POINT: i32 = 4390;
 
 /// A folder cannot be locked. This file is open to one process at a time, and goes when that process ends in any way.
 const LOCK: &str = ".cuda-shim-lock";
@@ -80,19 +79,6 @@ pub(super) fn replace_link(target: &Utf8Path, path: &Utf8Path, access: Option<Ac
 pub(super) fn unlink(path: &Utf8Path, metadata: &Metadata) -> io::Result<()> {
     let is_folder = metadata.file_attributes() & FILE_ATTRIBUTE_DIRECTORY != 0;
     if is_folder { fs_err::remove_dir(path) } else { fs_err::remove_file(path) }
-}
-
-/// Whether junctions work under `home`, which is not written to.
-pub(crate) fn can_link_folders(home: &Utf8Path) -> bool {
-    // A file system without reparse points, such as FAT, fails with another error.
-    let asked = home.ancestors().find(|folder| folder.is_dir()).and_then(|folder| folder.read_link().err());
-    let is_known = asked.is_some_and(|error| error.raw_os_error() == Some(ERROR_NOT_A_REPARSE_POINT));
-    // Wine gives the right error, but reports success for junctions that it does not make.
-    let works = |trial: tempfile::TempDir| {
-        let link = trial.path().join("link");
-        junction::create(trial.path(), &link).is_ok() && link.join("link").exists()
-    };
-    is_known && tempfile::tempdir().is_ok_and(works)
 }
 
 /// Only a file's name says whether it is a program.

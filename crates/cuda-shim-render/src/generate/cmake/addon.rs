@@ -10,11 +10,11 @@ use serde::Serialize;
 use super::target::{Target, link_options, system_libraries};
 use super::{Pairs, Release, fix_command, includes, path, version_file};
 use crate::Result;
-use crate::apply::plan::Plan;
-use crate::engine::render;
 use crate::generate::Inputs;
 use crate::generate::link_graph::{Graph, Node, first_repeat, is_system_library};
 use crate::paths::{CMAKE_MODULES, ROOT};
+use crate::plan::Plan;
+use crate::text::render;
 
 #[derive(Serialize)]
 struct Config<'a> {

@@ -6,16 +6,16 @@ mod toolchain;
 mod toolkit;
 
 use cuda_shim_detect::Version;
-use cuda_shim_detect::remedy::quoted;
+
 use minijinja::context;
 use serde::Serialize;
 
+use super::Inputs;
 use super::link_graph::Graph;
-use super::{Inputs, forward_slashes as path};
 use crate::Result;
-use crate::apply::plan::Plan;
-use crate::engine::render;
 use crate::paths::TOOLCHAIN_FILE;
+use crate::plan::Plan;
+use crate::text::{forward_slashes as path, quoted, render};
 
 /// Names and values, in the order that they are set.
 type Pairs = Vec<(String, String)>;

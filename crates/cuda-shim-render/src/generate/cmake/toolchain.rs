@@ -1,8 +1,8 @@
 //! The toolchain file, which gives CMake what activation would.
 
+use crate::host_compiler::Family;
 use cuda_shim_detect::Platform;
 use cuda_shim_detect::catalog::{self, LibrarySpec};
-use cuda_shim_detect::probe::compiler::Family;
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
@@ -10,11 +10,11 @@ use serde::Serialize;
 use super::{Pairs, Release, fix_command, path};
 use crate::Result;
 use crate::activation::Operation;
-use crate::apply::plan::Plan;
-use crate::engine::render;
 use crate::generate::link_graph::Graph;
 use crate::generate::{Inputs, environment};
 use crate::paths::{CMAKE_MODULES, TOOLCHAIN_FILE};
+use crate::plan::Plan;
+use crate::text::render;
 
 #[derive(Default, Serialize)]
 struct Environment {

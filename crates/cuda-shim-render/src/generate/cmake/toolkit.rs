@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::target::{Target, for_host_linker, system_libraries};
 use super::{Pairs, Release, fix_command, includes, path, version_file};
 use crate::Result;
-use crate::apply::plan::Plan;
-use crate::engine::render;
 use crate::generate::Inputs;
 use crate::generate::link_graph::{Artifact, Graph};
 use crate::paths::LINK_ONLY;
+use crate::plan::Plan;
+use crate::text::render;
 
 #[derive(Serialize)]
 struct Config {

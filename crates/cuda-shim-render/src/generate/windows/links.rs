@@ -4,9 +4,8 @@ use std::io;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf, Utf8Prefix};
 
-use crate::apply::can_link_folders;
-use crate::apply::plan::{Entry, Plan};
 use crate::generate::Inputs;
+use crate::plan::{Entry, Plan};
 
 pub(super) struct Linker<'a> {
     inputs: &'a Inputs<'a>,
@@ -45,4 +44,24 @@ impl<'a> Linker<'a> {
 /// A junction cannot lead to a network share.
 fn is_on_a_drive(path: &Utf8Path) -> bool {
     matches!(path.components().next(), Some(Utf8Component::Prefix(start)) if matches!(start.kind(), Utf8Prefix::Disk(_)))
+}
+
+/// Whether junctions work under `home`, which is not written to.
+#[cfg(windows)]
+fn can_link_folders(home: &Utf8Path) -> bool {
+    const ERROR_NOT_A_REPARSE_POINT: i32 = 4390;
+    // A file system without reparse points, such as FAT, fails with another error.
+    let asked = home.ancestors().find(|folder| folder.is_dir()).and_then(|folder| folder.read_link().err());
+    let is_known = asked.is_some_and(|error| error.raw_os_error() == Some(ERROR_NOT_A_REPARSE_POINT));
+    // Wine gives the right error, but reports success for junctions that it does not make.
+    let works = |trial: tempfile::TempDir| {
+        let link = trial.path().join("link");
+        junction::create(trial.path(), &link).is_ok() && link.join("link").exists()
+    };
+    is_known && tempfile::tempdir().is_ok_and(works)
+}
+
+#[cfg(unix)]
+fn can_link_folders(_: &Utf8Path) -> bool {
+    true
 }

@@ -10,9 +10,9 @@ use minijinja::context;
 
 use super::{Inputs, root};
 use crate::Result;
-use crate::apply::plan::Plan;
-use crate::engine::render;
 use crate::paths::ROOT;
+use crate::plan::Plan;
+use crate::text::render;
 
 /// The toolkit as build tools are to see it: each DLL has an import library, and there is no tool that cannot run here.
 pub(super) fn as_presented(inputs: &Inputs) -> Toolkit {
@@ -84,7 +84,7 @@ fn add_nvcc_files(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
 /// There, DLLs and nvcc also go into `<prefix>\bin`. A conda hook cannot add to `PATH` without leaking, but conda
 /// itself puts that folder there, after its packages' folders.
 fn is_conda_on_windows(inputs: &Inputs) -> bool {
-    cfg!(windows) && inputs.prefix.as_ref().is_some_and(|prefix| prefix.is_conda)
+    cfg!(windows) && inputs.prefix.as_ref().is_some_and(|prefix| prefix.shell_hooks.is_conda)
 }
 
 fn conda_programs(inputs: &Inputs) -> Utf8PathBuf {

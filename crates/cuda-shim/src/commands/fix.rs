@@ -1,0 +1,137 @@
+//! `cuda-shim fix`.
+
+use std::io::{self, IsTerminal, Write};
+
+use cuda_shim_render::path_rules;
+
+use super::args::FixArgs;
+use super::install;
+use crate::doctor::{Finding, brief_text};
+use crate::fix::{FixPlan, Session};
+use crate::resolve::context::CommandContext;
+use crate::resolve::prefix;
+use crate::resolve::request::EffectiveRequest;
+use crate::ui::failure::{Failure, Result};
+use crate::ui::report;
+
+/// One plan can reveal the need for another: only an installed nvcc says which host compilers it accepts.
+const MAX_PLANS: usize = 3;
+
+pub fn fix(args: &FixArgs) -> Result<()> {
+    let mut context = open(args)?;
+    let (prefix, flags) = (context.needed_prefix("fix")?.clone(), args.install.choices());
+    path_rules::check(&prefix.path)?;
+    let effective = if args.install.reset {
+        context.request_choosing_again(&flags, true)?
+    } else {
+        context.request_adding(&flags)?
+    };
+    if effective.request.target.is_some_and(|target| target != context.host.platform()) {
+        return Err(Failure::usage("`fix` fetches packages for this machine, and the request is for another --target")
+            .with_fix("install the target's packages yourself, then run `cuda-shim install --target`"));
+    }
+    if args.install.dry_run {
+        context.restrict_to_trusted(&flags)?;
+        return dry_run(&FixPlan::new(&context, &effective, args.runtime_only), &context);
+    }
+
+    let mut session = Session::new(context.host.clone(), prefix.clone());
+    let mut plan = FixPlan::new(&context, &effective, args.runtime_only);
+    let mut taken = Vec::new();
+    loop {
+        fail_if_any(&plan.obstacles)?;
+        if plan.tasks.is_empty() {
+            break;
+        }
+        report::data(&plan.text(&prefix))?;
+        if taken.len() == MAX_PLANS || taken.contains(&plan.tasks) {
+            let failure = Failure::machine("the packages did not end the faults above, so they were taken out again");
+            return Err(failure.with_fix("`cuda-shim doctor` shows the evidence"));
+        }
+        confirm(args.yes)?;
+        // Another `fix` may have done the work meanwhile.
+        if !session.wait_for_others()? {
+            session.carry_out(&plan.tasks)?;
+            taken.push(plan.tasks);
+        }
+        context = context.with_prefix(&prefix.path)?;
+        plan = FixPlan::new(&context, &effective, args.runtime_only);
+    }
+    if taken.is_empty() && plan.left_to_user.is_empty() {
+        report::line("No package is missing.");
+    }
+    session.remove(&plan.unused)?;
+    write_files(&context, &effective, &mut plan, args)?;
+    session.finish();
+    report::lines(&brief_text(&plan.remarks));
+    fail_if_any(&plan.left_to_user)
+}
+
+/// With no environment, the prefix is one for the release in the data folder.
+fn open(args: &FixArgs) -> Result<CommandContext> {
+    let context = super::open(&args.install.prefix)?;
+    if context.prefix.is_some() {
+        return Ok(context);
+    }
+    prefix::refuse_python_project(&context.host, "fix")?;
+    let path =
+        prefix::for_release(&context.host, context.request_adding(&args.install.choices())?.request.cuda_versions())?;
+    context.with_prefix(&path)
+}
+
+fn write_files(
+    context: &CommandContext,
+    effective: &EffectiveRequest,
+    plan: &mut FixPlan,
+    args: &FixArgs,
+) -> Result<()> {
+    match plan.resolution.take() {
+        Some(resolution) => install::with_toolkit(context, &resolution?, &args.install),
+        // Running programs needs no toolkit, so there may be none.
+        None if install::only_runs_packages(context, effective) => {
+            install::without_toolkit(context, effective, &args.install)
+        }
+        None => Ok(()),
+    }
+}
+
+fn dry_run(plan: &FixPlan, context: &CommandContext) -> Result<()> {
+    fail_if_any(&plan.obstacles)?;
+    if !plan.tasks.is_empty() {
+        report::data(&plan.text(context.needed_prefix("fix")?))?;
+    } else if plan.left_to_user.is_empty() {
+        report::line("No package is missing.");
+    }
+    for folder in &plan.unused {
+        report::data(&format!("would remove {folder}\n"))?;
+    }
+    report::notices(context.trust.skipped_probes());
+    report::line("\nThis was a dry run: nothing was changed.");
+    fail_if_any(&plan.left_to_user)
+}
+
+/// Prints errors that only the user can end, and fails if there are any.
+fn fail_if_any(findings: &[Finding]) -> Result<()> {
+    if findings.is_empty() {
+        return Ok(());
+    }
+    findings.iter().for_each(|finding| report::line(&finding.to_string()));
+    Err(Failure::machine("`fix` only adds to its own folders, so it leaves the errors above to you"))
+}
+
+fn confirm(yes: bool) -> Result<()> {
+    if yes {
+        return Ok(());
+    }
+    if !io::stdin().is_terminal() {
+        return Err(Failure::usage("there is no terminal to ask on").with_fix("pass --yes to carry the plan out"));
+    }
+    io::stderr().write_all(b"Go ahead? [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    if ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
+        Ok(())
+    } else {
+        Err(Failure::machine("the plan was declined"))
+    }
+}
