@@ -1,4 +1,4 @@
-//! What each component of CUDA consists of, read from `catalog.toml`.
+//! What each component of CUDA consists of, read from the TOML files in this folder.
 
 pub(crate) mod python;
 
