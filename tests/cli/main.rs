@@ -10,6 +10,7 @@ mod config;
 mod doctor;
 mod fix;
 mod hooks;
+mod imports;
 mod install;
 mod needs;
 mod properties;

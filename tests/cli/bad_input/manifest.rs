@@ -109,7 +109,7 @@ fn the_fix_for_a_damaged_manifest_keeps_the_downloaded_compiler() {
     let scratch = Scratch::new();
     let prefix = scratch.venv("env");
     Toolkit::new("12.8").wheels(&prefix);
-    Toolkit::new("12.8").conda(&scratch.conda_prefix("env/lib/cuda-shim/compiler"));
+    Toolkit::new("12.8").conda(&scratch.compiler_folder("12.8"));
     scratch.install(&prefix).succeeds();
     files::write(prefix.manifest(), &files::read(prefix.manifest())[..300]);
 

@@ -57,17 +57,17 @@ fn one_built_for_another_major_is_left_out_with_the_reason() {
 }
 
 #[test]
-fn a_reinstall_is_forced_only_where_a_damaged_copy_is_on_record() {
+fn a_repair_is_planned_only_where_a_damaged_copy_is_on_record() {
     let (scratch, prefix) = conda_with_cuda_12();
     AddOn::cudnn("9.1.0").for_cuda(13).system(&scratch.sysroot());
-    scratch.install(&prefix).args(["--require", "cudnn"]).exits(1).says("cudnn cuda-version=12.4").omits("reinstall");
+    scratch.install(&prefix).args(["--require", "cudnn"]).exits(1).says("fetches cudnn for CUDA 12.4");
 
     AddOn::cudnn("9.1.0").for_cuda(13).conda(&prefix);
-    scratch.install(&prefix).succeeds().says("cudnn cuda-version=12.4").omits("reinstall");
+    scratch.install(&prefix).succeeds().says("fetches cudnn for CUDA 12.4");
 
     AddOn::cudnn("9.1.0").for_cuda(12).conda(&prefix);
     files::remove(prefix.join("include/cudnn.h"));
-    scratch.install(&prefix).succeeds().says("cudnn=9.1.0=h0_0 --force-reinstall");
+    scratch.install(&prefix).succeeds().says("the files of cudnn=9.1.0");
 }
 
 #[test]

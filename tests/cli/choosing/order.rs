@@ -55,7 +55,7 @@ fn a_broken_variable_is_only_a_guess() {
     let scratch = Scratch::new();
     let prefix = scratch.plain_prefix("env");
     let system = Toolkit::new("12.4").system(&scratch.sysroot());
-    scratch.install(&prefix).env("CUDA_HOME", scratch.path("gone")).succeeds().tells("CUDA_HOME");
+    scratch.install(&prefix).env("CUDA_HOME", scratch.path("gone")).succeeds().says("warning: CUDA_HOME");
     assert_toolkit_is(&prefix, system);
 }
 

@@ -67,7 +67,7 @@ fn without_usable_headers_another_major_is_an_error_with_both_ways_out() {
     let prefix = without_crt(&scratch);
     let other = Toolkit::new("13.0").system(&scratch.sysroot());
     let before = Snapshot::of(&prefix);
-    scratch.install(&prefix).exits(1).says("pip install").says("nvidia-cuda-nvcc-cu12").says("--cuda");
+    scratch.install(&prefix).exits(1).says("cuda-shim fix").says("nvidia-cuda-nvcc-cu12").says("--cuda");
     before.assert_untouched();
 
     scratch.install(&prefix).args(["--cuda", "13"]).succeeds();
@@ -94,10 +94,10 @@ fn run_time_libraries_alone_are_an_error_unless_the_system_completes_them() {
     files::write(prefix.join("conda-meta/cudatoolkit-11.8.0-h0_0.json"), r#"{"name": "cudatoolkit"}"#);
     AddOn::cudnn("8.9.7").for_cuda(11).conda(&prefix);
     let before = Snapshot::of(&prefix);
-    scratch.install(&prefix).exits(1).says("cuda.h").says("cuda-toolkit-11-8");
+    scratch.install(&prefix).exits(1).says("cuda.h").says("nvidia-cuda-runtime-cu11");
 
     Toolkit::new("13.0").system(&scratch.sysroot());
-    scratch.install(&prefix).exits(1).says("cuda-toolkit-11-8");
+    scratch.install(&prefix).exits(1).says("nvidia-cuda-runtime-cu11");
     before.assert_untouched();
 
     Toolkit::new("11.8").debian(&scratch.sysroot());

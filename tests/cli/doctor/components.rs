@@ -5,8 +5,8 @@ use crate::support::made_up::{AddOn, Part, TARGET, Toolkit, binaries};
 use crate::support::{Prefix, Scratch, files};
 
 #[test]
-fn the_fix_is_worded_for_the_kind_of_environment() {
-    let scratch = Scratch::new();
+fn the_fix_names_the_package_of_the_source_that_the_environment_uses() {
+    let scratch = Scratch::new().with_apt();
     let toolkit = Toolkit::new("12.4").without(Part::Cccl);
     let [conda, pixi] = ["conda", "pixi"].map(|name| scratch.conda_prefix(name));
     let [pip, uv] = ["pip", "uv"].map(|name| scratch.venv(name));
@@ -18,19 +18,23 @@ fn the_fix_is_worded_for_the_kind_of_environment() {
     }
     let fix =
         |prefix: &Prefix| Report::of(scratch.shim_in(prefix, "doctor").arg("--json")).finds("error", "missing-part");
-    fix(&conda).suggests("conda install -p").suggests("cuda-cccl cuda-version=12.4");
-    fix(&pixi).suggests("pixi add --manifest-path /p/pixi.toml").suggests("--environment gpu");
-    fix(&pip).suggests("python -m pip install 'nvidia-cuda-cccl-cu12==12.4.*'");
-    fix(&uv).suggests("uv pip install");
+    for prefix in [&conda, &pixi] {
+        fix(prefix).suggests("cuda-shim fix").suggests("cuda-cccl").suggests("12.4 from conda-forge");
+    }
+    for prefix in [&pip, &uv] {
+        fix(prefix).suggests("cuda-shim fix").suggests("nvidia-cuda-cccl-cu12").suggests("12.4 from PyPI");
+    }
     toolkit.system(&scratch.sysroot());
-    fix(&scratch.plain_prefix("plain")).suggests("sudo apt install cuda-cccl-12-4");
+    Report::of(scratch.shim(["doctor", "--json"]))
+        .finds("error", "missing-part")
+        .suggests("sudo apt install cuda-cccl-12-4");
 }
 
 #[test]
 fn no_toolkit_still_gets_the_other_checks() {
     let scratch = Scratch::new();
     let report = Report::of(scratch.shim(["doctor", "--json"]));
-    report.finds("error", "no-toolkit").suggests("cuda-shim fix --prefix");
+    report.finds("error", "no-toolkit").suggests("cuda-shim fix");
     report.finds("note", "no-driver");
 }
 
@@ -43,7 +47,7 @@ fn libraries_of_an_earlier_minor_get_a_warning() {
         files::write(lib.join(soname), binaries::library(soname, &[]));
     }
     files::write(fixture.prefix.join("conda-meta/libnvjitlink-dev-12.1.105-h0_0.json"), "{}");
-    fixture.report().finds("warning", "mixed-release").names("nvJitLink 12.1.105").suggests("libnvjitlink-dev");
+    fixture.report().finds("warning", "mixed-release").names("nvJitLink 12.1.105").suggests("nvjitlink");
 
     files::link(
         lib.join("libcudart.so.12"),

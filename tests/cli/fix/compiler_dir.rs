@@ -19,9 +19,20 @@ fn uninstall_takes_the_compiler_folder_along() {
     let prefix = scratch.venv("env");
     Toolkit::new("12.8").wheels(&prefix);
     let before = Snapshot::of(&prefix);
-    Toolkit::new("12.8").conda(&scratch.conda_prefix("env/lib/cuda-shim/compiler"));
+    Toolkit::new("12.8").conda(&scratch.compiler_folder("12.8"));
     scratch.shim_in(&prefix, "fix").succeeds();
     scratch.command(prefix.join("bin/nvcc")).succeeds().prints("release 12.8");
     scratch.shim_in(&prefix, "uninstall").succeeds();
     before.assert_restored();
+}
+
+#[test]
+fn the_compiler_of_a_release_that_is_no_longer_used_goes() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_venv("env");
+    let compiler = scratch.compiler_folder("12.8");
+    Toolkit::new("12.8").conda(&compiler);
+    scratch.shim_in(&prefix, "fix").arg("--dry-run").succeeds().prints(format!("would remove {compiler}"));
+    scratch.shim_in(&prefix, "fix").succeeds().prints("13.0.99");
+    assert!(!compiler.exists());
 }

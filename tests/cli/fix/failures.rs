@@ -29,12 +29,17 @@ fn a_failing_manager_shows_its_own_error_and_our_files_stay_whole() {
 }
 
 #[test]
-fn a_manager_that_succeeds_and_does_nothing_is_no_success() {
+fn a_download_that_does_not_end_the_fault_is_taken_out_again() {
     let scratch = Scratch::new();
-    let (prefix, _) = lacking_cccl(&scratch, "env");
-    let log = with_pip(&scratch, &prefix, ":");
-    scratch.shim_in(&prefix, "fix").arg("--yes").exits(1).says("the faults above remain").says("  done: ");
-    assert_eq!(files::read(log).matches("install\n").count(), 1);
+    let (prefix, add) = lacking_cccl(&scratch, "env");
+    files::write(
+        scratch.venv("index").site_packages().join("nvidia_cuda_cccl-13.0.99.dist-info/RECORD"),
+        "nvidia_cuda_cccl-13.0.99.dist-info/RECORD,,\n",
+    );
+    with_pip(&scratch, &prefix, &add);
+    let before = Snapshot::of(&prefix);
+    scratch.shim_in(&prefix, "fix").arg("--yes").exits(1).says("taken out again");
+    before.assert_untouched();
 }
 
 #[test]
@@ -44,18 +49,16 @@ fn it_prints_what_needs_root_and_never_runs_it() {
     files::write(scratch.sysroot().join("etc/os-release"), "ID=debian\nVERSION_ID=\"12\"\n");
     files::executable(scratch.path("bin/sudo"), format!("#!/bin/sh\ntouch '{}'\n", scratch.path("was-run")));
     let fix = scratch.shim_in(&prefix, "fix").args(["--yes", "--cuda", "11.8"]).on_path(scratch.path("bin"));
-    fix.exits(1).says("sudo apt install nvidia-cuda-toolkit").says("never uses root");
+    fix.exits(1).says("sudo apt install nvidia-cuda-toolkit").says("only adds");
     assert!(!scratch.path("was-run").exists());
 }
 
 #[test]
-fn ctrl_c_puts_the_earlier_compiler_back_and_says_what_was_done() {
+fn ctrl_c_puts_the_earlier_compiler_back() {
     let scratch = Scratch::new();
     let prefix = scratch.venv("env");
     Toolkit::new("12.8").without(Part::Crt).wheels(&prefix);
-    let compiler = scratch.conda_prefix("env/lib/cuda-shim/compiler");
-    Toolkit::new("12.4").conda(&compiler);
-    files::write(compiler.join("cuda-shim-packages.txt"), "cuda-nvcc-impl\ncuda-version=12.4\n");
+    Toolkit::new("12.4").conda(&scratch.compiler_folder("12.4"));
     scratch.install(&prefix).succeeds();
     let installed = Snapshot::of(&prefix);
 
@@ -69,6 +72,37 @@ fn ctrl_c_puts_the_earlier_compiler_back_and_says_what_was_done() {
     let mut said = String::new();
     stderr.read_to_string(&mut said).unwrap();
     assert_eq!(child.wait().unwrap().code(), Some(130), "{said}");
-    assert!(said.contains("interrupted\n  not done: Install conda-forge's cuda-nvcc-impl cuda-version=12.8"), "{said}");
+    assert!(said.contains("interrupted; nothing was changed"), "{said}");
     installed.assert_untouched();
+}
+
+#[test]
+fn what_no_package_has_is_said_before_any_download() {
+    let scratch = Scratch::new();
+    let prefix = scratch.venv("env");
+    let log = with_pip(&scratch, &prefix, "exit 1");
+    let before = Snapshot::of(&prefix);
+    let fix = |flags: &[&str]| scratch.shim_in(&prefix, "fix").arg("--yes").args(flags).exits(1);
+    fix(&["--require", "nccl_static"]).says("neither PyPI nor conda-forge has nccl_static");
+    fix(&["--cuda", "12.7"]).says("NVIDIA has released");
+    fix(&["--cuda", "12.4.1"]).says("pass --cuda 12.4");
+    assert!(!log.exists());
+    before.assert_untouched();
+
+    Toolkit::new("12.4").wheels(&prefix);
+    scratch
+        .shim_in(&prefix, "fix")
+        .args(["--dry-run", "--require", "cufile"])
+        .succeeds()
+        .prints("libcufile-dev")
+        .omits("from PyPI");
+}
+
+#[test]
+fn a_compiler_folder_that_was_not_finished_does_not_count() {
+    let scratch = Scratch::new();
+    let prefix = scratch.venv("env");
+    Toolkit::new("12.8").wheels(&prefix);
+    Toolkit::new("12.8").conda(&scratch.conda_prefix("env/lib/cuda-shim/compiler"));
+    scratch.shim_in(&prefix, "fix").arg("--dry-run").succeeds().prints("lacks nvcc");
 }

@@ -15,11 +15,17 @@ fn plan(scratch: &Scratch, prefix: &Prefix, flags: &[&str]) -> String {
 fn it_installs_then_writes_the_files_and_a_second_run_changes_nothing() {
     let scratch = Scratch::new();
     let (prefix, add) = lacking_cccl(&scratch, "an env & more");
-    let log = with_pip(&scratch, &prefix, &add);
+    let (log, packages) = (with_pip(&scratch, &prefix, &add), Snapshot::of(prefix.site_packages()));
     scratch.shim_in(&prefix, "fix").arg("--yes").succeeds().prints("lacks CCCL").says("Installed into");
-    assert_eq!(
-        files::read(&log),
-        "-m\npip\ninstall\nnvidia-cuda-cccl\ncuda-toolkit[cccl]==13.0.*\nnvidia-cuda-runtime==13.0.99\n"
+    assert!(
+        files::read(&log).ends_with(" nvidia-cuda-cccl==13.0.99.* nvidia-cuda-runtime==13.0.*\n"),
+        "{}",
+        files::read(&log)
+    );
+    assert!(
+        packages.changes().iter().all(|change| change.starts_with("added ") && change.contains("shim")),
+        "{:?}",
+        packages.changes()
     );
     assert!(prefix.root().join("include/cccl/thrust/version.h").exists());
 
@@ -29,7 +35,7 @@ fn it_installs_then_writes_the_files_and_a_second_run_changes_nothing() {
 }
 
 #[test]
-fn beside_pytorch_it_aims_at_what_extensions_include_and_keeps_pytorchs_pins() {
+fn beside_pytorch_it_aims_at_what_extensions_include() {
     let scratch = Scratch::new();
     let prefix = scratch.venv("env");
     Toolkit::new("12.8").without(Part::Crt).without(Part::Cccl).wheels(&prefix);
@@ -47,7 +53,7 @@ fn beside_pytorch_it_aims_at_what_extensions_include_and_keeps_pytorchs_pins() {
 fn the_release_is_the_requests_then_pytorchs_then_the_newest_that_the_machine_runs() {
     let scratch = Scratch::new();
     let prefix = scratch.conda_prefix("env");
-    let pin = |flags: &[&str]| plan(&scratch, &prefix, flags).split("cuda-version=").nth(1).unwrap()[..4].to_owned();
+    let pin = |flags: &[&str]| plan(&scratch, &prefix, flags).split("for CUDA ").nth(1).unwrap()[..4].to_owned();
     assert_eq!(pin(&[]), "13.0");
     MockDriver::new(12070, &[86]).system(&scratch);
     assert_eq!(pin(&[]), "12.6");
@@ -76,18 +82,20 @@ fn several_findings_get_one_command_and_json_has_it_as_data() {
     let scratch = Scratch::new();
     let prefix = scratch.conda_prefix("env");
     Toolkit::new("12.4").without(Part::Nvcc).without(Part::Cccl).conda(&prefix);
-    let merged = format!("conda install -p {prefix} -c conda-forge cuda-cccl cuda-nvcc cuda-version=12.4");
-    let text = format!("  fix: {merged}\n  or: cuda-shim fix --prefix {prefix}\n");
+    let merged = format!(
+        "cuda-shim fix --prefix {prefix}  # fetches cuda-cccl cuda-cudart-dev cuda-nvcc-impl for CUDA 12.4 from conda-forge"
+    );
+    let text = format!("  fix: {merged}\n");
     for command in ["doctor", "install"] {
         let outcome = scratch.shim_in(&prefix, command).outcome();
         let said = format!("{}{}", outcome.tells(&text).stdout, outcome.stderr);
-        assert_eq!(said.matches("conda install").count(), 1, "{outcome}");
+        assert_eq!(said.matches("cuda-shim fix").count(), 1, "{outcome}");
     }
     let report = Report::of(scratch.shim_in(&prefix, "doctor").arg("--json"));
     assert_eq!(report.json["merged"]["fix"], merged);
     let step = &report.json["findings"][0]["remedy"]["steps"][0];
-    assert_eq!(step["manager"], json!({ "name": "conda", "program": "conda", "environment": prefix.as_str() }));
-    assert_eq!(step["packages"][1], json!({ "name": "cuda-version", "extras": [], "version": "=12.4" }));
+    assert_eq!([&step["action"], &step["releases"]], [&json!("install-compiler"), &json!(["12.4"])]);
+    assert_eq!(step["packages"][0], json!({ "name": "cuda-cccl", "version": "" }));
 }
 
 #[test]
@@ -104,5 +112,40 @@ fn a_wheel_that_another_majors_overwrote_is_written_again_at_its_own_version() {
 
     AddOn::nccl("2.29.7").for_cuda(13).wheel(&prefix);
     let planned = plan(&scratch, &prefix, &["--runtime-only"]);
-    assert!(planned.contains("pip install nvidia-nccl-cu12==2.27.3 --force-reinstall --no-deps\n"), "{planned}");
+    assert!(planned.contains("Restore the files of nvidia-nccl-cu12==2.27.3\n"), "{planned}");
+}
+
+#[test]
+fn a_wheel_that_conda_has_repackaged_is_not_pips_to_repair() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_conda("env");
+    let record = prefix.site_packages().join("nvidia_dali_cuda120-1.50.0.dist-info");
+    files::write(record.join("RECORD"), "nvidia/dali/libdali.so,sha256=x,5\n");
+    files::write(record.join("INSTALLER"), "conda\n");
+    assert_eq!(plan(&scratch, &prefix, &["--runtime-only"]), "");
+    files::write(record.join("INSTALLER"), "pip\n");
+    assert!(plan(&scratch, &prefix, &["--runtime-only"]).contains("Restore the files of nvidia-dali-cuda120==1.50.0"));
+}
+
+#[test]
+fn beside_pytorch_the_compiler_is_one_that_pytorch_accepts() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_venv("env");
+    made_up::torch(&prefix, Some("13.0"));
+    let table = "\nCUDA_GCC_VERSIONS: VersionMap = {\n    '13.0': ((6, 0, 0), (14, 0)),\n}\n";
+    files::write(prefix.site_packages().join("torch/utils/cpp_extension.py"), table);
+    made_up::made_up_compiler(&scratch, &scratch.path("bin/g++"), 14);
+    let fix = scratch.shim_in(&prefix, "fix").arg("--dry-run").env("PATH", scratch.path("bin")).succeeds();
+    fix.prints("PyTorch accepts gcc up to 13").prints("gxx_linux-64<14").prints("ninja");
+}
+
+#[test]
+fn with_no_environment_the_release_gets_a_prefix_of_its_own() {
+    let scratch = Scratch::new();
+    let fix = || scratch.shim(["fix", "--dry-run"]);
+    fix().args(["--cuda", "12.4"]).succeeds().prints("/.local/share/cuda-shim/releases/12.4:").prints("for CUDA 12.4");
+    files::write(scratch.work().join("cuda-shim.toml"), "cuda = '12.6'");
+    fix().succeeds().prints("/releases/12.6:");
+    files::write(scratch.work().join("uv.lock"), "");
+    fix().exits(2).says("create it first, with `uv sync`");
 }

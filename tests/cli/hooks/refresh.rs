@@ -143,7 +143,7 @@ fn a_plain_folder_gets_the_binary_and_the_files_that_a_hook_reads() {
     let cudnn = AddOn::cudnn("9.13.0").for_cuda(13).tarball(scratch.path("cudnn"));
     scratch.bash(r#"cp "$1"/include/* "$2/include"; cp -P "$1"/lib/* "$2/lib64""#).args([&cudnn, &toolkit]).succeeds();
     let refresh =
-        scratch.command(prefix.join("lib/cuda-shim/cuda-shim")).args(["refresh", "--prefix", prefix.as_str()]);
+        scratch.command(prefix.join("lib/cuda-shim/cuda-shim")).args(["install", "--prefix", prefix.as_str()]);
     refresh.succeeds();
 
     let operation = format!("\nactivate set:CUDNN_ROOT={}\n", prefix.root());

@@ -79,7 +79,7 @@ fn a_wrong_flag_exits_2_and_names_it() {
 #[test]
 fn with_no_cuda_it_says_where_it_looked_and_how_to_get_one() {
     let scratch = Scratch::new();
-    let prefixes = [(scratch.conda_prefix("conda"), "conda install"), (scratch.venv("venv"), "pip install")];
+    let prefixes = [(scratch.conda_prefix("conda"), "from conda-forge"), (scratch.venv("venv"), "from PyPI")];
     let everything = Snapshot::of(scratch.path(""));
     for (prefix, command) in prefixes {
         let outcome = scratch.install(&prefix).exits(1);
@@ -101,15 +101,15 @@ fn an_unmet_requirement_gives_the_command_for_this_kind_of_environment() {
     let plain = scratch.plain_prefix("plain");
     let everything = Snapshot::of(scratch.path(""));
     let requiring = |prefix, part| scratch.install(prefix).args(["--require", part]).exits(1);
-    requiring(&conda, "nvrtc,cublas").says("conda install").says("libcublas-dev cuda-version=12.4");
-    requiring(&conda, "cudnn").says("conda install").says("cudnn cuda-version=12.4");
-    requiring(&wheels_12, "cublas").says("pip install").says("nvidia-cublas-cu12");
-    requiring(&wheels_13, "cublas").says("pip install").says("nvidia-cublas").omits("nvidia-cublas-cu13");
-    requiring(&wheels_13, "cudnn").says("pip install").says("nvidia-cudnn-cu13");
+    requiring(&conda, "nvrtc,cublas").says("libcublas-dev").says("for CUDA 12.4 from conda-forge");
+    requiring(&conda, "cudnn").says("cudnn for CUDA 12.4 from conda-forge");
+    requiring(&wheels_12, "cublas").says("from PyPI").says("nvidia-cublas-cu12");
+    requiring(&wheels_13, "cublas").says("from PyPI").says("nvidia-cublas").omits("nvidia-cublas-cu13");
+    requiring(&wheels_13, "cudnn").says("from PyPI").says("nvidia-cudnn-cu13");
     everything.assert_untouched();
 
     lean("12.4").system(&scratch.sysroot());
-    requiring(&plain, "cublas").says("apt install").says("libcublas-dev-12-4");
+    requiring(&plain, "cublas").says("cuda-shim fix").says("libcublas-dev");
 }
 
 #[test]
@@ -138,10 +138,10 @@ fn a_closed_pipe_is_no_panic() {
 fn the_fix_for_an_unmet_version_installs_that_version() {
     let scratch = Scratch::new();
     let (conda, venv) = (scratch.made_up_conda("conda"), scratch.made_up_venv("venv"));
-    scratch.install(&venv).args(["--cudnn", "8"]).exits(1).says("'nvidia-cudnn-cu13==8.*'");
-    scratch.install(&conda).args(["--nccl", ">=2.25,<3"]).exits(1).says("'nccl>=2.25,<3' cuda-version=12.4");
-    scratch.install(&conda).args(["--cuda", "<12"]).exits(1).says("cuda-toolkit-11-8");
-    scratch.install(&scratch.conda_prefix("empty")).args(["--cuda", "<13"]).exits(1).says("cuda-version=12.9");
+    scratch.install(&venv).args(["--cudnn", "8"]).exits(1).says("nvidia-cudnn-cu13==8.*");
+    scratch.install(&conda).args(["--nccl", ">=2.25,<3"]).exits(1).says("nccl>=2.25,<3 for CUDA 12.4");
+    scratch.install(&conda).args(["--cuda", "<12"]).exits(1).says("has its own nvcc 12.4");
+    scratch.install(&scratch.conda_prefix("empty")).args(["--cuda", "<13"]).exits(1).says("for CUDA 12.9");
 }
 
 #[test]
@@ -149,9 +149,9 @@ fn several_missing_components_get_one_fix() {
     let scratch = Scratch::new();
     let prefix = scratch.conda_prefix("env");
     Toolkit::new("12.4").conda(&prefix);
-    scratch.install(&prefix).args(["--require", "cudnn,nccl"]).exits(1).says("cudnn nccl cuda-version=12.4");
+    scratch.install(&prefix).args(["--require", "cudnn,nccl"]).exits(1).says("cudnn nccl for CUDA 12.4");
 
     AddOn::nccl("2.21.5").for_cuda(12).conda(&prefix);
     let outcome = scratch.install(&prefix).args(["--require", "cufft,cudnn,nccl"]).exits(1);
-    outcome.says("lacks cufft, cudnn,").says("libcufft-dev cudnn cuda-version=12.4");
+    outcome.says("lacks cufft, cudnn,").says("libcufft-dev cuda-cudart-dev cudnn for CUDA 12.4");
 }

@@ -46,7 +46,7 @@ fn a_new_install_leaves_nothing_of_the_old_one() {
     scratch.install(&prefix).args(["--cuda", other.as_str(), "--cudnn", cudnn.as_str()]).succeeds();
     assert!(prefix.join("bin/nvcc").exists() && prefix.join("lib/pkgconfig/cudnn.pc").exists());
 
-    scratch.install(&prefix).succeeds();
+    scratch.install(&prefix).arg("--reset").succeeds();
     direct.assert_restored();
 }
 

@@ -55,7 +55,7 @@ fn runtime_only_leaves_out_what_only_builds_need() {
 
     unknown_package(&["libcufft.so.11"]).install(&prefix);
     Wheel::new("cupy-cuda12x", "13.6.0").install(&prefix);
-    runtime_only().exits(1).prints(format!("or: cuda-shim fix --prefix {prefix} --runtime-only\n"));
+    runtime_only().exits(1).prints(format!("fix: cuda-shim fix --prefix {prefix} --runtime-only "));
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_long_path_is_printed_once_but_whole_in_a_fix() {
     let text = scratch.shim_in(&prefix, "doctor").exits(1);
     text.prints("<packages>/solver/_core.abi3.so")
         .prints("<CUDA>/bin/nvcc")
-        .prints(format!("{prefix}/bin/python -m pip"));
+        .prints(format!("cuda-shim fix --prefix {prefix}"));
     for path in [prefix.as_str(), toolkit.as_str()] {
         let lines = text.stdout.lines().filter(|line| line.contains(path) && !line.starts_with("  fix: "));
         assert_eq!(lines.count(), 1, "{text}");

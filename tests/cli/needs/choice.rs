@@ -77,7 +77,7 @@ fn with_only_another_major_the_package_is_named_and_its_own_is_installed() {
     Wheel::new("cupy-cuda12x", "13.6.0").install(&prefix);
     scratch.install(&prefix).exits(1).says("cupy-cuda12x is built for CUDA 12, and no toolkit has that major");
     let plan = scratch.shim_in(&prefix, "fix").arg("--dry-run").succeeds();
-    plan.prints("nvidia-cusolver-cu12").prints("cuda-version=12.9").omits("==13");
+    plan.prints("nvidia-cusolver-cu12").prints("for CUDA 12.9").omits("==13");
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn a_missing_library_is_named_with_its_package_and_gets_the_toolkits_release() {
     unknown_package(&["libcudart.so.12", "libcuda.so.1", "libcufft.so.11"]).install(&prefix);
     let finding = doctor(&scratch, &prefix).finds("error", "missing-library");
     let finding = finding.names("some-solver 1.0 needs libcufft.so.11 of CUDA 12,").names("solver/_core.abi3.so");
-    finding.suggests("nvidia-cufft-cu12").suggests("cuda-toolkit[cufft]==12.4.*");
+    finding.suggests("nvidia-cufft-cu12").suggests("for CUDA 12.4");
 
     Wheel::new("nvidia-cufft-cu12", "11.2.1").library("nvidia/cufft/lib/libcufft.so.11", &[]).install(&prefix);
     doctor(&scratch, &prefix).lacks("missing-library");
@@ -30,17 +30,17 @@ fn what_a_needed_library_needs_in_turn_is_needed_too() {
 }
 
 #[test]
-fn a_second_major_gets_its_wheels_and_no_metapackage() {
+fn a_second_major_gets_its_own_wheels() {
     for (release, package, wheel) in [
-        ("13.0", Wheel::new("ctranslate2", "4.6.0"), " nvidia-cublas-cu12 torch==2.9.0"),
-        ("12.4", unknown_package(&["libcufft.so.12"]), " 'nvidia-cufft==12.*' torch==2.9.0"),
+        ("13.0", Wheel::new("ctranslate2", "4.6.0"), "nvidia-cublas-cu12"),
+        ("12.4", unknown_package(&["libcufft.so.12"]), "nvidia-cufft nvidia-nvjitlink for CUDA 13"),
     ] {
         let scratch = Scratch::new();
         let prefix = torch_venv(&scratch, release);
         Wheel::new("torch", "2.9.0").requiring(&format!("cuda-toolkit=={release}.1")).install(&prefix);
         package.install(&prefix);
         let fix = doctor(&scratch, &prefix).finds("error", "missing-library").fix;
-        assert!(fix.ends_with(&format!("pip install{wheel}")), "{fix}");
+        assert!(fix.contains(&format!("fetches {wheel}")), "{fix}");
     }
 }
 
@@ -70,7 +70,7 @@ fn an_add_on_that_only_a_plug_in_needs_is_optional() {
     runtime().install(&prefix);
     let report = doctor(&scratch, &prefix);
     report.finds("note", "optional-library").names("libnvinfer.so.10, libnppc.so.12");
-    report.finds("error", "missing-library").names("needs libcudnn.so.9 of").suggests("'nvidia-cudnn-cu12==9.*'");
+    report.finds("error", "missing-library").names("needs libcudnn.so.9 of").suggests("nvidia-cudnn-cu12==9.*");
 
     AddOn::cudnn("9.1.7").for_cuda(12).wheel(&prefix);
     doctor(&scratch, &prefix).lacks("missing-library");
@@ -91,20 +91,18 @@ fn of_several_builds_only_the_one_for_the_major_in_use_counts() {
 }
 
 #[test]
-fn two_versions_of_cudnn_conflict_and_fix_changes_neither() {
+fn a_second_major_of_cudnn_is_fetched_beside_the_first() {
     let scratch = Scratch::new();
     let prefix = torch_venv(&scratch, "12.4");
     AddOn::cudnn("9.1.7").for_cuda(12).wheel(&prefix);
     Wheel::new("ctranslate2", "4.4.0").library("ctranslate2.libs/libcudnn-463fd6d5.so.8.9.7", &[]).install(&prefix);
-    doctor(&scratch, &prefix).finds("error", "missing-library").suggests("'nvidia-cudnn-cu12==8.*'");
+    doctor(&scratch, &prefix).finds("error", "missing-library").suggests("nvidia-cudnn-cu12==8.*");
 
     Wheel::new("torch", "2.8.0").requiring("nvidia-cudnn-cu12==9.1.7").install(&prefix);
-    let finding = doctor(&scratch, &prefix).lacks("missing-library").finds("error", "library-conflict");
-    let finding =
-        finding.names("ctranslate2 4.4.0 needs cuDNN 8").names("torch 2.8.0 requires nvidia-cudnn-cu12 9.1.7");
-    finding.suggests("pip install 'ctranslate2>=4.5'");
-    let plan = scratch.shim_in(&prefix, "fix").args(["--runtime-only", "--dry-run"]).exits(1);
-    plan.says("ctranslate2>=4.5").omits("Plan for");
+    doctor(&scratch, &prefix)
+        .lacks("library-conflict")
+        .finds("error", "missing-library")
+        .suggests("nvidia-cudnn-cu12==8.*");
 }
 
 #[test]

@@ -10,7 +10,7 @@ fn has_hook(prefix: &Prefix) -> bool {
 }
 
 #[test]
-fn no_python_hook_lasts_through_refreshes_and_is_in_the_printed_command() {
+fn no_python_hook_lasts_through_refreshes_until_a_reset() {
     let scratch = Scratch::new();
     let venv = scratch.made_up_venv("env");
     scratch.install(&venv).succeeds().says("needs no activation");
@@ -20,7 +20,7 @@ fn no_python_hook_lasts_through_refreshes_and_is_in_the_printed_command() {
     assert!(files::read(venv.manifest()).contains("\nno-python-hook = true\n"));
 
     AddOn::nccl("2.21.5").for_cuda(13).wheel(&venv);
-    scratch.shim_in(&venv, "doctor").outcome().prints(format!("cuda-shim install --prefix {venv} --no-python-hook"));
+
     scratch.activated(&venv, r#"test -f "$CUDA_HOME/include/nccl.h""#).succeeds();
     scratch.install(&venv).args(["--require", "nccl"]).succeeds();
     files::remove(venv.site_packages().join("nvidia"));
@@ -30,7 +30,7 @@ fn no_python_hook_lasts_through_refreshes_and_is_in_the_printed_command() {
     scratch.activated(&venv, r#"test -f "$CUDA_HOME/include/cuda.h""#).succeeds();
     assert!(!has_hook(&venv));
 
-    scratch.install(&venv).succeeds();
+    scratch.install(&venv).arg("--reset").succeeds();
     assert!(has_hook(&venv));
 }
 

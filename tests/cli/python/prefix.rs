@@ -117,8 +117,8 @@ fn a_python_outside_any_environment_is_written_to_only_when_it_is_named() {
 }
 
 #[test]
-fn fix_plans_with_the_pip_of_a_python_outside_any_environment() {
-    for (folder, flag) in [("home/.local", " --user"), ("distribution/usr/local", "")] {
+fn fix_plans_wheels_for_a_python_outside_any_environment() {
+    for folder in ["home/.local", "distribution/usr/local"] {
         let scratch = Scratch::new();
         let usr = system_python(&scratch);
         spy(&scratch, &usr.join("bin/uv"));
@@ -126,7 +126,7 @@ fn fix_plans_with_the_pip_of_a_python_outside_any_environment() {
         let prefix = Prefix::at(scratch.path(folder));
         torch(&prefix, Some("13.0"));
         let fix = scratch.shim_in(&prefix, "fix").arg("--dry-run").on_path(usr.join("bin"));
-        fix.succeeds().prints(format!("{usr}/bin/python3.12 -m pip install{flag} ")).prints("nvidia-cuda-nvcc");
+        fix.succeeds().prints("from PyPI").prints("nvidia-cuda-nvcc");
     }
 }
 

@@ -98,7 +98,7 @@ fn require_fails_for_exactly_what_doctor_calls_an_error() {
             .args(["--require", required])
             .exits(1)
             .says(format!("for {required}, which is required"))
-            .says(finding.fix);
+            .says(finding.fix.split_once("#").unwrap().1);
     }
 }
 

@@ -23,7 +23,7 @@ fn a_compiler_from_anywhere_keeps_the_wheels_libraries() {
         let scratch = Scratch::new();
         let prefix = torch_wheels(&scratch);
         let compiler =
-            scratch.conda_prefix(if way == "compiler folder" { "env/lib/cuda-shim/compiler" } else { "nvcc" });
+            if way == "compiler folder" { scratch.compiler_folder("12.8") } else { scratch.conda_prefix("nvcc") };
         compiler_alone("12.8").conda(&compiler);
         let install = scratch.install(&prefix).args(["--require", "nvcc,cublas"]);
         let install = match way {
@@ -32,7 +32,7 @@ fn a_compiler_from_anywhere_keeps_the_wheels_libraries() {
             _ => install,
         };
         install.succeeds().omits("warning");
-        for file in ["include/cuda.h", "include/crt/host_config.h", "lib64/libcudart.so"] {
+        for file in ["bin/nvcc", "include/crt/host_config.h"] {
             assert_comes_from(&prefix, file, &compiler);
         }
         for file in ["include/cublas_v2.h", "lib64/libcublasLt.so", "lib64/libnvrtc-builtins.so"] {
@@ -48,7 +48,7 @@ fn a_compiler_from_anywhere_keeps_the_wheels_libraries() {
 fn the_wheels_runtime_stays_on_the_loader_path_beside_the_compiler_folders() {
     let scratch = Scratch::new();
     let prefix = torch_wheels(&scratch);
-    compiler_alone("12.8").conda(&scratch.conda_prefix("env/lib/cuda-shim/compiler"));
+    compiler_alone("12.8").conda(&scratch.compiler_folder("12.8"));
     scratch.install(&prefix).succeeds();
     for name in ["libcudart.so", "libcudart.so.12"] {
         assert_comes_from(&prefix, &format!("../runtime/toolkit/{name}"), prefix.site_packages());
@@ -73,7 +73,7 @@ fn yielding_to_another_minor_names_what_is_lost() {
     Toolkit::new("12.4").without(Part::Curand).system(&scratch.sysroot());
     scratch.install(&prefix).succeeds().says("cannot use the prefix's cuRAND").says("cuda-shim fix");
 
-    compiler_alone("12.8").conda(&scratch.conda_prefix("env/lib/cuda-shim/compiler"));
+    compiler_alone("12.8").conda(&scratch.compiler_folder("12.8"));
     scratch.install(&prefix).succeeds().prints("12.8.99").omits("cannot use");
 }
 

@@ -4,7 +4,7 @@ use crate::support::made_up::{AddOn, Toolkit};
 use crate::support::{Scratch, Snapshot, files};
 
 #[test]
-fn require_alone_keeps_the_last_installs_choices() {
+fn flags_add_to_the_record_until_a_reset() {
     let scratch = Scratch::new();
     let prefix = scratch.venv("env");
     for release in ["12.4", "13.0"] {
@@ -17,7 +17,41 @@ fn require_alone_keeps_the_last_installs_choices() {
     let manifest = files::read(prefix.manifest());
     assert!(manifest.contains(r#"require = ["cublas", "cudnn"]"#), "{manifest}");
 
+    scratch.install(&prefix).arg("--no-python-hook").succeeds();
+    for command in [["install", "--arch", "90"], ["fix", "--arch", "86"]] {
+        scratch.shim_in(&prefix, command[0]).args(&command[1..]).succeeds().prints("12.4.99");
+        scratch.activated(&prefix, r#"echo "[$CUDAARCHS]""#).succeeds().prints(format!("[{}]", command[2]));
+        assert!(!prefix.site_packages().join("cuda-shim.pth").exists());
+    }
+    scratch.install(&prefix).succeeds().prints("12.4.99");
+    scratch.install(&prefix).arg("--reset").succeeds().prints("13.0.99");
+    assert!(prefix.site_packages().join("cuda-shim.pth").exists());
+}
+
+#[test]
+fn a_key_that_is_taken_out_of_the_config_file_stops_counting() {
+    let scratch = Scratch::new();
+    let prefix = scratch.venv("env");
+    for release in ["12.4", "13.0"] {
+        Toolkit::new(release).system(&scratch.sysroot());
+    }
+    let config = files::write(scratch.work().join("cuda-shim.toml"), "cuda = '12'\narch = '80'\n");
+    scratch.install(&prefix).args(["--require", "cublas"]).succeeds().prints("12.4.99");
+    files::write(&config, "cuda = '12'\n");
+    scratch.install(&prefix).args(["--require", "nvrtc"]).succeeds().prints("12.4.99");
+    scratch.activated(&prefix, r#"echo "[${CUDAARCHS-}]""#).succeeds().prints("[]");
+    files::remove(config);
     scratch.install(&prefix).succeeds().prints("13.0.99");
+}
+
+#[test]
+fn a_version_can_be_written_as_pip_shows_it() {
+    let scratch = Scratch::new();
+    let prefix = scratch.venv("env");
+    Toolkit::new("12.4").wheels(&prefix);
+    AddOn::cudnn("9.1.7.40").for_cuda(12).wheel(&prefix);
+    scratch.shim_in(&prefix, "list").args(["--cuda", "~=12.2", "--cudnn", "9.1.7.40"]).succeeds();
+    scratch.shim_in(&prefix, "list").args(["--cuda", "~=12.6"]).exits(1);
 }
 
 #[test]

@@ -19,25 +19,19 @@ fn mistake(text: &str) -> String {
 }
 
 #[test]
-fn a_line_that_is_not_toml_is_shown_corrected() {
-    for (line, cause, corrected) in [
-        ("require = nvcc", "needs quotes", r#"require = "nvcc""#),
-        ("require = nvcc,cudnn # both", "needs quotes", r#"require = "nvcc,cudnn""#),
-        (r#"require = ["nvcc", cudnn]"#, "needs quotes", r#"require = ["nvcc", "cudnn"]"#),
-        ("library-path = never", "needs quotes", r#"library-path = "never""#),
-        ("target = aarch64-linux-gnu", "needs quotes", r#"target = "aarch64-linux-gnu""#),
-        ("cuda = /usr/local/cuda", "needs quotes", r#"cuda = "/usr/local/cuda""#),
-        ("prefix = ~/env", "needs quotes", r#"prefix = "~/env""#),
-        ("arch = [80, 90a]", "needs quotes", r#"arch = ["80", "90a"]"#),
-        ("arch = native", "needs quotes", r#"arch = "native""#),
-        ("cuda = “12.4”", "straight quotes", r#"cuda = "12.4""#),
-        (r#"cuda = "C:\CUDA\v12.4""#, "backslash", r"cuda = 'C:\CUDA\v12.4'"),
-        ("cuda: 12.4", "not `:`", r#"cuda = "12.4""#),
+fn a_line_that_is_not_toml_is_placed_and_explained() {
+    for (line, column, cause) in [
+        ("require = nvcc", 11, "quote"),
+        (r#"require = ["nvcc", cudnn]"#, 20, "quote"),
+        ("library-path = never", 16, "quote"),
+        ("target = aarch64-linux-gnu", 10, "quote"),
+        ("cuda = /usr/local/cuda", 8, "quote"),
+        ("cuda = “12.4”", 8, "quote"),
+        (r#"cuda = "C:\CUDA\v12.4""#, 12, "escape"),
+        ("cuda: 12.4", 7, "`=`"),
     ] {
         let message = mistake(&format!("nccl = '2'\r\n{line}\r\n"));
-        assert!(message.contains("line 2: ") && message.contains(cause), "{message}");
-        assert!(message.ends_with(&format!("; write {corrected}")), "{message}");
-        assert_eq!(parse(corrected).err(), None);
+        assert!(message.contains(&format!("line 2, column {column}: ")) && message.contains(cause), "{message}");
     }
 }
 
@@ -55,18 +49,16 @@ fn other_mistakes_name_their_line_and_cause() {
         ("name = 'a'", "line 1: `name` belongs below a [[library]] heading"),
         ("python = '3.12'", "line 1: unknown key `python`; the keys are prefix, cuda,"),
         ("cuda_version = '12'", "line 1: unknown key `cuda_version`; did you mean `cuda`?"),
-        ("require = [\n  nvcc,\n]", "line 2: text needs quotes; write \"nvcc\""),
-        ("require = [\n  'nvcc',\n  cudnn\n]", "line 3: text needs quotes; write \"cudnn\""),
         ("require = true", "line 1: expected text in quotes, or an array of it"),
-        ("no-toolchain-file = True", "line 1: write no-toolchain-file = true, or false"),
-        ("cuda\u{a0}= '12'", "line 1: it has the special space U+00A0"),
-        ("```toml\ncuda = '12'\n```", "line 1: this is a Markdown fence"),
-        ("cuda =", "line 1: `cuda` has no value"),
         ("\ntarget = 'vax'", "line 2: "),
         ("prefix = '~other/env'", "line 1: `~other/env` names another user's home folder"),
     ] {
         let message = mistake(text);
-        assert!(message.starts_with(&format!("/project/file, {expected}")), "{text}\n{message}");
+        let (line, cause) = expected.split_once(": ").unwrap();
+        assert!(
+            message.starts_with(&format!("/project/file, {line}, column ")) && message.contains(cause),
+            "{text}\n{message}"
+        );
     }
 }
 

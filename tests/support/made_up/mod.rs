@@ -14,7 +14,7 @@ pub use driver::MockDriver;
 pub use environment::CONDA_FUNCTION;
 pub use toolkit::{Part, Toolkit};
 
-use super::{Prefix, Scratch};
+use super::{Prefix, Scratch, files};
 
 /// The folder under `targets`, and Debian's multiarch name, for the machine that runs the tests.
 pub const TARGET: &str = "targets/x86_64-linux";
@@ -27,6 +27,19 @@ fn numbers(version: &str) -> [u32; 3] {
 }
 
 impl Scratch {
+    /// A compiler folder as `fix` leaves it in the prefix `env`, with no package yet.
+    pub fn compiler_folder(&self, release: &str) -> Prefix {
+        let folder = self.conda_prefix("env/lib/cuda-shim/compiler");
+        files::write(folder.join("cuda-shim-packages.txt"), format!("cuda-nvcc-impl\ncuda-version={release}\n"));
+        folder
+    }
+
+    /// Makes the made-up system Debian 12.
+    pub fn with_apt(self) -> Self {
+        files::write(self.sysroot().join("etc/os-release"), "ID=debian\nVERSION_ID=\"12\"\n");
+        self
+    }
+
     /// A conda environment with CUDA 12.4, cuDNN 9.1.7 and NCCL 2.21.5.
     pub fn made_up_conda(&self, name: &str) -> Prefix {
         let prefix = self.conda_prefix(name);

@@ -262,7 +262,7 @@ impl Selection {
             cuda: self.cuda.clone(),
             cudnn: self.cudnn.clone(),
             nccl: self.nccl.clone(),
-            require: self.require.iter().map(|name| name.trim().to_owned()).filter(|name| !name.is_empty()).collect(),
+            require: self.require.iter().map(|name| name.trim().to_owned()).collect(),
             target: self.target,
             ..Choices::default()
         }

@@ -51,7 +51,14 @@ pub fn fix(args: &FixArgs) -> Result<()> {
         confirm(args.yes)?;
         // Another `fix` may have done the work meanwhile.
         if !session.wait_for_others()? {
-            session.carry_out(&plan.tasks)?;
+            if let Err(failure) = session.carry_out(&plan.tasks) {
+                context.avoids_conda_forge = std::mem::take(&mut session.conda_forge_failed);
+                let with_wheels = FixPlan::new(&context, &effective, args.runtime_only);
+                if !context.avoids_conda_forge || !with_wheels.needs_only_wheels() {
+                    return Err(failure);
+                }
+                report::line("conda-forge does not give these packages, so their wheels are tried.");
+            }
             taken.push(plan.tasks);
         }
         context = context.with_prefix(&prefix.path)?;

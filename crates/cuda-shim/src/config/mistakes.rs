@@ -19,6 +19,16 @@ impl Mistake {
         Self { offset: place.span().start, cause: cause.to_string() }
     }
 
+    /// The parser takes a bare word for a misspelt number or boolean, and says that.
+    pub(super) fn with_hint_on_quotes(mut self, text: &str) -> Self {
+        let (before, word) = text.split_at_checked(self.offset).unwrap_or_default();
+        let starts_value = before.trim_end().ends_with(['=', '[', ',']);
+        if starts_value && word.starts_with(char::is_alphanumeric) && !self.cause.contains("quoted") {
+            self.cause += "; text needs quotes";
+        }
+        self
+    }
+
     /// Its line and column, from 1.
     pub(super) fn place_in(&self, text: &str) -> String {
         let before = text.get(..self.offset).unwrap_or(text);

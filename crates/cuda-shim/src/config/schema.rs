@@ -91,7 +91,7 @@ impl Item {
 
 /// Reads the text of the file at `path`.
 pub(super) fn parse(text: &str, path: &Utf8Path, home: Option<&Utf8Path>) -> Result<Config, Mistake> {
-    let table = DeTable::parse(text)?;
+    let table = DeTable::parse(text).map_err(|error| Mistake::from(error).with_hint_on_quotes(text))?;
     mistakes::check_keys(table.get_ref())?;
     let file = File::deserialize(Deserializer::from(table))?;
     let paths = Paths { folder: path.parent().unwrap_or(path), home };

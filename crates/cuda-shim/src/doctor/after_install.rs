@@ -29,8 +29,14 @@ pub fn findings(
 ) -> Vec<Finding> {
     let (host, toolkit) = (&context.host, &resolution.toolkit);
     // The choices are on record now, so a printed command need not repeat them.
-    let installer =
-        Installer { host, prefix: Some(prefix), request: &resolution.record.request, driver: None, flags: Vec::new() };
+    let installer = Installer {
+        host,
+        prefix: Some(prefix),
+        request: &resolution.record.request,
+        driver: None,
+        flags: Vec::new(),
+        avoids_conda_forge: false,
+    };
     let mut findings = wheels::overwritten(&installer, Some(toolkit));
     if !cfg!(windows) {
         findings.extend(packages::without_remedies(resolution.package_needs(context), &installer));

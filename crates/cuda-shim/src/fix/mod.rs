@@ -20,6 +20,7 @@ pub use plan::FixPlan;
 
 use self::cache::Cache;
 use self::folders::Folders;
+use self::mirror::Mirror;
 use self::runner::Runner;
 use crate::remedy::{Task, TaskKind};
 use crate::ui::failure::Result;
@@ -30,11 +31,13 @@ pub struct Session {
     host: Host,
     prefix: Prefix,
     folders: Option<Folders>,
+    /// Whether conda-forge itself, and no mirror that the user insists on, has failed to give a release.
+    pub conda_forge_failed: bool,
 }
 
 impl Session {
     pub fn new(host: Host, prefix: Prefix) -> Self {
-        Self { host, prefix, folders: None }
+        Self { host, prefix, folders: None, conda_forge_failed: false }
     }
 
     /// Takes the prefix's folders, and tells whether another `fix` had them.
@@ -59,7 +62,11 @@ impl Session {
             }
             report::line(&format!("Fetching {task}"));
             let release = match &task.kind {
-                TaskKind::InstallCompiler => compiler_dir::draft(&runner, folders, &task)?,
+                TaskKind::InstallCompiler => compiler_dir::draft(&runner, folders, &task).inspect_err(|failure| {
+                    let has_no_mirror =
+                        Mirror::of_user(&self.host, &self.prefix).is_ok_and(|mirror| mirror.url.is_none());
+                    self.conda_forge_failed = has_no_mirror && failure.status == 1;
+                })?,
                 TaskKind::InstallWheels { purpose } => wheels::draft(&runner, folders, &task, *purpose)?,
                 TaskKind::Repair { records } => {
                     repairs.push(repair::download(&runner, records)?);

@@ -120,6 +120,10 @@ impl FixPlan {
         }
     }
 
+    pub fn needs_only_wheels(&self) -> bool {
+        self.tasks.iter().all(|task| matches!(task.kind, TaskKind::InstallWheels { .. }))
+    }
+
     /// Why packages are needed, and the numbered steps.
     pub fn text(&self, prefix: &Prefix) -> String {
         let mut text: String = self.reasons.iter().map(|finding| format!("- {}\n", finding.message)).collect();

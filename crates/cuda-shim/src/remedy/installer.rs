@@ -27,6 +27,7 @@ pub struct Installer<'a> {
     pub driver: Option<&'a Driver>,
     /// The flags that a printed `cuda-shim fix` has to repeat.
     pub flags: Vec<String>,
+    pub avoids_conda_forge: bool,
 }
 
 impl Installer<'_> {
@@ -264,7 +265,9 @@ impl Installer<'_> {
         let Some(prefix) = self.prefix else { return false };
         let own = source.filter(|source| source.path.starts_with(&prefix.path) && !source.is_fetched());
         match (prefix.kind, own) {
+            _ if self.avoids_conda_forge => true,
             (PrefixKind::Venv | PrefixKind::Uv, _) => true,
+            (PrefixKind::Plain, None) if !prefix.site_packages.is_empty() => true,
             (_, Some(own)) => packager(own.layout) == Packager::Pip,
             (_, None) => damage::nvidia_wheels(prefix)
                 .iter()

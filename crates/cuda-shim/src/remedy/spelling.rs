@@ -18,12 +18,12 @@ impl fmt::Display for Remedy {
 impl fmt::Display for Task {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let packages = self.packages.iter().join(" ");
+        let release = self.releases.first().map(|release| format!(" for CUDA {release}")).unwrap_or_default();
         match self.kind {
-            TaskKind::InstallCompiler => write!(f, "conda-forge's {packages}")?,
-            TaskKind::InstallWheels { .. } => write!(f, "PyPI's {packages}")?,
-            TaskKind::Repair { .. } => write!(f, "the files of {packages}")?,
+            TaskKind::InstallCompiler => write!(f, "{packages}{release} from conda-forge"),
+            TaskKind::InstallWheels { .. } => write!(f, "{packages}{release} from PyPI"),
+            TaskKind::Repair { .. } => write!(f, "the files of {packages}"),
         }
-        self.releases.first().map_or(Ok(()), |release| write!(f, " for CUDA {release}"))
     }
 }
 

@@ -31,6 +31,8 @@ pub struct CommandContext {
     /// What the prefix's Python packages need of CUDA.
     pub packages: InstalledPackages,
     pub trust: Trust,
+    /// Whether conda-forge has failed this command, so that wheels are taken where they exist.
+    pub avoids_conda_forge: bool,
     prefix_source: Option<PrefixSource>,
     needs_without_toolkit: OnceCell<Vec<PackageNeeds>>,
 }
@@ -61,6 +63,7 @@ impl CommandContext {
             config: None,
             has_sought_config: false,
             trust: Trust::default(),
+            avoids_conda_forge: false,
             needs_without_toolkit: OnceCell::new(),
             host,
             prefix,
@@ -74,6 +77,7 @@ impl CommandContext {
         Ok(Self {
             config: self.config,
             has_sought_config: self.has_sought_config,
+            avoids_conda_forge: self.avoids_conda_forge,
             ..Self::new(self.host, Some(chosen))?
         })
     }

@@ -40,8 +40,10 @@ impl CommandContext {
     /// What a command asks for that does not choose. Inside `run`, the flags of that command count too.
     pub fn effective_request(&self, flags: &Choices) -> Result<EffectiveRequest> {
         let of_run = self.record_of_enclosing_run();
-        let flags =
-            of_run.as_ref().and_then(|record| record.sources.as_ref()).map_or(flags.clone(), |it| it.typed.with(flags));
+        let inherited = of_run.as_ref().and_then(|record| record.sources.as_ref()).map(|sources| &sources.typed);
+        // What was chosen for one toolkit need not fit another.
+        let inherited = inherited.filter(|typed| flags.cuda.is_none() || flags.cuda == typed.cuda);
+        let flags = inherited.map_or(flags.clone(), |typed| typed.with(flags));
         let mut effective = self.merge(self.recorded.as_ref(), &flags)?;
         effective.repeats_install = self
             .recorded
@@ -137,7 +139,14 @@ impl CommandContext {
     /// The installer that makes remedies for this shell, prefix and request.
     pub fn installer<'a>(&'a self, effective: &'a EffectiveRequest) -> Installer<'a> {
         let (prefix, flags) = (self.prefix.as_ref(), as_flags(&effective.flags));
-        Installer { host: &self.host, prefix, request: &effective.request, driver: None, flags }
+        Installer {
+            host: &self.host,
+            prefix,
+            request: &effective.request,
+            driver: None,
+            flags,
+            avoids_conda_forge: self.avoids_conda_forge,
+        }
     }
 
     /// The `install` command that adds these choices to the recorded ones.

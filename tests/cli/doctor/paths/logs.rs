@@ -48,7 +48,7 @@ fn without_a_toolkit_the_fix_installs_one_with_the_component() {
     assert!(report.json["merged"].is_null(), "that would mix the program's release with the default one");
 
     let without_prefix = Report::of(fixture.scratch.shim(["doctor", "--json", "log"]));
-    without_prefix.finds("error", "component-not-installed").suggests("--cuda 12.9 --require cublas");
+    without_prefix.finds("error", "component-not-installed").suggests("--cuda 12 --require cublas");
 }
 
 #[test]

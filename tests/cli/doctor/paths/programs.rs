@@ -86,7 +86,7 @@ fn a_program_of_another_major_is_given_that_majors_library() {
     library(fixture.scratch.work().join("gone"), "libcudart.so.12", &[]);
     link(&fixture.scratch, "gone/libcudart.so.12", "");
     let finding = Report::of(fixture.doctor().arg("app")).finds("error", "library-of-other-release");
-    finding.names("libcudart.so.12 of CUDA 12").suggests("nvidia-cuda-runtime-cu12");
+    finding.names("libcudart.so.12 of CUDA 12").suggests("--cuda 12 --require cudart");
 
     Toolkit::new("12.4").wheels(&fixture.prefix);
     let finding = Report::of(fixture.doctor().arg("app")).finds("error", "library-not-found");
