@@ -8,6 +8,8 @@ pub const ROOT: &str = "lib/cuda-shim/toolkit";
 pub const COMPILER_DIR: &str = "lib/cuda-shim/compiler";
 /// The file in [`COMPILER_DIR`] that lists the packages which were asked for. The folder is whole only once it has it.
 pub const COMPILER_PACKAGES: &str = "cuda-shim-packages.txt";
+/// The conda environment that holds the compatibility driver, from the prefix.
+pub const COMPAT_DIR: &str = "lib/cuda-shim/compat";
 /// The wheels that `cuda-shim fix` fetches, from the prefix. Each folder in it is laid out as a `site-packages` is.
 pub const WHEELS_DIR: &str = "lib/cuda-shim/wheels";
 /// How the name starts of a folder in [`WHEELS_DIR`] that holds a release for builds. Other folders serve no toolkit.

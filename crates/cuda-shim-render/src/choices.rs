@@ -40,6 +40,14 @@ pub struct Choices {
 }
 
 impl Choices {
+    /// The name in `require` for the compatibility driver, which is no part of a toolkit.
+    pub const COMPAT: &str = "compat";
+
+    /// Whether they ask for the compatibility driver outright.
+    pub fn requires_compat(&self) -> bool {
+        self.require.iter().any(|name| name == Self::COMPAT)
+    }
+
     /// The choices that lead to this request and these options.
     pub fn of(request: &Request, options: &Options) -> Self {
         Self {
@@ -106,7 +114,7 @@ impl Choices {
         for (name, choice) in [("cudnn", &self.cudnn), ("nccl", &self.nccl)] {
             request.addons.extend(choice.clone().map(|choice| (name.to_owned(), choice)));
         }
-        request.require.clone_from(&self.require);
+        request.require = self.require.iter().filter(|name| *name != Self::COMPAT).cloned().collect();
         request.target = self.target;
         request.libraries.clone_from(&self.libraries);
         request

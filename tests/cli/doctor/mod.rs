@@ -1,5 +1,6 @@
 //! `doctor`: each test causes a finding, and runs its fix if that changes only the shell or cuda-shim's files.
 
+mod compat;
 mod components;
 mod driver;
 mod files_and_folders;

@@ -16,7 +16,7 @@ fn it_installs_then_writes_the_files_and_a_second_run_changes_nothing() {
     let scratch = Scratch::new();
     let (prefix, add) = lacking_cccl(&scratch, "an env & more");
     let (log, packages) = (with_pip(&scratch, &prefix, &add), Snapshot::of(prefix.site_packages()));
-    scratch.shim_in(&prefix, "fix").arg("--yes").succeeds().prints("lacks CCCL").says("Installed into");
+    scratch.shim_in(&prefix, "fix").arg("--yes").succeeds().says("Fetching nvidia-cuda-cccl").says("Installed into");
     assert!(
         files::read(&log).ends_with(" nvidia-cuda-cccl==13.0.99.* nvidia-cuda-runtime==13.0.*\n"),
         "{}",
@@ -148,4 +148,16 @@ fn with_no_environment_the_release_gets_a_prefix_of_its_own() {
     fix().succeeds().prints("/releases/12.6:");
     files::write(scratch.work().join("uv.lock"), "");
     fix().exits(2).says("create it first, with `uv sync`");
+}
+
+#[test]
+fn all_is_every_library_that_the_release_has() {
+    let scratch = Scratch::new();
+    let prefix = scratch.conda_prefix("env");
+    let planned = plan(&scratch, &prefix, &["--cuda", "12.2", "--require", "all"]);
+    assert!(["libnpp-dev", "libcufile-dev", "libnvjitlink-dev"].iter().all(|name| planned.contains(name)), "{planned}");
+    assert!(!planned.contains("nvfatbin") && !planned.contains("cudnn"), "{planned}");
+    Toolkit::new("12.4").conda(&prefix);
+    let planned = plan(&scratch, &prefix, &["--require", "all"]);
+    assert!(planned.contains("libnvfatbin-dev") && !planned.contains("libcublas"), "{planned}");
 }

@@ -71,9 +71,10 @@ fn debian_is_not_sent_to_a_package_that_lacks_the_library() {
 
 #[test]
 fn a_release_that_is_installed_already_is_switched_to() {
-    for (driver, code) in
-        [(MockDriver::new(12070, &[86]), "driver-too-old"), (MockDriver::new(13000, &[61]), "gpu-too-old")]
-    {
+    for (driver, code) in [
+        (MockDriver::new(12070, &[86]).named("GeForce"), "driver-too-old"),
+        (MockDriver::new(13000, &[61]), "gpu-too-old"),
+    ] {
         let scratch = Scratch::new();
         let prefix = scratch.venv("env");
         for release in ["12.4", "13.0"] {

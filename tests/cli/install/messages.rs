@@ -7,7 +7,10 @@ use crate::support::{Scratch, Snapshot, files};
 fn install_shows_what_it_found_and_what_to_type() {
     let scratch = Scratch::new();
     let conda = scratch.made_up_conda("conda");
-    let outcome = scratch.install(&conda).succeeds();
+    let brief = scratch.install(&conda).succeeds();
+    assert_eq!(brief.stdout, format!("CUDA 12.4.99 in {conda} (conda), cuDNN 9.1.7, NCCL 2.21.5\n"));
+    assert_eq!(brief.stderr.lines().count(), 2, "{brief}");
+    let outcome = scratch.install(&conda).arg("--verbose").succeeds();
     for text in ["  nvcc ", "12.4.99", "9.1.7", "2.21.5", "(conda)", &format!("activate {}", conda.as_str())] {
         outcome.tells(text);
     }
@@ -82,7 +85,8 @@ fn with_no_cuda_it_says_where_it_looked_and_how_to_get_one() {
     let prefixes = [(scratch.conda_prefix("conda"), "from conda-forge"), (scratch.venv("venv"), "from PyPI")];
     let everything = Snapshot::of(scratch.path(""));
     for (prefix, command) in prefixes {
-        let outcome = scratch.install(&prefix).exits(1);
+        scratch.install(&prefix).exits(1).omits("CUDA_HOME");
+        let outcome = scratch.install(&prefix).arg("--verbose").exits(1);
         outcome.says(prefix.as_str()).says("CUDA_HOME").says("PATH").says("/usr/local").says(command).says("nvcc");
         assert_eq!(outcome.stdout, "");
     }

@@ -51,7 +51,7 @@ fn debian_has_the_packages_that_it_is_told_to_install() {
 /// The package index is made up, with versions in the style of NVIDIA's repository.
 #[test]
 fn apt_takes_the_version_for_the_toolkits_major() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::new().with_apt();
     let mut index = String::new();
     for version in ["2.28.3-1+cuda13.0", "2.28.3-1+cuda12.9", "2.21.5-1+cuda11.0"] {
         let fields = format!("Version: {version}\nArchitecture: amd64\nFilename: none\nSize: 1\n");

@@ -1,14 +1,12 @@
 //! The fixes that only `cuda-shim fix` can carry out, and its failures with real managers.
 
-use super::{COMPILER_13, assert_fix_works, online, online_shell, uv_environment};
+use super::{COMPILER_13, RUNTIME_12_9, assert_fix_works, online, online_shell, uv_environment};
 use crate::support::made_up::{MockDriver, Part, Toolkit, made_up_compiler};
 use crate::support::{Snapshot, files, lab};
 
-const RUNTIME: &str = "nvidia-cuda-runtime-cu12==12.9.79";
-
 #[test]
 fn conda_forges_nvcc_serves_the_wheels_until_uninstall() {
-    let fixture = uv_environment(&format!("{RUNTIME} nvidia-cuda-nvrtc-cu12==12.9.86"));
+    let fixture = uv_environment(&format!("{RUNTIME_12_9} nvidia-cuda-nvrtc-cu12==12.9.86"));
     let (scratch, prefix) = (&fixture.scratch, &fixture.prefix);
     let before = Snapshot::of(prefix);
     Toolkit::new("12.4").without(Part::Nvrtc).system(&scratch.sysroot());
@@ -32,19 +30,19 @@ fn conda_forges_nvcc_serves_the_wheels_until_uninstall() {
 #[test]
 fn a_driver_that_is_too_old_gets_a_release_that_it_runs() {
     let fixture = uv_environment(COMPILER_13).installed();
-    MockDriver::new(12090, &[86]).system(&fixture.scratch);
+    MockDriver::new(12090, &[86]).named("GeForce RTX").system(&fixture.scratch);
     assert_fix_works(&fixture, "error", "driver-too-old").suggests("--cuda 12.9");
 }
 
 #[test]
 fn a_host_compiler_comes_from_conda_forge_where_none_will_do() {
-    let fixture = uv_environment(RUNTIME);
+    let fixture = uv_environment(RUNTIME_12_9);
     let (scratch, prefix) = (&fixture.scratch, &fixture.prefix);
     // A PATH whose only compiler is too new.
     made_up_compiler(scratch, &scratch.path("bin/g++"), 99);
     files::link(scratch.path("bin/micromamba"), lab::piece("micromamba").join("bin/micromamba"));
     let fix = online(scratch.shim_in(prefix, "fix")).arg("--yes").env("PATH", scratch.path("bin"));
-    fix.succeeds().prints("rejects gcc 99").says("nvcc will use gcc 14");
+    fix.succeeds().says("nvcc will use gcc 14");
 
     // The compiler's own C library also ends the clash with a glibc that is too new.
     files::write(scratch.sysroot().join("usr/include/features.h"), "#define __GLIBC_MINOR__ 42\n");
@@ -55,18 +53,18 @@ fn a_host_compiler_comes_from_conda_forge_where_none_will_do() {
 
 #[test]
 fn a_failed_solve_shows_the_managers_error_and_leaves_nothing() {
-    let fixture = uv_environment(RUNTIME);
+    let fixture = uv_environment(RUNTIME_12_9);
     let before = Snapshot::of(&fixture.prefix);
     let fix = |flags: &str| {
         online_shell(&fixture.scratch, &format!("cuda-shim fix --yes --prefix {} {flags}", fixture.prefix))
     };
-    fix("--cuda 99.1").exits(1).says("No solution found").says("not done: uv pip install");
+    fix("--cuda 99.1").exits(1).says("No solution found").says("nothing was changed");
     before.assert_restored();
 }
 
 #[test]
 fn on_a_terminal_it_asks_and_takes_no_for_an_answer() {
-    let fixture = uv_environment(RUNTIME);
+    let fixture = uv_environment(RUNTIME_12_9);
     let before = Snapshot::of(&fixture.prefix);
     let script = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
     let command = format!(r#"echo n | python3 -c "$1" cuda-shim fix --prefix {}"#, fixture.prefix);

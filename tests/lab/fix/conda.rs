@@ -1,4 +1,4 @@
-//! Fixes that micromamba and pixi carry out.
+//! Fixes in conda environments.
 
 use super::{assert_fix_works, online_shell, write_config};
 use crate::support::doctor::DoctorFixture;
@@ -6,14 +6,13 @@ use crate::support::made_up::Toolkit;
 use crate::support::{Scratch, files};
 
 #[test]
-fn micromamba_adds_and_repairs_components() {
+fn components_are_added_and_repaired() {
     let fixture = DoctorFixture::real("conda124");
     files::remove(fixture.prefix.join("targets/x86_64-linux/include/crt"));
-    assert_fix_works(&fixture, "error", "missing-part").suggests("micromamba install").suggests("--force-reinstall");
+    assert_fix_works(&fixture, "error", "missing-part").suggests("the files of cuda-crt");
 
     write_config(&fixture, "require = ['nvtx', 'profiler']");
-    online_shell(&fixture.scratch, &fixture.report().finds("error", "missing-part").fix).succeeds();
-    fixture.scratch.install(&fixture.prefix).succeeds();
+    assert_fix_works(&fixture, "error", "missing-part");
 }
 
 #[test]
@@ -27,17 +26,11 @@ fn adding_nvcc_ends_the_warning_about_another_releases() {
 }
 
 #[test]
-fn pixi_adds_to_the_environment_in_question_and_to_no_other() {
+fn a_pixi_project_keeps_its_manifest_and_lock() {
     let scratch = Scratch::new();
-    let manifest = "[workspace]\nchannels = ['conda-forge']\nplatforms = ['linux-64']\n[feature.cuda.dependencies]\n\
-                    cuda-version = '12.4.*'\ncuda-cudart-dev = '*'\n[environments]\ngpu = ['cuda']\n";
+    let manifest = "[workspace]\nchannels = ['conda-forge']\nplatforms = ['linux-64']\n[dependencies]\ncuda-version = '12.4.*'\ncuda-cudart-dev = '*'\n";
     files::write(scratch.work().join("pixi.toml"), manifest);
-    let list = "cuda-shim list --prefix .pixi/envs/gpu --require profiler";
-    let listed = online_shell(&scratch, &format!("pixi install --all; {list} --json")).exits(1).json();
-    let fix = listed["error"]["fix"].as_str().unwrap();
-    online_shell(
-        &scratch,
-        &format!("{fix}\npixi install --all --locked; {list}; test ! -e .pixi/envs/default/targets"),
-    )
-    .succeeds();
+    let script = "pixi install; sha256sum pixi.* .pixi/envs/default/conda-meta/*.json >sums; cuda-shim fix --yes; sha256sum --check --quiet sums
+        pixi install --locked; cuda-shim run -- nvcc --version";
+    online_shell(&scratch, script).succeeds().prints("release 12.4");
 }

@@ -1,30 +1,33 @@
-//! Fixes that pip and uv carry out.
+//! Fixes that fetch or repair wheels.
 
-use super::{COMPILER_13, add_wheels, assert_fix_works, online_shell, uv_environment, write_config};
+use super::{COMPILER_13, add_wheels, assert_compiles, assert_fix_works, fix, uv_environment, write_config};
 use crate::support::doctor::DoctorFixture;
 use crate::support::made_up;
 use crate::support::{Scratch, files};
 
 const RUNTIME_12: &str = "nvidia-cuda-{runtime,cccl}-cu12==12.4.127 nvidia-cuda-nvcc-cu12==12.4.131";
 
-fn compiles_a_kernel(fixture: &DoctorFixture) {
-    files::write(fixture.scratch.work().join("kernel.cu"), "__global__ void kernel() {}\nint main() {}\n");
-    fixture.scratch.activated(&fixture.prefix, "nvcc kernel.cu && ./a.out").succeeds();
-}
-
 #[test]
 fn an_empty_environment_gets_a_toolkit_of_the_requested_release() {
     let fixture = uv_environment("");
     assert_fix_works(&fixture, "error", "no-toolkit");
     write_config(&fixture, "cuda = '>13.0,<13.2'");
-    assert_fix_works(&fixture, "error", "unmet-choice").suggests("==13.1.*");
+    assert_fix_works(&fixture, "error", "unmet-choice").suggests("for CUDA 13.1");
 }
 
 #[test]
 fn pytorch_gets_a_toolkit_of_its_major() {
     let fixture = uv_environment(RUNTIME_12);
     made_up::torch(&fixture.prefix, Some("13.0"));
-    assert_fix_works(&fixture, "error", "torch-mismatch");
+    fixture.report().finds("error", "torch-mismatch").suggests("for CUDA 13.0");
+    fixture
+        .scratch
+        .shim_in(&fixture.prefix, "fix")
+        .arg("--dry-run")
+        .succeeds()
+        .prints("nvidia-cuda-nvcc")
+        .prints("nvidia-cublas")
+        .omits("cu12");
 }
 
 #[test]
@@ -50,8 +53,7 @@ fn pip_writes_a_wheel_again_at_the_version_that_it_has() {
     let scratch = Scratch::new();
     let fixture = DoctorFixture { prefix: scratch.clone_of("wheels12", "env"), scratch }.installed();
     files::remove(fixture.wheel("cuda_cccl/include/thrust"));
-    assert_fix_works(&fixture, "error", "missing-part")
-        .suggests("-m pip install nvidia-cuda-cccl-cu12==12.9.27 --force-reinstall");
+    assert_fix_works(&fixture, "error", "missing-part").suggests("the files of nvidia-cuda-cccl-cu12==12.9.27");
 }
 
 #[test]
@@ -59,7 +61,7 @@ fn the_first_wheels_of_cuda_13_are_replaced_by_ones_that_build() {
     let fixture =
         uv_environment("nvidia-{cuda-nvcc,cuda-crt,nvvm,cuda-runtime}==13.0.48 nvidia-cuda-cccl==13.0.50").installed();
     assert_fix_works(&fixture, "error", "missing-part");
-    compiles_a_kernel(&fixture);
+    assert_compiles(&fixture, "13.0");
 }
 
 #[test]
@@ -79,18 +81,17 @@ fn single_libraries_come_from_their_own_wheels() {
 #[test]
 fn cusparse_is_the_one_of_the_toolkits_release() {
     let fixture = uv_environment(RUNTIME_12).installed();
-    write_config(&fixture, "require = ['cusparse']");
-    online_shell(&fixture.scratch, &fixture.report().finds("error", "missing-part").fix).succeeds();
-    fixture.scratch.install(&fixture.prefix).succeeds().prints("12.3.1");
+    fix(&fixture, "--runtime-only --verbose --require cusparse").prints("12.3.1");
     let load = "import ctypes; ctypes.CDLL('libcusparse.so.12')";
-    fixture.scratch.activated(&fixture.prefix, r#"python -c "$1""#).arg(load).succeeds();
-
-    add_wheels(&fixture, "nvidia-cusparse-cu12==12.5.10.65");
-    assert_fix_works(&fixture, "error", "mixed-release").names("__nvJitLink").names("_12_9");
-    online_shell(&fixture.scratch, &format!("uv pip uninstall --python {} nvidia-nvjitlink-cu12", fixture.prefix))
-        .succeeds();
+    fixture.scratch.activated(&fixture.prefix, r#"cuda-shim run -- python -c "$1""#).arg(load).succeeds();
+}
+#[test]
+fn a_cusparse_of_a_later_release_is_set_aside() {
+    let fixture = uv_environment(&format!("{RUNTIME_12} nvidia-cusparse-cu12==12.5.10.65")).installed();
     files::link(fixture.scratch.sysroot().join("usr/lib/x86_64-linux-gnu"), "/usr/lib/x86_64-linux-gnu");
-    assert_fix_works(&fixture, "error", "missing-dependency").names("libnvJitLink.so.12");
+    fixture.report().finds("error", "missing-dependency").names("libnvJitLink.so.12").suggests("nvidia-nvjitlink-cu12");
+    add_wheels(&fixture, "nvidia-nvjitlink-cu12==12.4.127");
+    assert_fix_works(&fixture, "error", "mixed-release").names("__nvJitLink").names("_12_9");
 }
 
 #[test]
@@ -108,12 +109,4 @@ fn an_add_on_comes_back_for_the_right_major_and_at_its_pin() {
     fixture.report().finds("error", "damaged-package").names("nvidia-nccl-cu13 has overwritten");
     assert_fix_works(&fixture, "error", "wrong-major");
     assert_eq!(version(), "2.27.3");
-}
-
-#[test]
-fn a_uv_projects_packages_last_through_a_sync() {
-    let scratch = Scratch::new();
-    let script = "uv init --bare --python python3; uv add nvidia-cuda-runtime==13.0.96
-        cuda-shim fix --yes --prefix .venv; uv sync; .venv/bin/nvcc --version";
-    online_shell(&scratch, script).succeeds().prints("This changes").prints("pyproject.toml").prints("release 13.0");
 }

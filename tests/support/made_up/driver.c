@@ -7,7 +7,7 @@ static const int capabilities[] = {CAPABILITIES 0};
 static const int gpus = sizeof capabilities / sizeof *capabilities - 1;
 
 static int name(int index, char *text, unsigned size) {
-  snprintf(text, size, "Mock GPU %d", capabilities[index]);
+  snprintf(text, size, NAME " %d", capabilities[index]);
   return 0;
 }
 

@@ -7,6 +7,7 @@ use crate::support::{Scratch, files};
 
 pub struct MockDriver {
     release: u32,
+    name: &'static str,
     capabilities: Vec<u32>,
     cuda_init: String,
     nvml_init: String,
@@ -16,7 +17,12 @@ impl MockDriver {
     /// A working driver for a CUDA release such as 12040, with GPUs such as 86.
     pub fn new(release: u32, capabilities: &[u32]) -> Self {
         let (cuda_init, nvml_init) = ("return gpus ? 0 : 100".to_owned(), "return 0".to_owned());
-        Self { release, capabilities: capabilities.to_vec(), cuda_init, nvml_init }
+        Self { release, name: "Mock GPU", capabilities: capabilities.to_vec(), cuda_init, nvml_init }
+    }
+
+    /// Gives the GPUs another name, before their number.
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
     }
 
     /// Replaces the body of `cuInit` with this C.
@@ -42,6 +48,7 @@ impl MockDriver {
             let options = [
                 format!("-Wl,-soname,{soname}"),
                 format!("-DRELEASE={}", self.release),
+                format!("-DNAME={:?}", self.name),
                 format!("-DCAPABILITIES={capabilities}"),
                 format!("-DCUDA_INIT={}", self.cuda_init),
                 format!("-DNVML_INIT={}", self.nvml_init),

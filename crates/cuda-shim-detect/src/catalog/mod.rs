@@ -19,7 +19,7 @@ pub use user_library::UserLibrary;
 pub use wheel_names::{METAPACKAGE, wheel_major};
 pub(crate) use wheel_names::{UNIFIED_WHEELS, component_of_wheel, is_cuda_itself, major_in};
 
-use crate::Version;
+use crate::{Platform, Version};
 
 /// Stands in a library's `needs` for the system libraries of the static runtime.
 pub const SYSTEM_LIBRARIES: &str = "cudart_static_deps";
@@ -40,6 +40,8 @@ pub struct ComponentSpec {
     pub file: Option<String>,
     /// Whether the component is whole without its first library.
     pub header_only: bool,
+    /// Whether no toolkit for Windows has it.
+    pub linux_only: bool,
     /// Patterns of its other headers, for folders that it shares with other software.
     pub headers: Vec<String>,
     /// Patterns of further libraries, without `lib` and the extension.
@@ -256,6 +258,7 @@ pub(crate) struct SeparatePackage {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct CatalogFile {
+    all: Vec<String>,
     #[serde(deserialize_with = "completed_components")]
     component: Vec<Arc<ComponentSpec>>,
     symbol_prefixes: BTreeMap<String, Vec<String>>,
@@ -278,6 +281,17 @@ static BUILT_IN: LazyLock<CatalogFile> =
 /// Every component that cuda-shim knows by itself.
 pub fn built_in() -> &'static [Arc<ComponentSpec>] {
     &BUILT_IN.component
+}
+
+/// The name in `--require` that stands for [`whole_toolkit`].
+pub const ALL: &str = "all";
+
+/// The compiler and every library that a release has.
+pub(crate) fn whole_toolkit(release: &Version, platform: Platform) -> impl Iterator<Item = &'static str> {
+    let is_in_release = move |name: &&str| first_release_with(name).is_none_or(|first| first <= release);
+    let is_on_platform =
+        move |name: &&str| !platform.is_windows() || component(name).is_some_and(|spec| !spec.linux_only);
+    BUILT_IN.all.iter().map(String::as_str).filter(is_in_release).filter(is_on_platform)
 }
 
 /// The built-in component that `--require name` means.

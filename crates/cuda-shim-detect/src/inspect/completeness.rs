@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::candidate::Contents;
-use crate::catalog::ComponentSpec;
+use crate::catalog::{self, ComponentSpec};
 use crate::locate::Context;
 use crate::model::toolkit::{find_component, find_library};
-use crate::{Component, Defect, Library, Need};
+use crate::{Component, Defect, Library, Need, Version};
 
 /// Something that ordinary builds need, and that a toolkit lacks.
 pub(crate) struct Gap {
@@ -90,9 +90,21 @@ pub(crate) fn required<'c>(context: &'c Context) -> impl Iterator<Item = (&'c st
     context.request.require.iter().filter_map(|asked| Some((asked.as_str(), context.catalog.named(asked)?)))
 }
 
+/// The components that `--require all` asks of a release.
+pub(crate) fn required_by_all<'c>(context: &'c Context, release: &Version) -> Vec<(&'c str, &'c Arc<ComponentSpec>)> {
+    if !context.request.require.iter().any(|asked| asked == catalog::ALL) {
+        return Vec::new();
+    }
+    catalog::whole_toolkit(release, context.platform)
+        .filter_map(|name| Some((name, context.catalog.named(name)?)))
+        .collect()
+}
+
 /// The required components of the toolkit that are absent or do not work. Add-ons are chosen later.
 pub(crate) fn unmet(context: &Context, contents: &Contents) -> Vec<Unmet> {
-    unmet_among(context, contents, required(context))
+    let release = contents.component("driver").and_then(|driver| driver.version.as_ref());
+    let of_all = release.into_iter().flat_map(|release| required_by_all(context, release));
+    unmet_among(context, contents, required(context).chain(of_all))
 }
 
 /// The same for the components that `fix` aims at.

@@ -24,6 +24,9 @@ pub struct Problem {
     /// The variable that causes it.
     #[serde(skip)]
     pub variable: Option<String>,
+    /// The places that were tried in vain, in words.
+    #[serde(skip)]
+    pub searched: Vec<String>,
 }
 
 /// The kinds of [`Problem`].
@@ -64,7 +67,15 @@ pub enum ProblemKind {
 
 impl Problem {
     pub(crate) fn new(kind: ProblemKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), fix: None, shortfalls: Vec::new(), alternative: None, variable: None }
+        Self {
+            kind,
+            message: message.into(),
+            fix: None,
+            shortfalls: Vec::new(),
+            alternative: None,
+            variable: None,
+            searched: Vec::new(),
+        }
     }
 
     pub(crate) fn with_shortfall(mut self, shortfall: impl IntoIterator<Item = Shortfall>) -> Self {

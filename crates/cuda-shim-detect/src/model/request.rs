@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
-use crate::catalog::{Catalog, UserLibrary};
+use crate::catalog::{ALL, Catalog, UserLibrary};
 use crate::{Platform, Requirement};
 
 /// The user's choices. The default takes the first usable install.
@@ -83,11 +83,11 @@ impl Request {
     pub fn validate(&self) -> Result<(), String> {
         self.libraries.iter().try_for_each(UserLibrary::validate)?;
         let catalog = Catalog::new(&self.libraries);
-        let Some(unknown) = self.require.iter().chain(self.addons.keys()).find(|name| catalog.named(name).is_none())
-        else {
+        let required = self.require.iter().filter(|name| *name != ALL);
+        let Some(unknown) = required.chain(self.addons.keys()).find(|name| catalog.named(name).is_none()) else {
             return Ok(());
         };
-        let names: Vec<&str> = catalog.all().map(|spec| spec.name.as_str()).collect();
+        let names: Vec<&str> = catalog.all().map(|spec| spec.name.as_str()).chain([ALL]).collect();
         let nearest = names.iter().min_by_key(|name| strsim::damerau_levenshtein(name, unknown)).unwrap_or(&"");
         Err(format!("`{unknown}` is not a known component; the nearest is `{nearest}` (known: {})", names.join(", ")))
     }

@@ -5,7 +5,7 @@ use camino::Utf8Path;
 use super::{ToolkitSelector, addons};
 use crate::catalog::releases_for;
 use crate::inspect::candidate::ToolkitCandidate;
-use crate::inspect::completeness::{required, unmet, unmet_aim};
+use crate::inspect::completeness::{required, required_by_all, unmet, unmet_aim};
 use crate::inspect::mixture::Mixture;
 use crate::locate::nvcc;
 use crate::{Choice, Defect, Need, Origin, Problem, ProblemKind, Requirement, Shortfall, Version};
@@ -106,7 +106,6 @@ impl ToolkitSelector<'_> {
     }
 
     pub(super) fn nothing_eligible(&self) -> Problem {
-        let looked = format!("looked in {}", self.search.places.join("; "));
         let found = self.those_found();
 
         let (kind, message, releases) = match (&self.context.request.cuda, &self.torch) {
@@ -114,7 +113,7 @@ impl ToolkitSelector<'_> {
                 if let Some(problem) = self.release_number_unknown(wanted) {
                     return problem;
                 }
-                let message = format!("no CUDA toolkit is version {wanted}; {found}; {looked}");
+                let message = format!("no CUDA toolkit is version {wanted}; {found}");
                 (ProblemKind::UnmetChoice, message, releases_for(Some(wanted), self.torch.as_ref()))
             }
             (_, Some(torch)) if !self.candidates.is_empty() => {
@@ -128,8 +127,8 @@ impl ToolkitSelector<'_> {
                     Some(needed) if !self.candidates.is_empty() => {
                         format!("{needed}, and no toolkit has that major; {found}, which --cuda can choose")
                     }
-                    Some(needed) => format!("no CUDA toolkit found, and {needed}; {looked}"),
-                    None => format!("no CUDA toolkit found; {looked}"),
+                    Some(needed) => format!("no CUDA toolkit found, and {needed}"),
+                    None => "no CUDA toolkit found".to_owned(),
                 };
                 (ProblemKind::NoToolkit, message, self.releases_to_install())
             }
@@ -142,9 +141,14 @@ impl ToolkitSelector<'_> {
             return conflict;
         }
         let mut needs = missing(self.criteria.aim.unwrap_or(&DEFAULT_COMPONENTS));
-        needs.extend(required(self.context).map(|(asked, spec)| Need::named(spec, asked)));
+        needs.extend(
+            required(self.context)
+                .chain(required_by_all(self.context, best))
+                .map(|(asked, spec)| Need::named(spec, asked)),
+        );
         needs.extend(addons::chosen_by_version(self.context));
-        Problem::new(kind, message).with_shortfall([Shortfall::without_toolkit(needs, releases)])
+        Problem { searched: self.search.places.clone(), ..Problem::new(kind, message) }
+            .with_shortfall([Shortfall::without_toolkit(needs, releases)])
     }
 
     fn releases_to_install(&self) -> Vec<Version> {

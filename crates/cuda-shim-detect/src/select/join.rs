@@ -88,7 +88,12 @@ impl ToolkitCandidate {
     fn take_compiler(&mut self, other: &Self) {
         self.version.clone_from(&other.version);
         self.contents.nvcc.clone_from(&other.contents.nvcc);
-        self.contents.tools.clone_from(&other.contents.tools);
+        // Programs such as cuobjdump are components of their own, and stay.
+        let components = &self.contents.components;
+        self.contents
+            .tools
+            .retain(|path, _| components.iter().any(|it| it.spec.release.is_none() && is_tool_of(it, path)));
+        self.contents.tools.extend(other.contents.tools.clone());
         self.contents.cmake_packages.extend(other.contents.cmake_packages.clone());
         // It is the hook of conda's own nvcc that exports them.
         self.exports_headers = false;
@@ -111,6 +116,8 @@ impl Contents {
         self.libraries.extend(from.libraries.iter().filter(|library| is_its_library(&library.name)).cloned());
         let headers = from.headers.iter().filter(|(name, _)| any_matches(spec.header_patterns(), name));
         self.headers.extend(headers.map(|(name, path)| (name.clone(), path.clone())));
+        let tools = from.tools.iter().filter(|(path, _)| is_tool_of(component, path));
+        self.tools.extend(tools.map(|(name, path)| (name.clone(), path.clone())));
         self.components.retain(|own| own.name() != component.name());
         self.components.push(component.clone());
     }
@@ -137,4 +144,9 @@ impl Contents {
             }
         }
     }
+}
+
+fn is_tool_of(component: &Component, path: &str) -> bool {
+    let name = path.trim_start_matches("bin/").trim_end_matches(".exe");
+    component.spec.tools.iter().any(|tool| tool == name)
 }

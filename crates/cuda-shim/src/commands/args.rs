@@ -18,6 +18,9 @@ use strum::VariantNames;
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
+    /// Show every component, and the places that were searched
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
 }
 
 #[derive(Subcommand)]
@@ -47,6 +50,9 @@ pub enum Command {
     /// Print the variables for a Python of this prefix, after a refresh if it needs one; the Python hook runs this
     #[command(hide = true)]
     PythonHook { prefix: Utf8PathBuf },
+    /// Print the folder of the prefix's compatibility driver, if it works on this machine; the Python hook runs this
+    #[command(hide = true)]
+    CompatDriver { prefix: Utf8PathBuf },
     /// Load the driver and print its answer; other commands run this as a child
     #[command(hide = true)]
     AskDriver(AskDriverArgs),
@@ -71,7 +77,7 @@ pub struct Selection {
     /// NCCL: its folder, or a version
     #[arg(long, value_name = "PATH|VERSION", value_hint = ValueHint::DirPath)]
     pub nccl: Option<Choice>,
-    /// Fail unless these components are there, such as nvcc,cublas,cudnn
+    /// Fail unless these components are there, such as nvcc,cublas,cudnn; also all and compat
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pub require: Vec<String>,
     /// Choose the libraries for another platform, such as aarch64-unknown-linux-gnu

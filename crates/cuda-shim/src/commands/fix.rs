@@ -43,7 +43,9 @@ pub fn fix(args: &FixArgs) -> Result<()> {
         if plan.tasks.is_empty() {
             break;
         }
-        report::data(&plan.text(&prefix))?;
+        if !args.yes || report::is_verbose() || taken.contains(&plan.tasks) {
+            report::data(&plan.text(&prefix))?;
+        }
         if taken.len() == MAX_PLANS || taken.contains(&plan.tasks) {
             let failure = Failure::machine("the packages did not end the faults above, so they were taken out again");
             return Err(failure.with_fix("`cuda-shim doctor` shows the evidence"));
@@ -93,7 +95,7 @@ fn write_files(
     args: &FixArgs,
 ) -> Result<()> {
     match plan.resolution.take() {
-        Some(resolution) => install::with_toolkit(context, &resolution?, &args.install),
+        Some(resolution) => install::with_toolkit(context, &resolution?, &args.install, args.runtime_only),
         // Running programs needs no toolkit, so there may be none.
         None if install::only_runs_packages(context, effective) => {
             install::without_toolkit(context, effective, &args.install)

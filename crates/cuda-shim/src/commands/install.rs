@@ -10,15 +10,16 @@ use cuda_shim_render::text::quoted;
 use cuda_shim_render::{Choices, activation, path_rules};
 
 use super::args::InstallArgs;
-use crate::doctor::{after_install, brief_text};
+use crate::doctor::{Stage, after_install, brief_text};
+use crate::probe::compat;
 use crate::remedy::activation_command;
 use crate::resolve::context::CommandContext;
 use crate::resolve::files::hooks_only;
 use crate::resolve::python_hook::preloads;
 use crate::resolve::request::EffectiveRequest;
 use crate::resolve::resolution::Resolution;
-use crate::ui::failure::Result;
-use crate::ui::{Notice, components_table, report};
+use crate::ui::failure::{Failure, Result};
+use crate::ui::{Notice, components_table, report, summary};
 
 pub fn install(args: &InstallArgs) -> Result<()> {
     let (mut context, flags) = (super::open(&args.prefix)?, args.choices());
@@ -31,8 +32,9 @@ pub fn install(args: &InstallArgs) -> Result<()> {
     } else {
         context.request_adding(&flags)?
     };
+    fail_without_required_compat(&context, &effective)?;
     match Resolution::new(&context, &effective) {
-        Ok(resolution) => with_toolkit(&context, &resolution, args),
+        Ok(resolution) => with_toolkit(&context, &resolution, args, false),
         Err(failure) if only_runs_packages(&context, &effective) => {
             report::message("warning", &format!("builds will not work: {}", failure.message), failure.fix.as_deref());
             without_toolkit(&context, &effective, args)
@@ -42,18 +44,25 @@ pub fn install(args: &InstallArgs) -> Result<()> {
 }
 
 /// Writes the files for a toolkit, and reports it.
-pub fn with_toolkit(context: &CommandContext, resolution: &Resolution, args: &InstallArgs) -> Result<()> {
+pub fn with_toolkit(
+    context: &CommandContext,
+    resolution: &Resolution,
+    args: &InstallArgs,
+    runtime_only: bool,
+) -> Result<()> {
     let prefix = context.needed_prefix("install")?;
     let rendered = resolution.for_prefix(context, prefix)?;
     let changes = write(prefix, &rendered.plan, &resolution.record, args)?;
 
-    report::data(&components_table(&resolution.toolkit))?;
-    report::lines(&brief_text(&after_install::findings(context, prefix, resolution, &rendered.operations)));
+    report::data(&if report::is_verbose() { components_table } else { summary }(&resolution.toolkit))?;
+    let mut findings = after_install::findings(context, prefix, resolution, &rendered.operations);
+    findings.retain(|finding| !runtime_only || finding.code.stage() == Stage::Run);
+    report::lines(&brief_text(&findings));
     report::notices(
         context.trust.skipped_probes().into_iter().chain(resolution.arch_notes.iter().cloned().map(Notice::Note)),
     );
     report_changes(prefix, &changes, args)?;
-    if !args.dry_run {
+    if !args.dry_run && !runtime_only {
         report::line(&next_steps(context, prefix, resolution, &changes));
     }
     Ok(())
@@ -94,7 +103,7 @@ fn report_changes(prefix: &Prefix, changes: &Changes, args: &InstallArgs) -> Res
         report::line("\nThis was a dry run: nothing was written.");
     } else {
         let outcome = if changes.is_empty() { "Nothing to change in" } else { "Installed into" };
-        report::line(&format!("\n{outcome} {}.", prefix.path));
+        report::line(&format!("{outcome} {}.", prefix.path));
     }
     Ok(())
 }
@@ -123,7 +132,7 @@ fn next_steps(context: &CommandContext, prefix: &Prefix, resolution: &Resolution
     let mut steps = if changes.files_are_current() && activation::is_active(&prefix.path, &context.host) {
         "It is active in this shell, so build as usual.".to_owned()
     } else {
-        format!("Next, activate it and build as usual:\n  {activate}")
+        format!("To build, activate it: {activate}")
     };
     if resolution.toolkit.nvcc.is_none() {
         let root = quoted(prefix.path.join(ROOT).as_str());
@@ -133,4 +142,12 @@ fn next_steps(context: &CommandContext, prefix: &Prefix, resolution: &Resolution
         steps += "\nIts Python needs no activation.";
     }
     steps
+}
+
+pub fn fail_without_required_compat(context: &CommandContext, effective: &EffectiveRequest) -> Result<()> {
+    if effective.requires_compat() && compat::folder_in(context.prefix_path()).is_none() {
+        let failure = Failure::machine("the compatibility driver is required, and the prefix has none");
+        return Err(failure.with_fix(context.installer(effective).fix_command().to_string()));
+    }
+    Ok(())
 }

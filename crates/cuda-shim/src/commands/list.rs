@@ -25,6 +25,9 @@ pub fn list(args: &ListArgs) -> Result<()> {
         report::json(&Listing::new(&context, &detection, &installer))?;
     } else {
         report::data(&text(&detection))?;
+        if report::is_verbose() && detection.toolkit.is_ok() {
+            report::line(&format!("looked in {}", detection.searched.join("; ")));
+        }
         let findings: Vec<Finding> =
             detection.problems.iter().map(|problem| Finding::of(problem, &installer)).collect();
         report::lines(&brief_text(&findings));

@@ -25,7 +25,9 @@ use crate::ui::report;
 
 /// Runs the command that this process's arguments name.
 pub fn main() -> ExitCode {
-    dispatch(Cli::parse().command).unwrap_or_else(Failure::report)
+    let cli = Cli::parse();
+    report::set_verbose(cli.verbose);
+    dispatch(cli.command).unwrap_or_else(Failure::report)
 }
 
 /// Opens a typed command's context, and says which config file and prefix it has found.
@@ -44,6 +46,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Fix(args) => fix::fix(&args)?,
         Command::Arch(args) => arch::arch(&args)?,
         Command::AskDriver(args) => ask_driver::ask_driver(&args)?,
+        Command::CompatDriver { prefix } => ask_driver::compat_driver(&prefix)?,
         Command::Hook(args) => hook::hook(&args)?,
         Command::PythonHook { prefix } => python_hook::python_hook(&prefix)?,
 

@@ -2,7 +2,7 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::machine::expand_home;
-use cuda_shim_detect::{Choice, Platform, Request, UserLibrary};
+use cuda_shim_detect::{Choice, Platform, UserLibrary};
 use cuda_shim_render::LibraryPath;
 use serde::Deserialize;
 use toml::Spanned;
@@ -118,11 +118,8 @@ pub(super) fn parse(text: &str, path: &Utf8Path, home: Option<&Utf8Path>) -> Res
         config.choices.arch = Some(parsed.map_err(|cause| Mistake::at(&arch, cause))?);
     }
     if let Some(require) = file.require {
-        let mut request = Request::default();
-        request.require = require.get_ref().items();
-        request.libraries.clone_from(&config.choices.libraries);
-        request.validate().map_err(|cause| Mistake::at(&require, cause))?;
-        config.choices.require = request.require;
+        config.choices.require = require.get_ref().items();
+        config.choices.request().validate().map_err(|cause| Mistake::at(&require, cause))?;
     }
     Ok(config)
 }

@@ -10,6 +10,7 @@ use cuda_shim_render::activation;
 use cuda_shim_render::arch::Gpu;
 
 use super::{Finding, Stage};
+use crate::probe::compat::{self, CompatDriver};
 use crate::probe::driver::Driver;
 use crate::probe::gpus::DriverLibraries;
 use crate::remedy::Installer;
@@ -32,6 +33,8 @@ pub struct DoctorContext<'a> {
     pub driver_libraries: DriverLibraries,
     /// The driver's answer, or why the child process that asks it failed.
     pub driver: Result<Driver, String>,
+    /// The prefix's compatibility driver, if it has one and this machine has a driver.
+    pub compat: Option<CompatDriver>,
     /// Whether nothing is compiled here.
     pub runtime_only: bool,
     /// Whether this is for `fix`, which aims at a prefix that can compile.
@@ -53,8 +56,16 @@ impl<'a> DoctorContext<'a> {
         let resolution = detection.toolkit.clone().ok().map(resolve);
         let loader = Loader::new(host, host.platform());
         let driver_libraries = DriverLibraries::find(host, &loader);
+        let driver = driver_libraries.ask(host, true);
+        let trusted_prefix = command.prefix.as_ref().filter(|prefix| {
+            compat::folder_in(&prefix.path).is_some_and(|it| command.trust.allows(&it.join("libcuda.so.1")))
+        });
+        let compat = trusted_prefix
+            .zip(driver.as_ref().ok())
+            .and_then(|(prefix, system)| CompatDriver::probe(&prefix.path, host, system));
         Self {
-            driver: driver_libraries.ask(host, true),
+            driver,
+            compat,
             prefix: command.prefix.as_ref(),
             build_folders: Vec::new(),
             has_aim: aim.is_some(),
@@ -105,6 +116,12 @@ impl<'a> DoctorContext<'a> {
 
     pub fn resolution(&self) -> Option<&Resolution> {
         self.resolution.as_ref()?.as_ref().ok()
+    }
+
+    /// The driver that Python packages get, and programs under `run`.
+    pub fn driver_with_compat(&self) -> Option<&Driver> {
+        let system = self.driver.as_ref().ok()?;
+        Some(self.compat.as_ref().and_then(|compat| compat.improving_on(system)).unwrap_or(system))
     }
 
     pub fn gpus(&self) -> &[Gpu] {

@@ -3,7 +3,7 @@
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cuda_shim_detect::own_folders::COMPILER_PACKAGES;
+use cuda_shim_detect::own_folders::{COMPAT_DIR, COMPILER_PACKAGES};
 use cuda_shim_render::apply::Lock;
 use cuda_shim_render::paths::{COMPILER_DIR, STATE, WHEELS_DIR};
 use fs_err as fs;
@@ -113,8 +113,11 @@ pub fn remove_all(prefix: &Utf8Path) -> io::Result<bool> {
     if leaves_prefix(prefix) {
         return Ok(false);
     }
-    let folders: Vec<Utf8PathBuf> =
-        [COMPILER_DIR, WHEELS_DIR].map(|folder| prefix.join(folder)).into_iter().filter(|it| it.exists()).collect();
+    let folders: Vec<Utf8PathBuf> = [COMPILER_DIR, COMPAT_DIR, WHEELS_DIR]
+        .map(|folder| prefix.join(folder))
+        .into_iter()
+        .filter(|it| it.exists())
+        .collect();
     folders.iter().try_for_each(|folder| remove_fetched(folder))?;
     Ok(remove_leftovers(prefix)? || !folders.is_empty())
 }

@@ -15,6 +15,7 @@ mod runner;
 mod wheels;
 
 use camino::Utf8PathBuf;
+use cuda_shim_detect::own_folders::COMPAT_DIR;
 use cuda_shim_detect::{Host, Prefix};
 pub use plan::FixPlan;
 
@@ -67,6 +68,12 @@ impl Session {
                         Mirror::of_user(&self.host, &self.prefix).is_ok_and(|mirror| mirror.url.is_none());
                     self.conda_forge_failed = has_no_mirror && failure.status == 1;
                 })?,
+                TaskKind::InstallDriver => {
+                    let draft = folders.new_draft()?;
+                    conda::create(&runner, &draft, &task.packages.iter().map(ToString::to_string).collect::<Vec<_>>())?;
+                    folders.add_draft(draft, self.prefix.path.join(COMPAT_DIR));
+                    None
+                }
                 TaskKind::InstallWheels { purpose } => wheels::draft(&runner, folders, &task, *purpose)?,
                 TaskKind::Repair { records } => {
                     repairs.push(repair::download(&runner, records)?);

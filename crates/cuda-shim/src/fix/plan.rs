@@ -49,12 +49,15 @@ impl FixPlan {
         let doctor = DoctorContext::examine(context, effective.clone(), Some(&aim), runtime_only);
         let mut findings = checks::of_environment(&doctor);
         findings.retain(|finding| doctor.is_in_scope(finding));
-        let mut plan = Self::from_findings(findings);
+        // A machine that only builds need not run the result, so what `fix` cannot do about the driver does not fail it.
+        let (of_driver, remarks): (Vec<_>, Vec<_>) =
+            checks::driver::fit(&doctor).into_iter().partition(|it| it.automatic_remedy().is_some());
+        let mut plan = Self::from_findings([findings, of_driver].concat());
         if !runtime_only {
             plan.remarks.extend(checks::architectures::for_torch(&doctor));
             plan.retire_other_releases(&doctor);
         }
-        plan.remarks.extend(checks::driver::fit(&doctor));
+        plan.remarks.extend(remarks);
         plan.resolution = doctor.resolution;
         plan
     }

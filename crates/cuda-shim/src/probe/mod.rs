@@ -1,6 +1,7 @@
 //! Asks compilers, nvcc and the driver, each with a time limit.
 
 pub mod child;
+pub mod compat;
 pub mod compiler;
 pub mod driver;
 pub mod gpus;

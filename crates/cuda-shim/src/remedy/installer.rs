@@ -47,7 +47,9 @@ impl Installer<'_> {
     /// The failure of a command that cannot go on with this problem.
     pub fn failure(&self, problem: &Problem) -> Failure {
         let fix = Some(self.remedy(problem).to_string()).filter(|fix| !fix.is_empty());
-        Failure { fix, ..Failure::machine(&problem.message) }
+        let details =
+            Some(format!("looked in {}", problem.searched.join("; "))).filter(|_| !problem.searched.is_empty());
+        Failure { fix, details, ..Failure::machine(&problem.message) }
     }
 
     pub fn provide(&self, shortfall: &Shortfall) -> Remedy {
@@ -86,7 +88,10 @@ impl Installer<'_> {
                 "conda-forge's nvcc states no update's number; pass --cuda {release}, or a build of nvcc"
             ));
         }
-        remedy.extend(self.fixing(tasks));
+        // Without a compiler the rest is of no use, and the system's whole toolkit brings it along.
+        if source.is_some() || unmet.iter().all(|need| need.component != "nvcc") {
+            remedy.extend(self.fixing(tasks));
+        }
         if !unmet.is_empty() {
             remedy.extend(system_packages::provide(self.host, &unmet, release, system));
             if self.prefix.is_some() || system.is_none() {
@@ -234,6 +239,17 @@ impl Installer<'_> {
         self.fixing([Task {
             kind: TaskKind::InstallWheels { purpose: WheelPurpose::Standalone },
             packages,
+            releases: Vec::new(),
+        }])
+    }
+
+    /// A compatibility driver that runs `release`. One of a later major than needed may have dropped the GPU.
+    pub fn provide_compat(&self, release: Option<&Version>) -> Remedy {
+        let lowest = release.into_iter().chain(self.driver.and_then(|driver| driver.cuda.as_ref())).max();
+        let version = lowest.map(|lowest| format!("={}", lowest.major())).unwrap_or_default();
+        self.fixing([Task {
+            kind: TaskKind::InstallDriver,
+            packages: vec![Package::new("cuda-compat", version)],
             releases: Vec::new(),
         }])
     }

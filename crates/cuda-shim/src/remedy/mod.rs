@@ -89,6 +89,8 @@ pub struct Task {
 pub enum TaskKind {
     /// Put conda-forge's packages in the compiler folder.
     InstallCompiler,
+    /// Put conda-forge's compatibility driver in a folder of its own.
+    InstallDriver,
     /// Put wheels in the wheels folder.
     InstallWheels { purpose: WheelPurpose },
     /// Write the files of installed packages again.

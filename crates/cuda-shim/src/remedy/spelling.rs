@@ -20,7 +20,7 @@ impl fmt::Display for Task {
         let packages = self.packages.iter().join(" ");
         let release = self.releases.first().map(|release| format!(" for CUDA {release}")).unwrap_or_default();
         match self.kind {
-            TaskKind::InstallCompiler => write!(f, "{packages}{release} from conda-forge"),
+            TaskKind::InstallCompiler | TaskKind::InstallDriver => write!(f, "{packages}{release} from conda-forge"),
             TaskKind::InstallWheels { .. } => write!(f, "{packages}{release} from PyPI"),
             TaskKind::Repair { .. } => write!(f, "the files of {packages}"),
         }

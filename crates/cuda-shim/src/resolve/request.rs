@@ -30,6 +30,10 @@ pub struct EffectiveRequest {
 }
 
 impl EffectiveRequest {
+    pub fn requires_compat(&self) -> bool {
+        self.sources.configured.requires_compat() || self.sources.typed.requires_compat()
+    }
+
     /// Whether the user has asked for a toolkit or a component by name.
     pub fn names_components(&self) -> bool {
         !self.request.flags().is_empty()
@@ -175,7 +179,9 @@ impl CommandContext {
 
 /// The flags that say what `choices` do.
 pub fn as_flags(choices: &Choices) -> Vec<String> {
-    let mut flags = choices.request().flags();
+    let mut request = choices.request();
+    request.require.clone_from(&choices.require);
+    let mut flags = request.flags();
     flags.extend(choices.arch.iter().flat_map(|arch| ["--arch".to_owned(), arch.to_string()]));
     flags.extend(choices.library_path.iter().flat_map(|mode| ["--library-path".to_owned(), mode.to_string()]));
     flags.extend(choices.no_toolchain_file.then(|| "--no-toolchain-file".to_owned()));

@@ -18,13 +18,15 @@ pub type Result<T> = std::result::Result<T, Failure>;
 pub struct Failure {
     pub message: String,
     pub fix: Option<String>,
+    /// What only `--verbose` shows.
+    pub details: Option<String>,
     pub status: u8,
 }
 
 impl Failure {
     /// A problem with the machine.
     pub fn machine(message: impl Into<String>) -> Self {
-        Self { message: message.into(), fix: None, status: 1 }
+        Self { message: message.into(), fix: None, details: None, status: 1 }
     }
 
     /// A wrong flag or config file.
@@ -41,7 +43,8 @@ impl Failure {
     }
 
     pub fn report(self) -> ExitCode {
-        report::message("error", &self.message, self.fix.as_deref());
+        let details = self.details.filter(|_| report::is_verbose()).map(|details| format!("; {details}"));
+        report::message("error", &(self.message + &details.unwrap_or_default()), self.fix.as_deref());
         self.status.into()
     }
 }
@@ -92,7 +95,7 @@ fn remove_own_files(prefix: &Utf8Path) -> String {
     let [state, journal] = [STATE, JOURNAL].map(|path| quoted(prefix.join(path).as_str()));
     if [COMPILER_DIR, WHEELS_DIR].iter().any(|folder| prefix.join(folder).is_dir()) {
         format!(
-            "find {state} -mindepth 1 -maxdepth 1 ! -name '.fetched-*' ! -name compiler ! -name wheels -exec rm -rf {{}} + && rm -f {journal}"
+            "find {state} -mindepth 1 -maxdepth 1 ! -name '.fetched-*' ! -name 'comp*' ! -name wheels -exec rm -rf {{}} + && rm -f {journal}"
         )
     } else {
         format!("rm -rf {state} {journal}")

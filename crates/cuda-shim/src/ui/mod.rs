@@ -8,7 +8,7 @@ mod table;
 
 pub use command_line::{CommandLine, Syntax};
 pub use notice::Notice;
-pub use table::{components_table, source_text, table};
+pub use table::{components_table, source_text, summary, table};
 
 /// The version of every JSON output.
 pub const JSON_FORMAT: u32 = 1;

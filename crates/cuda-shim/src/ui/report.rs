@@ -1,11 +1,22 @@
 //! Data goes to stdout, and messages to stderr.
 
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use camino::Utf8Path;
 use cuda_shim_render::apply::{Kept, KeptBecause};
 
 use super::Notice;
+
+static IS_VERBOSE: AtomicBool = AtomicBool::new(false);
+
+pub fn set_verbose(is_verbose: bool) {
+    IS_VERBOSE.store(is_verbose, Ordering::Relaxed);
+}
+
+pub fn is_verbose() -> bool {
+    IS_VERBOSE.load(Ordering::Relaxed)
+}
 
 pub fn data(text: &str) -> io::Result<()> {
     bytes(text.as_bytes())

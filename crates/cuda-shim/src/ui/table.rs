@@ -36,3 +36,12 @@ pub fn components_table(toolkit: &Toolkit) -> String {
     }
     table(&rows)
 }
+
+/// A toolkit in one line.
+pub fn summary(toolkit: &Toolkit) -> String {
+    let addons = toolkit.components.iter().filter(|component| component.is_addon() && component.complete);
+    let addons = addons.map(|addon| {
+        format!(", {}{}", addon.title(), addon.version.as_ref().map(|it| format!(" {it}")).unwrap_or_default())
+    });
+    format!("CUDA {} in {}{}\n", toolkit.version, source_text(&toolkit.source), addons.collect::<String>())
+}

@@ -1,9 +1,11 @@
 //! The driver and its GPUs, against the toolkit.
 
-use crate::probe::driver::{Driver, DriverError};
+use crate::probe::compat;
+use crate::probe::driver::DriverError;
 use crate::probe::nvcc::supported_architectures;
 use crate::remedy::Remedy;
 use cuda_shim_detect::{Toolkit, Version};
+use cuda_shim_render::Choices;
 use cuda_shim_render::arch::{Fit, Gpu, Support};
 
 use super::driver_path::{self, NO_DEVICE, cuda_status};
@@ -26,19 +28,36 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
         return findings;
     }
     let wrong_driver = driver_path::wsl(doctor).or_else(|| driver_path::compat(doctor));
-    let explains_failure = wrong_driver.as_ref().is_some_and(|finding| finding.severity == Severity::Error);
-    findings.extend(wrong_driver);
-    if !explains_failure {
-        findings.extend(driver_status(doctor));
-    }
+    findings.extend(wrong_driver.or_else(|| driver_status(doctor)));
     findings.extend(fit(doctor));
     findings
 }
 
-/// Whether the driver and the GPUs run what the toolkit builds.
+/// Whether the driver and the GPUs run what the toolkit builds, and what the packages are built for.
 pub fn fit(doctor: &DoctorContext) -> Vec<Finding> {
-    let (Some(toolkit), Ok(driver)) = (doctor.native_toolkit(), &doctor.driver) else { return Vec::new() };
-    driver_too_old(doctor, toolkit, driver).into_iter().chain(gpus(doctor, toolkit, &driver.gpus)).collect()
+    let mut findings = Vec::from_iter(driver_too_old(doctor));
+    findings.extend(required_compat(doctor));
+    findings.extend(doctor.native_toolkit().into_iter().flat_map(|toolkit| gpus(doctor, toolkit, doctor.gpus())));
+    findings
+}
+
+/// The latest release that anything in the prefix is built for.
+fn needed_release(doctor: &DoctorContext) -> Option<Version> {
+    let of_packages = doctor.command.packages.newest_major().map(|major| Version::new([major, 0]));
+    let of_torch = doctor.prefix.and_then(|prefix| prefix.torch_cuda());
+    doctor.native_toolkit().map(|toolkit| toolkit.version.release()).max(of_torch).max(of_packages)
+}
+
+fn required_compat(doctor: &DoctorContext) -> Option<Finding> {
+    if !doctor.effective.requires_compat() || compat::folder_in(&doctor.prefix?.path).is_some() {
+        return None;
+    }
+    let finding = Finding::new(
+        FindingCode::CompatDriver,
+        Severity::Error,
+        "the compatibility driver is required, and the prefix has none",
+    );
+    Some(finding.remedy(doctor.installer().provide_compat(needed_release(doctor).as_ref())))
 }
 
 fn driver_status(doctor: &DoctorContext) -> Option<Finding> {
@@ -98,8 +117,8 @@ fn no_gpu(doctor: &DoctorContext) -> Finding {
     }
 }
 
-fn driver_too_old(doctor: &DoctorContext, toolkit: &Toolkit, driver: &Driver) -> Option<Finding> {
-    let release = toolkit.version.release();
+fn driver_too_old(doctor: &DoctorContext) -> Option<Finding> {
+    let (release, driver) = (needed_release(doctor)?, doctor.driver_with_compat()?);
     let supported = driver.cuda.as_ref().filter(|supported| **supported < release)?;
     // Within a major, from CUDA 11 on, a driver runs a newer toolkit's machine code but cannot compile its PTX.
     let finding = if supported.major() < release.major() || release.major() < 11 {
@@ -115,11 +134,28 @@ fn driver_too_old(doctor: &DoctorContext, toolkit: &Toolkit, driver: &Driver) ->
         Finding::new(FindingCode::DriverTooOldForPtx, Severity::Warning, message)
     };
     let name = driver.version.as_ref().map_or("the driver".into(), |version| format!("driver {version}"));
-    let evidence = [format!("{name} supports CUDA up to {supported}"), chosen(toolkit)];
-    let switch = doctor.switch_release(|release| doctor.suits_machine(release));
-    let remedy =
-        switch.map_or(Remedy::manual("upgrade the driver"), |switch| switch.with_note("or upgrade the driver"));
-    Some(finding.evidence(evidence).remedy(remedy))
+    let mut finding = finding
+        .evidence([format!("{name} supports CUDA up to {supported}")])
+        .evidence(doctor.native_toolkit().map(chosen));
+    let failure = doctor.compat.as_ref().and_then(|compat| compat.answer.as_ref().err());
+    finding = finding
+        .evidence(failure.map(|cause| format!("the prefix's compatibility driver does not start here: {cause}")));
+    let remedy = match (can_use_compat(doctor, &release), finding.severity) {
+        (true, Severity::Error) => Some(doctor.run_time_installer().provide_compat(Some(&release))),
+        (true, _) => Some(doctor.run_time_installer().fix_command().with(["--require", Choices::COMPAT]).into()),
+        (false, _) => doctor.switch_release(|release| doctor.suits_machine(release)),
+    };
+    Some(finding.remedy(
+        remedy.map_or(Remedy::manual("upgrade the driver"), |remedy| remedy.with_note("or upgrade the driver")),
+    ))
+}
+
+/// Whether fetching a compatibility driver for `release` is worth a try.
+fn can_use_compat(doctor: &DoctorContext, release: &Version) -> bool {
+    let has_failed = doctor.compat.as_ref().is_some_and(|compat| compat.answer.is_err());
+    let suits_gpu =
+        |gpu: &Gpu| compat::is_supported_on(gpu) && Support::known(release).fit(gpu.capability) != Fit::TooOld;
+    doctor.prefix.is_some() && !has_failed && !cfg!(windows) && doctor.gpus().first().is_some_and(suits_gpu)
 }
 
 fn gpus(doctor: &DoctorContext, toolkit: &Toolkit, gpus: &[Gpu]) -> Vec<Finding> {

@@ -48,7 +48,7 @@ pub(super) fn loads_a_stub(doctor: &DoctorContext) -> bool {
     doctor.driver_libraries.cuda.as_ref().is_some_and(|path| is_stub_library(path))
 }
 
-/// A forward-compatibility package works only with a data-center GPU and an older kernel module.
+/// A compatibility driver that does not start. It works only with a data-center GPU and an older kernel module.
 pub(super) fn compat(doctor: &DoctorContext) -> Option<Finding> {
     let loaded = doctor.driver_libraries.cuda.as_ref()?;
     let real = real_path(loaded).ok()?;
@@ -60,11 +60,11 @@ pub(super) fn compat(doctor: &DoctorContext) -> Option<Finding> {
         Ok(driver) if cuda_status(driver) == Some(NO_DEVICE) => None,
         Ok(driver) => driver.cuda_failure.as_ref().map(ToString::to_string),
         Err(cause) => Some(cause.clone()),
-    };
+    }?;
     let message = "programs load a forward-compatibility driver, which works only with a data-center GPU \
                    and a kernel module older than itself";
-    let finding = Finding::new(FindingCode::CompatDriver, Severity::error_if(failure.is_some()), message);
-    Some(finding.evidence([real]).evidence(failure).remedy(hide_from_loader(doctor, std::slice::from_ref(loaded))))
+    let finding = Finding::new(FindingCode::CompatDriver, Severity::Error, message);
+    Some(finding.evidence([real]).evidence([failure]).remedy(hide_from_loader(doctor, std::slice::from_ref(loaded))))
 }
 
 pub(super) fn wsl(doctor: &DoctorContext) -> Option<Finding> {
