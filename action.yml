@@ -14,6 +14,9 @@ inputs:
   arch:
     description: The GPU architectures to build for, such as "80,90". A runner has no GPU to ask.
     default: ""
+  cache:
+    description: Whether to keep the downloads in the repository's cache of actions.
+    default: "false"
 
 outputs:
   prefix:
@@ -23,10 +26,17 @@ outputs:
 runs:
   using: composite
   steps:
+    - if: inputs.cache == 'true'
+      uses: actions/cache@v5
+      with:
+        path: ${{ runner.temp }}/cuda-shim-cache
+        # A key cannot hold the commas of `require`.
+        key: cuda-shim-${{ runner.arch }}-${{ github.job }}-${{ hashFiles('.github/workflows/*', '**/cuda-shim.toml') }}-${{ strategy.job-index }}
     - id: set-up
       shell: bash
       run: '"$GITHUB_ACTION_PATH/packaging/github-action"'
       env:
+        ACTION_REF: ${{ github.action_ref }}
         INPUT_CUDA: ${{ inputs.cuda }}
         INPUT_CUDNN: ${{ inputs.cudnn }}
         INPUT_REQUIRE: ${{ inputs.require }}

@@ -35,8 +35,8 @@ lint:
         | xargs "{{ lab }}/tools/bin/shellcheck" --external-sources
     "{{ lab }}/tools/bin/shellcheck" tests/projects/checks/*.sh
     git ls-files -z '*.py' | xargs -0 "{{ lab }}/linters/bin/ruff" check --no-cache
-    git ls-files -z 'templates/python/*.py' \
-        | xargs -0 --no-run-if-empty "{{ lab }}/linters/bin/mypy" --strict --cache-dir target/mypy
+    git ls-files -z 'templates/python/*.py' 'packaging/auto/*.py' \
+        | xargs -0 "{{ lab }}/linters/bin/mypy" --strict --cache-dir target/mypy
 
 # Check the dependencies' licences and sources, and the workflows
 audit:
@@ -59,7 +59,7 @@ bench *options:
     cargo build --locked --release
     tests/bench/run target/release/cuda-shim {{ options }}
 
-# Build the crates, the wheel and the conda package, and try each outside the checkout
+# Build the crates, the wheels and the conda package, and try each outside the checkout
 packages *kinds:
     packaging/try {{ kinds }}
 

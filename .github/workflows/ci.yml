@@ -24,11 +24,9 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-          # The lab builds the first release from the history.
-          fetch-depth: 0
       - run: .ci/run "$JOB"
         env:
           JOB: ${{ matrix.job }}

@@ -14,7 +14,7 @@ jobs:
   audit:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - name: The tag names the crates' version
@@ -30,24 +30,25 @@ jobs:
         runner: [ubuntu-24.04, ubuntu-24.04-arm]
     runs-on: ${{ matrix.runner }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: packaging/build wheel conda
-      # Both runners build an sdist of the same name, and `publish` unpacks their artifacts into one folder.
+      # Both runners build the same sdist and cuda-shim-auto, and `publish` unpacks their artifacts into one folder.
       - if: runner.arch != 'X64'
-        run: rm dist/wheel/*.tar.gz
-      - uses: actions/upload-artifact@v4
+        run: rm -r dist/wheel/*.tar.gz dist/auto
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.runner }}
           path: |
             dist/wheel
+            dist/auto
             dist/conda/*/*.conda
 
   try:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
       - run: packaging/try
@@ -60,10 +61,10 @@ jobs:
       contents: write
       id-token: write
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
@@ -75,6 +76,9 @@ jobs:
       - uses: pypa/gh-action-pypi-publish@release/v1
         with:
           packages-dir: dist/wheel
-      - run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/wheel/*.whl dist/wheel/*.tar.gz dist/conda/*/*.conda
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: dist/auto
+      - run: gh release create "$GITHUB_REF_NAME" --generate-notes dist/{wheel,auto}/*.{whl,tar.gz} dist/conda/*/*.conda
         env:
           GH_TOKEN: ${{ github.token }}

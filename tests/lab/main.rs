@@ -2,6 +2,7 @@
 
 mod activation;
 mod arch;
+mod auto;
 mod builds;
 mod circular;
 mod compiler;

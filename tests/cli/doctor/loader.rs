@@ -15,7 +15,7 @@ fn a_compat_driver_is_an_error_where_it_fails() {
     let compat = Toolkit::new("12.4").system(&fixture.scratch.sysroot()).join("compat");
     MockDriver::new(12040, &[80]).system(&fixture.scratch);
     MockDriver::new(12040, &[80]).write(&fixture.scratch, &compat);
-    fixture.assert_fix_clears(&library_path(&compat), "warning", "compat-driver");
+    fixture.report_after(&library_path(&compat)).lacks("compat-driver");
     MockDriver::new(12040, &[80]).cuda_init("return 804").write(&fixture.scratch, &compat);
     fixture.assert_fix_clears(&library_path(&compat), "error", "compat-driver").names("cuInit returned 804");
 }

@@ -16,7 +16,7 @@ const COMPILER_13: &str =
     "nvidia-{cuda-nvcc,cuda-crt,nvvm}==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85";
 
 /// A command that reaches the package registries, through the machine's settings and the lab's caches.
-fn online(run: Run) -> Run {
+pub fn online(run: Run) -> Run {
     let is_setting = |name: &str| {
         let name = name.to_uppercase();
         ["PIP_", "UV_", "CONDA_CHANNEL", "SSL_", "REQUESTS_", "CURL_"].iter().any(|start| name.starts_with(start))

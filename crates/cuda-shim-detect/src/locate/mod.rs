@@ -17,6 +17,7 @@ pub use layouts::conda_build::package_prefix;
 pub use layouts::fetched::compiler_folder;
 pub(crate) use layouts::usual_places;
 pub(crate) use layouts::wheels::in_sibling_wheel;
+pub use layouts::wheels::wheel_library_folder;
 use layouts::{LAYOUTS, fetched, per_component};
 pub use layouts::{Packager, packager};
 pub use nvcc::is_generated;

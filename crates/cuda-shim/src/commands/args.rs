@@ -53,19 +53,22 @@ pub enum Command {
     /// Print the folder of the prefix's compatibility driver, if it works on this machine; the Python hook runs this
     #[command(hide = true)]
     CompatDriver { prefix: Utf8PathBuf },
+    /// Set a prefix up for a Python that is about to need CUDA; cuda-shim-auto runs this
+    #[command(hide = true)]
+    Auto(AutoArgs),
     /// Load the driver and print its answer; other commands run this as a child
     #[command(hide = true)]
     AskDriver(AskDriverArgs),
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct PrefixArg {
     /// Any folder [default: the active environment, else the project's, else your Python's]
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = non_empty_path())]
     pub prefix: Option<Utf8PathBuf>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Selection")]
 pub struct Selection {
     /// The toolkit: its folder, or a version such as 12, 12.4 or ">=12.4,<13"
@@ -85,7 +88,7 @@ pub struct Selection {
     pub target: Option<Platform>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct Presentation {
     /// Export CUDAARCHS, TORCH_CUDA_ARCH_LIST and CUDA_COMPUTE_CAP: native, all, all-major, or a list such as 80,90a
     #[arg(long, value_name = "SPEC")]
@@ -101,7 +104,7 @@ pub struct Presentation {
     pub no_python_hook: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct InstallArgs {
     #[command(flatten)]
     pub prefix: PrefixArg,
@@ -174,7 +177,7 @@ pub struct DoctorArgs {
     pub selection: Selection,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct FixArgs {
     /// Leave out all that only builds need
     #[arg(long)]
@@ -238,6 +241,17 @@ pub enum HookAction {
 
 fn activation_key(text: &str) -> Result<String, &'static str> {
     if is_identifier(text) { Ok(text.to_owned()) } else { Err("a key has only letters, digits and _") }
+}
+
+#[derive(Args)]
+pub struct AutoArgs {
+    pub prefix: Utf8PathBuf,
+    /// The top-level module that is being imported, unless that is a build backend
+    #[arg(long)]
+    pub import: Option<String>,
+    /// The prefix is a build's temporary environment
+    #[arg(long)]
+    pub temporary: bool,
 }
 
 #[derive(Args)]

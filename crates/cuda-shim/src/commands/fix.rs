@@ -8,6 +8,7 @@ use super::args::FixArgs;
 use super::install;
 use crate::doctor::{Finding, brief_text};
 use crate::fix::{FixPlan, Session};
+use crate::remedy::Task;
 use crate::resolve::context::CommandContext;
 use crate::resolve::prefix;
 use crate::resolve::request::EffectiveRequest;
@@ -19,8 +20,25 @@ const MAX_PLANS: usize = 3;
 
 pub fn fix(args: &FixArgs) -> Result<()> {
     let mut context = open(args)?;
-    let (prefix, flags) = (context.needed_prefix("fix")?.clone(), args.install.choices());
-    path_rules::check(&prefix.path)?;
+    if args.install.dry_run {
+        context.restrict_to_trusted(&args.install.choices())?;
+        return dry_run(&FixPlan::new(&context, &request(&context, args)?, args.runtime_only), &context);
+    }
+    let prefix = context.needed_prefix("fix")?.clone();
+    let approve = |plan: &FixPlan| {
+        if !args.yes || report::is_verbose() {
+            report::data(&plan.text(&prefix))?;
+        }
+        confirm(args.yes)
+    };
+    let plan = set_up(context, args, &|_| true, &approve)?;
+    report::lines(&brief_text(&plan.remarks));
+    fail_if_any(&plan.left_to_user)
+}
+
+fn request(context: &CommandContext, args: &FixArgs) -> Result<EffectiveRequest> {
+    path_rules::check(&context.needed_prefix("fix")?.path)?;
+    let flags = args.install.choices();
     let effective = if args.install.reset {
         context.request_choosing_again(&flags, true)?
     } else {
@@ -30,33 +48,39 @@ pub fn fix(args: &FixArgs) -> Result<()> {
         return Err(Failure::usage("`fix` fetches packages for this machine, and the request is for another --target")
             .with_fix("install the target's packages yourself, then run `cuda-shim install --target`"));
     }
-    if args.install.dry_run {
-        context.restrict_to_trusted(&flags)?;
-        return dry_run(&FixPlan::new(&context, &effective, args.runtime_only), &context);
-    }
+    Ok(effective)
+}
 
+/// Carries out the tasks that are `allowed`, once `approve` has seen them, and writes the files. It gives the last plan.
+pub fn set_up(
+    mut context: CommandContext,
+    args: &FixArgs,
+    allowed: &dyn Fn(&Task) -> bool,
+    approve: &dyn Fn(&FixPlan) -> Result<()>,
+) -> Result<FixPlan> {
+    let (effective, prefix) = (request(&context, args)?, context.needed_prefix("fix")?.clone());
+    let plan_for = |context: &CommandContext| {
+        let mut plan = FixPlan::new(context, &effective, args.runtime_only);
+        plan.tasks.retain(allowed);
+        plan
+    };
     let mut session = Session::new(context.host.clone(), prefix.clone());
-    let mut plan = FixPlan::new(&context, &effective, args.runtime_only);
-    let mut taken = Vec::new();
+    let (mut plan, mut taken) = (plan_for(&context), Vec::new());
     loop {
         fail_if_any(&plan.obstacles)?;
         if plan.tasks.is_empty() {
             break;
         }
-        if !args.yes || report::is_verbose() || taken.contains(&plan.tasks) {
-            report::data(&plan.text(&prefix))?;
-        }
         if taken.len() == MAX_PLANS || taken.contains(&plan.tasks) {
-            let failure = Failure::machine("the packages did not end the faults above, so they were taken out again");
-            return Err(failure.with_fix("`cuda-shim doctor` shows the evidence"));
+            let message = format!("the packages did not help, and were taken out again: {}", plan.first_reason());
+            return Err(Failure::machine(message).with_fix("`cuda-shim doctor` shows the evidence"));
         }
-        confirm(args.yes)?;
+        approve(&plan)?;
         // Another `fix` may have done the work meanwhile.
         if !session.wait_for_others()? {
             if let Err(failure) = session.carry_out(&plan.tasks) {
                 context.avoids_conda_forge = std::mem::take(&mut session.conda_forge_failed);
-                let with_wheels = FixPlan::new(&context, &effective, args.runtime_only);
-                if !context.avoids_conda_forge || !with_wheels.needs_only_wheels() {
+                if !context.avoids_conda_forge || !plan_for(&context).needs_only_wheels() {
                     return Err(failure);
                 }
                 report::line("conda-forge does not give these packages, so their wheels are tried.");
@@ -64,16 +88,15 @@ pub fn fix(args: &FixArgs) -> Result<()> {
             taken.push(plan.tasks);
         }
         context = context.with_prefix(&prefix.path)?;
-        plan = FixPlan::new(&context, &effective, args.runtime_only);
+        plan = plan_for(&context);
     }
     if taken.is_empty() && plan.left_to_user.is_empty() {
         report::line("No package is missing.");
     }
     session.remove(&plan.unused)?;
-    write_files(&context, &effective, &mut plan, args)?;
+    write_files(&context, &effective, &plan, args)?;
     session.finish();
-    report::lines(&brief_text(&plan.remarks));
-    fail_if_any(&plan.left_to_user)
+    Ok(plan)
 }
 
 /// With no environment, the prefix is one for the release in the data folder.
@@ -88,14 +111,10 @@ fn open(args: &FixArgs) -> Result<CommandContext> {
     context.with_prefix(&path)
 }
 
-fn write_files(
-    context: &CommandContext,
-    effective: &EffectiveRequest,
-    plan: &mut FixPlan,
-    args: &FixArgs,
-) -> Result<()> {
-    match plan.resolution.take() {
-        Some(resolution) => install::with_toolkit(context, &resolution?, &args.install, args.runtime_only),
+fn write_files(context: &CommandContext, effective: &EffectiveRequest, plan: &FixPlan, args: &FixArgs) -> Result<()> {
+    match &plan.resolution {
+        Some(Ok(resolution)) => install::with_toolkit(context, resolution, &args.install, args.runtime_only),
+        Some(Err(failure)) => Err(failure.clone()),
         // Running programs needs no toolkit, so there may be none.
         None if install::only_runs_packages(context, effective) => {
             install::without_toolkit(context, effective, &args.install)
@@ -121,11 +140,9 @@ fn dry_run(plan: &FixPlan, context: &CommandContext) -> Result<()> {
 
 /// Prints errors that only the user can end, and fails if there are any.
 fn fail_if_any(findings: &[Finding]) -> Result<()> {
-    if findings.is_empty() {
-        return Ok(());
-    }
+    let Some(first) = findings.first() else { return Ok(()) };
     findings.iter().for_each(|finding| report::line(&finding.to_string()));
-    Err(Failure::machine("`fix` only adds to its own folders, so it leaves the errors above to you"))
+    Err(Failure::machine(format!("`fix` only adds to its own folders, so it leaves this to you: {}", first.message)))
 }
 
 fn confirm(yes: bool) -> Result<()> {

@@ -3,6 +3,7 @@
 mod arch;
 mod args;
 mod ask_driver;
+mod auto;
 mod doctor;
 mod env;
 mod fix;
@@ -21,12 +22,16 @@ use clap::{CommandFactory, Parser};
 
 use crate::resolve::context::CommandContext;
 use crate::ui::failure::{Failure, Result};
-use crate::ui::report;
+use crate::ui::report::{self, Verbosity};
 
 /// Runs the command that this process's arguments name.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    report::set_verbose(cli.verbose);
+    report::set_verbosity(match cli.command {
+        Command::Auto(_) => Verbosity::Quiet,
+        _ if cli.verbose => Verbosity::Verbose,
+        _ => Verbosity::Normal,
+    });
     dispatch(cli.command).unwrap_or_else(Failure::report)
 }
 
@@ -47,6 +52,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Arch(args) => arch::arch(&args)?,
         Command::AskDriver(args) => ask_driver::ask_driver(&args)?,
         Command::CompatDriver { prefix } => ask_driver::compat_driver(&prefix)?,
+        Command::Auto(args) => return Ok(auto::auto(&args)),
         Command::Hook(args) => hook::hook(&args)?,
         Command::PythonHook { prefix } => python_hook::python_hook(&prefix)?,
 

@@ -14,6 +14,9 @@ use crate::ui::report;
 /// How the names of drafts start, and those of the folders that they have replaced.
 const DRAFT: &str = ".fetched-";
 
+/// Where cuda-shim-auto notes what it has done.
+const AUTO_STATE: &str = "lib/cuda-shim/auto.txt";
+
 /// The right to change one prefix's fetched folders.
 pub(super) struct Folders {
     prefix: Utf8PathBuf,
@@ -113,7 +116,7 @@ pub fn remove_all(prefix: &Utf8Path) -> io::Result<bool> {
     if leaves_prefix(prefix) {
         return Ok(false);
     }
-    let folders: Vec<Utf8PathBuf> = [COMPILER_DIR, COMPAT_DIR, WHEELS_DIR]
+    let folders: Vec<Utf8PathBuf> = [COMPILER_DIR, COMPAT_DIR, WHEELS_DIR, AUTO_STATE]
         .map(|folder| prefix.join(folder))
         .into_iter()
         .filter(|it| it.exists())

@@ -123,6 +123,10 @@ impl FixPlan {
         }
     }
 
+    pub fn first_reason(&self) -> &str {
+        self.reasons.first().map_or("", |finding| &finding.message)
+    }
+
     pub fn needs_only_wheels(&self) -> bool {
         self.tasks.iter().all(|task| matches!(task.kind, TaskKind::InstallWheels { .. }))
     }

@@ -1,11 +1,13 @@
 //! Runs the programs that download packages.
 
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
+use cuda_shim_detect::formats::text;
 use cuda_shim_detect::{Host, Prefix};
 use signal_hook::consts::SIGINT;
 use signal_hook::flag;
@@ -15,6 +17,7 @@ use super::cache::Cache;
 use crate::probe::child::wait_within;
 use crate::ui::CommandLine;
 use crate::ui::failure::{Failure, Result};
+use crate::ui::report;
 
 /// Enough for several gigabytes over a slow line.
 const TIME_LIMIT: Duration = Duration::from_secs(4 * 3600);
@@ -41,7 +44,7 @@ impl<'a> Runner<'a> {
             flag::register_conditional_shutdown(SIGINT, INTERRUPTED_STATUS.into(), is_interrupted.clone())?;
             flag::register(SIGINT, is_interrupted)?;
         }
-        Ok(Self { host, prefix, cache, shows_progress: io::stderr().is_terminal() })
+        Ok(Self { host, prefix, cache, shows_progress: io::stderr().is_terminal() && !report::is_quiet() })
     }
 
     /// Runs one command to its end. All that it prints goes to stderr. A variable with an empty value is unset.
@@ -60,11 +63,15 @@ impl<'a> Runner<'a> {
         let program = &line.words[0];
         let mut command = Command::new(program);
         command.args(&line.words[1..]).stdin(Stdio::null()).stdout(io::stderr());
-        if is_silent {
-            command.stdout(Stdio::null()).stderr(Stdio::null());
+        let scratch = self.cache.scratch_folder()?;
+        let log = scratch.join("output");
+        let is_captured = is_silent || report::is_quiet();
+        if is_captured {
+            let file = File::create(&log)?;
+            command.stdout(file.try_clone()?).stderr(file);
         }
         // No hook may act on a prefix that is being changed, and no module of the working folder may be imported.
-        command.env("CUDA_SHIM_DISABLE", "1").env("PYTHONSAFEPATH", "1").env("TMPDIR", self.cache.scratch_folder()?);
+        command.env("CUDA_SHIM_DISABLE", "1").env("PYTHONSAFEPATH", "1").env("TMPDIR", scratch);
         for (name, value) in &line.variables {
             if value.is_empty() {
                 command.env_remove(name)
@@ -80,6 +87,9 @@ impl<'a> Runner<'a> {
         self.fail_if_interrupted()?;
         let cause = match status {
             Some(status) if status.success() => return Ok(()),
+            Some(_) if is_captured => {
+                format!("{program} failed: {}", last_words(&text::read(&log).unwrap_or_default()))
+            }
             Some(status) => format!("{program} failed ({status}), and its own message is above"),
             None => format!("{program} did not end within {} hours", TIME_LIMIT.as_secs() / 3600),
         };
@@ -108,4 +118,10 @@ fn wait(mut child: Child) -> io::Result<Option<ExitStatus>> {
         }
     }
     wait_within(&mut child, GRACE)
+}
+
+/// The lines in which a program gave its cause for failing.
+fn last_words(output: &str) -> String {
+    let lines: Vec<&str> = output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    lines[lines.len().saturating_sub(2)..].join(" ")
 }

@@ -14,7 +14,7 @@ use crate::ui::report;
 pub type Result<T> = std::result::Result<T, Failure>;
 
 /// The cause, the fix and the exit status.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Failure {
     pub message: String,
     pub fix: Option<String>,

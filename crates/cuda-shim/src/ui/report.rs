@@ -1,25 +1,43 @@
 //! Data goes to stdout, and messages to stderr.
 
 use std::io::{self, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 
 use camino::Utf8Path;
 use cuda_shim_render::apply::{Kept, KeptBecause};
 
 use super::Notice;
 
-static IS_VERBOSE: AtomicBool = AtomicBool::new(false);
+/// How much a command says.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verbosity {
+    /// Nothing but [`signed`] lines, since the output would land amid another program's.
+    Quiet,
+    Normal,
+    Verbose,
+}
 
-pub fn set_verbose(is_verbose: bool) {
-    IS_VERBOSE.store(is_verbose, Ordering::Relaxed);
+static VERBOSITY: OnceLock<Verbosity> = OnceLock::new();
+
+pub fn set_verbosity(verbosity: Verbosity) {
+    VERBOSITY.get_or_init(|| verbosity);
 }
 
 pub fn is_verbose() -> bool {
-    IS_VERBOSE.load(Ordering::Relaxed)
+    VERBOSITY.get() == Some(&Verbosity::Verbose)
+}
+
+pub fn is_quiet() -> bool {
+    VERBOSITY.get() == Some(&Verbosity::Quiet)
+}
+
+/// Prints text as one line on stderr that says who speaks.
+pub fn signed(text: &str) {
+    drop(writeln!(io::stderr(), "cuda-shim: {}", text.lines().map(str::trim).collect::<Vec<_>>().join("; ")));
 }
 
 pub fn data(text: &str) -> io::Result<()> {
-    bytes(text.as_bytes())
+    if is_quiet() { Ok(()) } else { bytes(text.as_bytes()) }
 }
 
 /// Prints data that need not be UTF-8, such as a variable's value. A pipe that was closed, as by `head`, is no error.
@@ -37,7 +55,9 @@ pub fn json(value: &impl serde::Serialize) -> io::Result<()> {
 
 /// Prints a line on stderr. A failure is ignored, since there is nowhere to report it.
 pub fn line(text: &str) {
-    drop(io::stderr().write_all(format!("{text}\n").as_bytes()));
+    if !is_quiet() {
+        drop(io::stderr().write_all(format!("{text}\n").as_bytes()));
+    }
 }
 
 /// Prints an error, a warning or a note, and its fix.

@@ -4,6 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Install, Layout, Packager, no_usual_place};
 use crate::Version;
+use crate::catalog::{ComponentSpec, UNIFIED_WHEELS};
 use crate::locate::Context;
 use crate::locate::records::Records;
 use crate::machine::interpreter::is_environment;
@@ -103,4 +104,16 @@ pub(crate) fn in_sibling_wheel(library: &Utf8Path, soname: &str) -> Option<Utf8P
 fn is_site_packages(folder: &Utf8Path) -> bool {
     let is_fetched = folder.parent().is_some_and(|parent| parent.ends_with(WHEELS_DIR));
     is_fetched || ["site-packages", "dist-packages"].iter().any(|name| folder.ends_with(name))
+}
+
+/// Where a component's wheel for a CUDA major keeps its shared libraries, from `site-packages`.
+pub fn wheel_library_folder(spec: &ComponentSpec, major: u32) -> Option<String> {
+    if spec.libraries.is_empty() || spec.file.is_some() || spec.stub.is_some() {
+        return None;
+    }
+    if major >= UNIFIED_WHEELS && spec.addon.is_none() {
+        return Some(format!("nvidia/cu{major}/lib"));
+    }
+    let name = spec.packages.wheel.as_ref()?.replacen("nvidia-", "nvidia/", 1);
+    Some(format!("{}/lib", name.replace('-', "_")))
 }

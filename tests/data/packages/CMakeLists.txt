@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.22)
+project(small LANGUAGES CXX CUDA)
+find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(CUDAToolkit REQUIRED)
+Python_add_library(_small MODULE WITH_SOABI small.cu)
+target_link_libraries(_small PRIVATE CUDA::nvrtc)
+install(TARGETS _small DESTINATION small)
