@@ -86,6 +86,11 @@ impl CudaLibrary {
         matches(pattern, stem) && version.major() == self.abi.major()
     }
 
+    /// How those of its functions start that a copy of an earlier release lacks.
+    pub(crate) fn release_symbols(&self) -> Option<&'static str> {
+        self.spec()?.release_symbols.as_deref()
+    }
+
     fn spec(&self) -> Option<&'static SonameSpec> {
         soname_spec(&self.component.name)
     }

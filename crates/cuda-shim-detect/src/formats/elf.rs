@@ -11,6 +11,7 @@ use object::read::archive::ArchiveFile;
 use object::read::elf::{Dyn, FileHeader, SectionHeader, SectionTable, Sym};
 use object::{LittleEndian as LE, ReadCache, ReadRef, SectionIndex};
 
+use super::fatbin::{self, GpuCode};
 use super::text;
 use crate::{Cpu, Version};
 
@@ -110,6 +111,18 @@ impl Elf {
                 Version::leading(&String::from_utf8_lossy(&rest[..rest.len().min(32)]))
             })
         })
+    }
+
+    /// What its kernels were built for. `None` if it has none, or if they cannot be read.
+    pub fn gpu_code(&self) -> Option<GpuCode> {
+        let sections = self.sections_with_small(&[]).ok()?;
+        let names = SectionIndex(Header::parse(&self.0).ok()?.shstrndx(LE, &self.0).ok()? as usize);
+        let holds_kernels = |section: &&elf::SectionHeader64<LE>| {
+            let name = self.string(&sections, names, section.sh_name(LE).into());
+            fatbin::SECTIONS.iter().any(|wanted| name == Some(wanted.as_bytes()))
+        };
+        let ranges = sections.iter().filter(holds_kernels).filter_map(|section| section.file_range(LE));
+        GpuCode::read(&self.0, ranges.map(|(start, size)| start..start.saturating_add(size)))
     }
 
     /// The machine code of an exported function, if it is short.

@@ -2,6 +2,7 @@
 
 pub mod c_header;
 pub mod elf;
+pub mod fatbin;
 pub(crate) mod ld_cache;
 pub mod pe;
 pub mod soname;

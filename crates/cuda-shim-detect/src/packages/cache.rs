@@ -12,7 +12,7 @@ use super::package::CudaPackage;
 use super::scan::Scan;
 use crate::formats::text;
 use crate::machine::distributions::{self, Distribution};
-use crate::{Prefix, catalog};
+use crate::{Prefix, Version, catalog};
 
 /// Where the scans are kept, from the prefix.
 pub const CACHE_FILE: &str = "lib/cuda-shim/packages.json";
@@ -21,8 +21,8 @@ pub const CACHE_FILE: &str = "lib/cuda-shim/packages.json";
 #[derive(Debug, Default)]
 pub(super) struct Survey {
     pub(super) packages: Vec<Rc<CudaPackage>>,
-    /// The CUDA libraries that any package holds under their own names.
-    pub(super) provided: Vec<Utf8PathBuf>,
+    /// The CUDA libraries that any package holds under their own names. One in NVIDIA's wheel has that wheel's version.
+    pub(super) provided: Vec<(Utf8PathBuf, Option<Version>)>,
     cache: Cache,
 }
 
@@ -43,7 +43,11 @@ impl Survey {
         for package in distributions::installed(prefix).iter().filter(|package| seen.insert(package.name.clone())) {
             let key = key(package);
             let scan = earlier.scans.remove(&key).map_or_else(|| Scan::of(package), Option::unwrap_or_default);
-            survey.provided.extend(scan.provides.iter().map(|path| package.site_packages().join(path)));
+            let version =
+                if catalog::is_cuda_itself(&package.name) { Version::leading(&package.version) } else { None };
+            survey
+                .provided
+                .extend(scan.provides.iter().map(|path| (package.site_packages().join(path), version.clone())));
             survey.packages.extend(CudaPackage::new(package, &scan).map(Rc::new));
             survey.cache.scans.insert(key, Some(scan).filter(|scan| *scan != Scan::default()));
         }

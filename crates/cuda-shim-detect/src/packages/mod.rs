@@ -5,7 +5,9 @@
 
 mod cache;
 
+mod fallback;
 mod package;
+mod pytorch;
 mod scan;
 mod supply;
 mod variables;
@@ -15,10 +17,13 @@ use std::rc::Rc;
 
 pub use cache::CACHE_FILE;
 
+pub use fallback::Fallback;
 pub use package::CudaPackage;
+pub use pytorch::{TORCH, has_cpu_only_torch};
 pub use supply::{NeededLibrary, PackageNeeds};
 pub use variables::PackageVariables;
 
+pub use crate::catalog::python::pytorch::{PublishedBuilds, PyTorchBuild, PyTorchVersion};
 use crate::{Host, Prefix, Toolkit};
 
 /// The packages of one prefix. They are read on first use, since most commands never need them.

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::scan::{EntryPoint, Link, Scan};
+use crate::Version;
 use crate::catalog::python::{PythonPackageSpec, named_major, package_spec};
 use crate::catalog::{CudaLibrary, is_cuda_itself};
 use crate::formats::elf::Dynamic;
+use crate::formats::fatbin::GpuCode;
 use crate::machine::distributions::Distribution;
 
 /// An installed Python package that uses CUDA.
@@ -19,7 +21,8 @@ pub struct CudaPackage {
     pub version: String,
     /// The one CUDA major that it is built for. `None` if nothing tells, or if it has a build for each of several.
     pub major: Option<u32>,
-    site_packages: Utf8PathBuf,
+    /// Its record.
+    pub distribution: Distribution,
     pub(super) spec: Option<&'static PythonPackageSpec>,
     scan: Scan,
 }
@@ -58,18 +61,19 @@ impl CudaPackage {
         let stated = spec
             .and_then(|spec| spec.cuda)
             .filter(|_| !scan.is_cpu_build)
-            .or_else(|| named_major(&package.name, &package.version));
+            .or_else(|| named_major(&package.name, &package.version))
+            .or(scan.release.as_ref().map(Version::major));
         let major = match linked.len() {
             0 => stated.or(scan.required_major),
             1 => linked.first().copied(),
             _ => stated,
         };
-        let uses_cuda = major.is_some() || spec.is_some() || !scan.entry_points.is_empty() || !scan.renamed.is_empty();
+        let uses_cuda = major.is_some() || spec.is_some() || scan.has_cuda_code();
         (uses_cuda && !is_cuda_itself(&package.name)).then(|| Self {
             name: package.name.clone(),
             version: package.version.clone(),
             major,
-            site_packages: package.site_packages().to_owned(),
+            distribution: package.clone(),
             spec,
             scan: scan.clone(),
         })
@@ -80,7 +84,7 @@ impl CudaPackage {
         &self.scan.imports
     }
 
-    /// Whether it loads every library that it needs, so that nothing may be loaded for it.
+    /// Whether it chooses its libraries itself.
     pub fn loads_its_own(&self) -> bool {
         self.spec.is_some_and(|spec| spec.loads_its_own)
     }
@@ -88,6 +92,45 @@ impl CudaPackage {
     /// Whether it requires or links to a package that loads its own libraries. Those may then be loaded already.
     pub fn builds_on_loader(&self) -> bool {
         self.scan.builds_on_loader
+    }
+
+    /// Whether it links to PyTorch's libraries.
+    pub fn extends_torch(&self) -> bool {
+        self.scan.extends_torch
+    }
+
+    /// Whether it is an extension that does not work with a PyTorch for this CUDA release.
+    pub(super) fn rejects_torch(&self, torch: &Version) -> bool {
+        match &self.scan.release {
+            Some(release) if self.spec.is_some_and(|spec| spec.needs_torchs_release) => *release != torch.release(),
+            _ => self.scan.extends_torch && self.major.is_some_and(|major| major != torch.major()),
+        }
+    }
+
+    /// The CUDA release that it is built for, or only the major where nothing tells more.
+    pub fn built_for(&self) -> Option<Version> {
+        self.scan.release.clone().or(self.major.map(|major| Version::new([major])))
+    }
+
+    /// Each of its own libraries that has kernels, with what those are built for.
+    pub fn gpu_code(&self) -> impl Iterator<Item = (Utf8PathBuf, &GpuCode)> {
+        self.scan.gpu_code.iter().map(|(path, code)| (self.site_packages().join(path), code))
+    }
+
+    /// The folders that it tries for the runtime's headers before `CUDA_HOME`. `None` if it runs without headers.
+    pub fn header_folders(&self) -> Option<Vec<Utf8PathBuf>> {
+        let folders = self.spec?.header_folders.as_ref()?;
+        Some(folders.iter().map(|folder| self.site_packages().join(folder)).collect())
+    }
+
+    /// If it aborts where the runtimes of two majors can be opened, the first version that does not.
+    pub fn aborts_on_two_runtimes_before(&self) -> Option<&'static Version> {
+        let fixed = self.spec?.bears_two_runtimes_since.as_ref()?;
+        (Version::leading(&self.version)? < *fixed).then_some(fixed)
+    }
+
+    fn site_packages(&self) -> &Utf8Path {
+        self.distribution.site_packages()
     }
 
     /// Whether it asks for a library of this component, if only for a plug-in.
@@ -130,7 +173,7 @@ impl CudaPackage {
 
     fn need_of(&self, link: &Link) -> Option<DirectNeed> {
         let files = link.needers.iter().filter_map(|index| self.scan.files.get(*index));
-        let needers = files.map(|file| (self.site_packages.join(&file.path), file.dynamic())).collect();
+        let needers = files.map(|file| (self.site_packages().join(&file.path), file.dynamic())).collect();
         Some(DirectNeed { library: CudaLibrary::named(&link.soname)?, how: Asked::ByName, needers })
     }
 
@@ -144,16 +187,21 @@ impl CudaPackage {
         // A package that needs one major and states none is a CPU build.
         let major = if self.fits_any_major() { in_use } else { self.major };
         if let Some((spec, major)) = self.spec.zip(major) {
+            let opener = self.scan.opener.as_ref().map(|file| (self.site_packages().join(&file.path), file.dynamic()));
             for (names, how) in [(&spec.opens, Asked::ByName), (&spec.locates, Asked::ByPath)] {
                 let libraries = names.iter().filter_map(|name| CudaLibrary::of_catalog(name, major));
-                needs.extend(libraries.map(|library| DirectNeed { library, how, needers: Vec::new() }));
+                needs.extend(libraries.map(|library| DirectNeed {
+                    library,
+                    how,
+                    needers: Vec::from_iter(opener.clone()),
+                }));
             }
         }
         // A build that has its own copy does not ask for another.
         needs.retain(|need| self.scan.provides.iter().all(|path| !path.ends_with(&need.library.soname)));
         for (soname, copy) in &self.scan.renamed {
             if let Some(library) = CudaLibrary::named(soname) {
-                let needers = vec![(self.site_packages.join(copy), Dynamic::default())];
+                let needers = vec![(self.site_packages().join(copy), Dynamic::default())];
                 needs.push(DirectNeed { library, how: Asked::ForSublibraries, needers });
             }
         }

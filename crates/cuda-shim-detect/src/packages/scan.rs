@@ -7,10 +7,12 @@ use camino::Utf8Path;
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
+use super::pytorch::{TORCH, labelled_release};
 use crate::Version;
-use crate::catalog::python::{package_spec, package_specs, specs_of};
+use crate::catalog::python::{PythonPackageSpec, package_spec, specs_of};
 use crate::catalog::{CudaLibrary, METAPACKAGE, component_of_wheel, is_cuda_itself, wheel_major};
-use crate::formats::elf::Dynamic;
+use crate::formats::elf::{Dynamic, Elf};
+use crate::formats::fatbin::GpuCode;
 use crate::formats::text;
 use crate::machine::distributions::{Distribution, record_line};
 use crate::machine::{LoadMap, Loaded, LoadedFile};
@@ -38,6 +40,14 @@ pub(super) struct Scan {
     pub(super) required_major: Option<u32>,
     /// Whether it requires or links to a package that loads CUDA's libraries.
     pub(super) builds_on_loader: bool,
+    /// Whether it links to PyTorch's libraries, and is not PyTorch.
+    pub(super) extends_torch: bool,
+    /// The CUDA release that such an extension says it is built for.
+    pub(super) release: Option<Version>,
+    /// The file that opens the libraries which the catalog lists.
+    pub(super) opener: Option<ScannedFile>,
+    /// Each of its own libraries that has kernels.
+    pub(super) gpu_code: Vec<(String, GpuCode)>,
 }
 
 /// A shared library that Python or the package's code opens, since no other file of the package links to it.
@@ -64,6 +74,10 @@ pub(super) struct ScannedFile {
 }
 
 impl ScannedFile {
+    fn new(path: &str, dynamic: &Dynamic) -> Self {
+        Self { path: path.to_owned(), search_path: dynamic.search_path.clone(), is_runpath: dynamic.is_runpath }
+    }
+
     /// As much of its dynamic section as the loader's search depends on.
     pub(super) fn dynamic(&self) -> Dynamic {
         Dynamic { search_path: self.search_path.clone(), is_runpath: self.is_runpath, ..Dynamic::default() }
@@ -79,26 +93,42 @@ impl Scan {
         if is_cuda_itself(&package.name) {
             return scan;
         }
-        scan.is_cpu_build = is_cpu_build(package);
+        let (site_packages, spec) = (package.site_packages(), package_spec(&package.name, &package.version));
+        scan.is_cpu_build = spec.is_some_and(|spec| is_cpu_build(site_packages, spec));
         scan.renamed = renamed_without_sublibraries(&paths);
-        scan.add_links(&LinkGraph::read(package.site_packages(), &paths));
+        scan.opener = spec.and_then(|spec| opener(site_packages, spec));
+        scan.gpu_code = match spec.and_then(|spec| spec.kernels.as_ref()) {
+            Some(library) => gpu_code(site_packages, [library]),
+            None => gpu_code(site_packages, paths.iter().filter(|path| !is_bundled_cuda(path))),
+        };
+        scan.add_links(&LinkGraph::read(site_packages, &paths));
         scan.add_requirements(&package.requirements());
-        if scan.entry_points.is_empty() && scan.renamed.is_empty() && specs_of(&package.name).next().is_none() {
-            // The package does not use CUDA itself, and the cache stores nothing for an empty scan.
-            scan.builds_on_loader = false;
-        } else {
+        if scan.has_cuda_code() || specs_of(&package.name).next().is_some() {
             scan.imports = imports(&record, &paths);
+        } else {
+            // The package does not use CUDA itself, and the cache stores nothing for an empty scan.
+            (scan.builds_on_loader, scan.extends_torch) = (false, false);
+        }
+        if scan.extends_torch {
+            scan.release = scan.imports.iter().find_map(|name| labelled_release(&site_packages.join(name)));
         }
         scan
     }
 
+    /// Whether its own files have kernels, or lead to a library of CUDA.
+    pub(super) fn has_cuda_code(&self) -> bool {
+        !self.entry_points.is_empty() || !self.renamed.is_empty() || !self.gpu_code.is_empty()
+    }
+
     fn add_links(&mut self, graph: &LinkGraph) {
         let needed = graph.needed();
+        let of_torch = || specs_of(TORCH).flat_map(|spec| &spec.libraries).map(String::as_str);
+        self.extends_torch =
+            needed.iter().any(|name| any_matches(of_torch(), name) && !graph.by_name.contains_key(name));
+        self.builds_on_loader = self.extends_torch;
         if needed.iter().all(|name| CudaLibrary::named(name).is_none()) {
             return;
         }
-        let of_loaders = || package_specs().iter().flat_map(|spec| &spec.libraries).map(String::as_str);
-        self.builds_on_loader = needed.iter().any(|name| any_matches(of_loaders(), name));
         for start in graph.entry_points() {
             let mut links = Vec::new();
             let loaded = graph.load(start);
@@ -116,8 +146,7 @@ impl Scan {
 
     fn index_of(&mut self, (path, dynamic): Loaded) -> usize {
         self.files.iter().position(|file| file.path == path.as_str()).unwrap_or_else(|| {
-            let (search_path, is_runpath) = (dynamic.search_path.clone(), dynamic.is_runpath);
-            self.files.push(ScannedFile { path: path.to_string(), search_path, is_runpath });
+            self.files.push(ScannedFile::new(path.as_str(), dynamic));
             self.files.len() - 1
         })
     }
@@ -190,11 +219,26 @@ impl<'a> LinkGraph<'a> {
     }
 }
 
-fn is_cpu_build(package: &Distribution) -> bool {
-    let expected = package_spec(&package.name, &package.version).and_then(|spec| spec.has_cuda_if.as_ref());
-    expected.is_some_and(|expected| {
-        !text::read(&package.site_packages().join(&expected.file)).is_ok_and(|source| source.contains(&expected.text))
+fn is_cpu_build(site_packages: &Utf8Path, spec: &PythonPackageSpec) -> bool {
+    spec.has_cuda_if.as_ref().is_some_and(|expected| {
+        !text::read(&site_packages.join(&expected.file)).is_ok_and(|source| source.contains(&expected.text))
     })
+}
+
+fn opener(site_packages: &Utf8Path, spec: &PythonPackageSpec) -> Option<ScannedFile> {
+    let path = spec.opener.as_ref()?;
+    Some(ScannedFile::new(path, &Dynamic::read(&site_packages.join(path)).ok()?))
+}
+
+fn gpu_code<'a>(site_packages: &Utf8Path, paths: impl IntoIterator<Item = &'a String>) -> Vec<(String, GpuCode)> {
+    let read = |path: &String| Some((path.clone(), Elf::open(&site_packages.join(path)).ok()?.gpu_code()?));
+    paths.into_iter().filter_map(read).collect()
+}
+
+/// Whether a file is one of CUDA's libraries, under its own name or with a hash after a `-` or a `.`.
+fn is_bundled_cuda(path: &str) -> bool {
+    let stem = file_name(path).split(['-', '.']).next().unwrap_or_default();
+    CudaLibrary::named(&format!("{stem}.so.0")).is_some()
 }
 
 /// A record can have tens of thousands of lines, so only those with `.so` in them are parsed.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+pub(super) use cuda_shim_detect::formats::fatbin::Features;
 use serde::{Deserialize, Serialize};
 
 /// A compute capability. It prints as `8.6`.
@@ -19,32 +20,21 @@ impl Capability {
     pub fn major(self) -> u32 {
         self.0 / 10
     }
+
+    /// The number in `sm_86`.
+    pub fn number(self) -> u32 {
+        self.0
+    }
+
+    /// Whether this GPU runs machine code for the architecture with this number and no letter.
+    pub fn runs_machine_code(self, architecture: u32) -> bool {
+        Self(architecture).major() == self.major() && architecture <= self.0
+    }
 }
 
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{}", self.major(), self.0 % 10)
-    }
-}
-
-/// Which instructions the code may use.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Features {
-    /// Those that every later GPU has.
-    Portable,
-    /// `f`: also those of this GPU's family.
-    Family,
-    /// `a`: also those of this GPU alone.
-    Specific,
-}
-
-impl Features {
-    pub(super) fn suffix(self) -> &'static str {
-        match self {
-            Self::Portable => "",
-            Self::Family => "f",
-            Self::Specific => "a",
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! GPU architectures: what the user asks for, what a toolkit can build, and how each build tool spells the result.
 
 mod architecture;
+mod coverage;
 mod list;
 mod support;
 
@@ -11,6 +12,7 @@ use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use architecture::{Architecture, CodeKind, Features};
 pub use architecture::{Capability, Gpu};
+pub use coverage::{Coverage, describe_code};
 pub use list::List;
 pub use support::{Fit, Support};
 

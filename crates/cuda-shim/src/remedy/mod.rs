@@ -5,8 +5,10 @@ pub mod damage;
 mod fetch;
 mod installer;
 mod manager;
+pub mod pytorch;
 mod spelling;
 mod system_packages;
+pub mod wheel_manager;
 
 use std::fmt;
 

@@ -6,10 +6,13 @@ mod components;
 pub mod driver;
 mod driver_path;
 pub mod files;
+mod gpu_code;
 mod headers;
 pub mod host_compiler;
 pub mod libraries;
 mod ninja;
+mod package_builds;
+mod package_surroundings;
 pub mod packages;
 mod preloads;
 mod sublibraries;
@@ -24,6 +27,7 @@ pub fn all(doctor: &DoctorContext) -> Vec<Finding> {
     let families = [
         wheels::check,
         packages::check,
+        gpu_code::check,
         components::check,
         variables::check,
         system_cuda::check,

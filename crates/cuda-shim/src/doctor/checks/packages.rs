@@ -6,6 +6,7 @@ use cuda_shim_detect::packages::{NeededLibrary, PackageNeeds};
 use cuda_shim_detect::{Defect, Need, Requirement, Shortfall};
 use itertools::Itertools;
 
+use super::{package_builds, package_surroundings};
 use crate::doctor::{DoctorContext, Finding, FindingCode, Severity};
 use crate::remedy::{Installer, Remedy};
 
@@ -17,7 +18,15 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
     for needs in doctor.package_needs() {
         let (optional, required): (Vec<_>, Vec<_>) =
             missing(needs, &doctor.loader).partition(|needed| needed.is_optional);
-        findings.extend(missing_libraries(doctor, needs, &required));
+        if !required.is_empty() {
+            findings.push(
+                package_builds::stale_local_build(doctor, needs)
+                    .unwrap_or_else(|| missing_libraries(doctor, needs, &required)),
+            );
+        }
+        findings.extend(package_builds::mismatched_extension(doctor, needs));
+        findings.extend(package_surroundings::missing_headers(doctor, needs));
+        findings.extend(package_surroundings::two_runtimes(doctor, needs));
         findings.extend(addons_of_other_major(doctor, needs));
         findings.extend(optional_libraries(needs, &optional));
     }
@@ -59,15 +68,12 @@ fn missing<'n>(needs: &'n PackageNeeds, loader: &Loader) -> impl Iterator<Item =
     needs.libraries.iter().filter(|it| it.file.is_none() && loader.resolve(&it.library.soname, &[]).is_none())
 }
 
-fn missing_libraries(doctor: &DoctorContext, needs: &PackageNeeds, missing: &[&NeededLibrary]) -> Option<Finding> {
-    if missing.is_empty() {
-        return None;
-    }
+fn missing_libraries(doctor: &DoctorContext, needs: &PackageNeeds, missing: &[&NeededLibrary]) -> Finding {
     let remedy = provide(doctor, missing, needs.major).unwrap_or_else(|| {
         Remedy::manual(format!("install {}, or a build of {} for a newer CUDA", sonames(missing), needs.package.name))
     });
     let finding = Finding::new(FindingCode::MissingLibrary, Severity::Error, missing_message(needs, missing));
-    Some(finding.evidence(evidence(needs, missing)).remedy(remedy))
+    finding.evidence(evidence(needs, missing)).remedy(remedy)
 }
 
 /// `major` is the one that the package uses.

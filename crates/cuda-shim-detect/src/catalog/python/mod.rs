@@ -1,5 +1,7 @@
 //! The catalog's tables about SONAMEs, and about Python packages that need CUDA.
 
+pub(crate) mod pytorch;
+
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
@@ -19,6 +21,8 @@ pub(crate) struct SonameSpec {
     pub(crate) by_major: BTreeMap<u32, Version>,
     /// The pattern of the libraries that the main one opens by name and does not work without.
     pub(crate) sublibraries: Option<String>,
+    /// How the functions start that end in the release which their caller was built with. An older copy lacks those.
+    pub(crate) release_symbols: Option<String>,
 }
 
 /// What a Python package's files do not show. A library is a component's name, for its main library, or a SONAME.
@@ -37,13 +41,21 @@ pub(crate) struct PythonPackageSpec {
     pub(crate) has_cuda_if: Option<TextInFile>,
     /// The libraries that it asks the loader for by name.
     pub(crate) opens: Vec<String>,
+    /// The file that asks for those, from `site-packages`, if it has a run path that may lead to them.
+    pub(crate) opener: Option<String>,
     /// The libraries that its own code looks for in NVIDIA's wheels.
     pub(crate) locates: Vec<String>,
     /// The add-ons that it needs, although only one of its plug-ins links to them.
     pub(crate) requires: Vec<String>,
-    /// The SONAMEs that earlier versions need and this one does not.
-    pub(crate) drops: Vec<String>,
-    /// Whether it loads every library that it needs, so that nothing is to be loaded for it.
+    /// Set if it compiles with the runtime's headers as it runs. It tries these folders of `site-packages`, then `CUDA_HOME`.
+    pub(crate) header_folders: Option<Vec<String>>,
+    /// The library whose kernels decide which GPUs it runs on, from `site-packages`. Without it, any library may.
+    pub(crate) kernels: Option<String>,
+    /// Whether it refuses a PyTorch of another CUDA release, even within one major.
+    pub(crate) needs_torchs_release: bool,
+    /// The first version that does not abort where the runtimes of two majors can be opened.
+    pub(crate) bears_two_runtimes_since: Option<Version>,
+    /// Whether it chooses its libraries itself, so that one is loaded for it only where it would find none that works.
     pub(crate) loads_its_own: bool,
     /// Patterns of its own libraries that other packages link to.
     pub(crate) libraries: Vec<String>,
@@ -51,6 +63,8 @@ pub(crate) struct PythonPackageSpec {
     pub(crate) takes_compiler_from: Vec<String>,
     /// Whether it has an XLA that finds libdevice outside a wheel only through `XLA_FLAGS`.
     pub(crate) needs_xla_flag: bool,
+    /// The builds that can take its place. Only PyTorch's are listed.
+    published: Option<pytorch::PublishedBuilds>,
 }
 
 /// Text that one of a package's files holds.
@@ -104,7 +118,7 @@ mod tests {
             assert!(component(name).is_some(), "{name}");
         }
         for spec in package_specs() {
-            for name in [&spec.opens, &spec.locates, &spec.drops].into_iter().flatten() {
+            for name in [&spec.opens, &spec.locates].into_iter().flatten() {
                 assert!(CudaLibrary::of_catalog(name, 12).is_some(), "{name}");
             }
             assert!(spec.requires.iter().all(|name| component(name).is_some()), "{:?}", spec.names);
