@@ -50,25 +50,44 @@ cmake_project_starts() {
   "$WORK/build/saxpy"
 }
 
-# packages_of PREFIX: each Python and conda package, with its version.
-packages_of() {
-  find "$1/lib" "$1/conda-meta" -maxdepth 3 \( -name '*.dist-info' -o -path '*/conda-meta/*.json' \) \
-    -not -path '*/cuda-shim/*' -printf '%f\n' 2>/dev/null | sort || :
+# records_of PREFIX: a checksum of each record of the prefix's own packages, and of each file of the project.
+records_of() {
+  find "$1" -type f \( -path '*.dist-info/*' -o -path '*/conda-meta/*' \) -not -path '*/cuda-shim/*' -exec sha256sum {} + | sort
+  find . -maxdepth 1 \( -name '*.toml' -o -name '*.lock' \) -exec sha256sum {} + | sort
 }
 
-# one_fix_is_enough PREFIX [FLAG...]: `fix` succeeds without root and keeps every package; a second changes nothing.
+# one_fix_is_enough PREFIX [FLAG...]: `fix` succeeds without root and changes no record; a second changes nothing at all.
 one_fix_is_enough() {
   local prefix=$1 before
-  before=$(packages_of "$prefix")
+  before=$(records_of "$prefix")
   step "cuda-shim fix ${*:2}"
   as_user cuda-shim fix --yes --prefix "$@"
-  step "every earlier package has its version"
-  if comm -23 <(echo "$before") <(packages_of "$prefix") | grep .; then return 1; fi
-  [[ ! -x $prefix/bin/python ]] || "$UV" pip check --python "$prefix/bin/python"
+  step "the packages' records and the project's files are byte for byte the same"
+  diff <(echo "$before") <(records_of "$prefix")
   step "a second fix changes nothing"
   touch "$WORK/before-second-fix"
   as_user cuda-shim fix --prefix "$@"
   if find "$prefix" -newer "$WORK/before-second-fix" -not -type d -not -name '*.pyc' | grep .; then return 1; fi
   step "doctor"
   cuda-shim doctor --prefix "$prefix"
+}
+
+# own_wheels: takes cuda-shim off PATH, and sets TOOL and AUTO to requirements for its wheel and cuda-shim-auto's.
+# shellcheck disable=SC2034  # The journeys use them.
+own_wheels() {
+  { read -r TOOL && read -r AUTO; } < <(UV=$UV "$SOURCES/../../support/own-wheels" "$WORK/bin/cuda-shim" "$WORK/wheels")
+  rm "$WORK/bin/cuda-shim"
+}
+
+# first_cuda_object_only: PyTorch's builds then compile only their first CUDA object, copy it to $WORK/first.o and fail.
+first_cuda_object_only() {
+  cat >"$WORK/first-object" <<'NVCC'
+#!/bin/bash
+"$CUDA_HOME/bin/nvcc" "$@" || exit
+while [[ $1 != -o ]]; do shift; done
+cp "$2" "$WORK/first.o"
+exit 1
+NVCC
+  chmod +x "$WORK/first-object"
+  export PYTORCH_NVCC=$WORK/first-object
 }

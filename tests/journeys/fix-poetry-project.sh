@@ -10,6 +10,5 @@ prefix=$(poetry env info --path)
 one_fix_is_enough "$prefix"
 step "poetry sync"
 as_user poetry sync --no-root
-grep nvidia-cuda-nvcc pyproject.toml
 . "$prefix/bin/activate"
 cmake_project_starts

@@ -1,6 +1,6 @@
 # shellcheck shell=bash source-path=SCRIPTDIR disable=SC1091
 # The newest PyTorch in a uv project, where `uv sync` removes whatever the project does not list.
-on_path uv ninja
+on_path uv
 uv init --bare --python /usr/bin/python3
 uv add --quiet torch setuptools deepspeed
 one_fix_is_enough "$PWD/.venv"

@@ -7,6 +7,6 @@ if env/bin/python -c 'import cupy.cuda.cufft'; then exit 1; fi
 cuda-shim fix --prefix env --yes
 cuda-shim doctor --prefix env
 env/bin/nvcc --version | grep 'release 12\.'
-if packages_of env | grep -E '^nvidia.*-13\.'; then exit 1; fi
+if find env -name 'nvidia*-13.*.dist-info' | grep .; then exit 1; fi
 step "cuFFT's module imports, with nothing activated"
 env/bin/python "$SOURCES/loaded_files.py" 'import cupy.cuda.cufft' | grep -F "$PWD/env/" | grep libcufft.so.11

@@ -1,6 +1,6 @@
 //! Each way in which `fix` stops, and what it leaves.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
@@ -62,12 +62,15 @@ fn ctrl_c_puts_the_earlier_compiler_back() {
     scratch.install(&prefix).succeeds();
     let installed = Snapshot::of(&prefix);
 
-    let script = "#!/bin/sh\nmkdir -p \"$4/conda-meta\"\necho downloading\nexec sleep 600\n";
+    let script = "#!/bin/sh\nmkdir -p \"$4/conda-meta\"\necho downloading >downloading\nexec sleep 600\n";
     files::executable(scratch.path("bin/micromamba"), script);
     let mut command = scratch.shim_in(&prefix, "fix").arg("--yes").on_path(scratch.path("bin")).into_command();
     let mut child = command.process_group(0).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut stderr = BufReader::new(child.stderr.take().unwrap());
-    assert!(stderr.by_ref().lines().any(|line| line.unwrap() == "downloading"));
+    let mut stderr = child.stderr.take().unwrap();
+    while !scratch.work().join("downloading").exists() {
+        assert!(child.try_wait().unwrap().is_none(), "fix ended before its download");
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
     scratch.bash(&format!("kill -INT -- -{}", child.id())).succeeds();
     let mut said = String::new();
     stderr.read_to_string(&mut said).unwrap();

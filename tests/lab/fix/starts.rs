@@ -94,8 +94,8 @@ fn the_release_is_one_that_the_source_has() {
 #[test]
 fn a_build_number_is_honoured() {
     let fixture = uv_environment("");
-    fix(&fixture, "--cuda 12.8.61");
-    fixture.scratch.activated(&fixture.prefix, "nvcc --version").succeeds().prints("V12.8.61");
+    fix(&fixture, "--cuda 13.2.51");
+    fixture.scratch.activated(&fixture.prefix, "nvcc --version").succeeds().prints("V13.2.51");
 }
 
 #[test]

@@ -115,7 +115,7 @@ impl Loader {
 fn library_folder_name(host: &Host, platform: Platform) -> String {
     let multiarch = format!("lib/{}", platform.multiarch());
     let in_usr = |name: &str| host.system_path("/usr").join(name);
-    let is_real_folder = |name: &&str| in_usr(name).symlink_metadata().is_ok_and(|found| found.is_dir());
+    let is_real_folder = |name: &&str| in_usr(name).is_dir() && (*name != "lib64" || !in_usr(name).is_symlink());
     let folders: Vec<&str> = [&multiarch, "lib64", "lib"].into_iter().filter(is_real_folder).collect();
     let with_libc = folders.iter().find(|name| in_usr(name).join("libc.so.6").exists());
     with_libc.or(folders.first()).map_or(multiarch.clone(), |name| (*name).to_owned())

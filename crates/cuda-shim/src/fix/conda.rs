@@ -88,7 +88,7 @@ fn with_conda(
     mirror: &Mirror,
 ) -> Result<CommandLine> {
     let mut command = CommandLine::new([program, "create", "--yes", "--prefix", folder.as_str()]);
-    command = command.with((!runner.shows_progress).then_some("--quiet"));
+
     if Utf8Path::new(program).file_stem() == Some("conda") {
         command = command.with(["--no-default-packages", "--no-pin"]);
     }

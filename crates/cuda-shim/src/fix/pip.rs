@@ -34,7 +34,7 @@ pub(super) fn cached(runner: &Runner, packages: &[Package]) -> Result<Vec<Distri
         let target = runner.cache.scratch_folder()?;
         let mut command = client(runner)?.with(["--no-deps", "--only-binary", ":all:", "--target", target.as_str()]);
         command = OVERRIDDEN.iter().fold(command, |command, (name, value)| command.with_variable(name, value));
-        runner.execute(&command.with((!runner.shows_progress).then_some("--quiet")).with(&absent))?;
+        runner.execute(&command.with(&absent))?;
         for wheel in distributions::installed_in(&target) {
             let Some(package) = absent.iter().find(|package| package.name == wheel.name) else { continue };
             let entry = runner.cache.scratch_folder()?;

@@ -28,13 +28,12 @@ pub(super) fn download(runner: &Runner, records: &[Utf8PathBuf]) -> Result<Downl
             continue;
         };
         let whole = pip::cached(runner, &[damage::at_installed_version(&wheel)])?.remove(0);
-        // A header that differs is the user's patch, unless another wheel has written it.
+        // A header that differs is the user's patch, unless another wheel has written it or it is the only fault.
         let is_overwritten = damage::rival(&wheel, &distributions::installed_in(wheel.site_packages())).is_some();
-        for file in wheel
-            .files()
-            .into_iter()
-            .filter(|file| is_overwritten || damage::difference(file, false).is_some() || !file.path.exists())
-        {
+        let compares_headers = is_overwritten || damage::differences(&wheel, false).is_empty();
+        for file in wheel.files().into_iter().filter(|file| {
+            is_overwritten || damage::difference(file, compares_headers).is_some() || !file.path.exists()
+        }) {
             let Ok(relative) = file.path.strip_prefix(wheel.site_packages()) else { continue };
             let source = whole.site_packages().join(relative);
             if source.is_file() && !file.path.starts_with(record) && !relative.starts_with("..") {

@@ -33,7 +33,7 @@ pub(super) struct Runner<'a> {
     pub prefix: &'a Prefix,
     pub cache: Cache,
     /// Whether the programs show their progress, which only a terminal has a use for.
-    pub shows_progress: bool,
+    shows_progress: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -47,7 +47,7 @@ impl<'a> Runner<'a> {
         Ok(Self { host, prefix, cache, shows_progress: io::stderr().is_terminal() && !report::is_quiet() })
     }
 
-    /// Runs one command to its end. All that it prints goes to stderr. A variable with an empty value is unset.
+    /// Runs one command to its end. What it prints is shown on a terminal, or if it fails. A variable with an empty value is unset.
     pub fn execute(&self, line: &CommandLine) -> Result<()> {
         self.run(line, false)
     }
@@ -65,7 +65,7 @@ impl<'a> Runner<'a> {
         command.args(&line.words[1..]).stdin(Stdio::null()).stdout(io::stderr());
         let scratch = self.cache.scratch_folder()?;
         let log = scratch.join("output");
-        let is_captured = is_silent || report::is_quiet();
+        let is_captured = is_silent || !self.shows_progress;
         if is_captured {
             let file = File::create(&log)?;
             command.stdout(file.try_clone()?).stderr(file);
@@ -85,11 +85,15 @@ impl<'a> Runner<'a> {
         })?;
         let status = wait(child)?;
         self.fail_if_interrupted()?;
+        if status.is_some_and(|status| status.success()) {
+            return Ok(());
+        }
+        let output = text::read(&log).unwrap_or_default();
+        if !is_silent {
+            report::lines(&output);
+        }
         let cause = match status {
-            Some(status) if status.success() => return Ok(()),
-            Some(_) if is_captured => {
-                format!("{program} failed: {}", last_words(&text::read(&log).unwrap_or_default()))
-            }
+            Some(_) if report::is_quiet() => format!("{program} failed: {}", last_words(&output)),
             Some(status) => format!("{program} failed ({status}), and its own message is above"),
             None => format!("{program} did not end within {} hours", TIME_LIMIT.as_secs() / 3600),
         };

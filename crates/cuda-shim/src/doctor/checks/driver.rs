@@ -1,9 +1,9 @@
 //! The driver and its GPUs, against the toolkit.
 
 use crate::probe::compat;
-use crate::probe::driver::DriverError;
+use crate::probe::driver::{Driver, DriverError};
 use crate::probe::nvcc::supported_architectures;
-use crate::remedy::Remedy;
+use crate::remedy::{Remedy, pytorch};
 use cuda_shim_detect::{Toolkit, Version};
 use cuda_shim_render::Choices;
 use cuda_shim_render::arch::{Fit, Gpu, Support};
@@ -143,11 +143,21 @@ fn driver_too_old(doctor: &DoctorContext) -> Option<Finding> {
     let remedy = match (can_use_compat(doctor, &release), finding.severity) {
         (true, Severity::Error) => Some(doctor.run_time_installer().provide_compat(Some(&release))),
         (true, _) => Some(doctor.run_time_installer().fix_command().with(["--require", Choices::COMPAT]).into()),
-        (false, _) => doctor.switch_release(|release| doctor.suits_machine(release)),
+        (false, _) => {
+            other_pytorch(doctor, driver).or_else(|| doctor.switch_release(|release| doctor.suits_machine(release)))
+        }
     };
     Some(finding.remedy(
         remedy.map_or(Remedy::manual("upgrade the driver"), |remedy| remedy.with_note("or upgrade the driver")),
     ))
+}
+
+/// A PyTorch that the driver runs, if the prefix has one of a later major.
+fn other_pytorch(doctor: &DoctorContext, driver: &Driver) -> Option<Remedy> {
+    if doctor.prefix?.torch_cuda()?.major() <= driver.cuda.as_ref()?.major() {
+        return None;
+    }
+    pytorch::replacement(&doctor.installer(), driver)
 }
 
 /// Whether fetching a compatibility driver for `release` is worth a try.
