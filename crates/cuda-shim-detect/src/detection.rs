@@ -5,10 +5,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::inspect::runtime;
 use crate::locate::Context;
 use crate::locate::search::Search;
+use crate::machine::real_path;
 use crate::model::toolkit::distinct;
 use crate::packages::InstalledPackages;
 use crate::select::{self, Criteria, ToolkitSelector, addons};
-use crate::{Candidate, Host, Prefix, Problem, Request, Toolkit};
+use crate::{Candidate, Choice, Host, Prefix, Problem, Request, Toolkit};
 
 /// What [`detect`] found.
 #[derive(Clone, Debug)]
@@ -63,8 +64,9 @@ pub fn detect_with(host: &Host, prefix: Option<&Prefix>, request: &Request, opti
 
     let own_packages = InstalledPackages::of(prefix);
     let packages = options.packages.unwrap_or(&own_packages);
-    let criteria = Criteria { packages, aim: options.aim, shell: host };
-    let context = Context::new(without_shell.as_ref().unwrap_or(host), prefix, request);
+    let criteria = Criteria { packages, aim: options.aim, shell: host, repeats_install: !uses_shell };
+    let pinned = if uses_shell { None } else { pinned(request, prefix) };
+    let context = Context::new(without_shell.as_ref().unwrap_or(host), prefix, pinned.as_ref().unwrap_or(request));
     let search = Search::new(&context, uses_shell);
 
     let (mut candidates, mut problems) = (Vec::new(), search.problems.clone());
@@ -97,6 +99,20 @@ pub fn detect_with(host: &Host, prefix: Option<&Prefix>, request: &Request, opti
         }
     }
     detection
+}
+
+/// The request with the remembered toolkit in place of a link that has led elsewhere since, as `/usr/local/cuda` does
+/// from one machine to the next.
+fn pinned(request: &Request, prefix: Option<&Prefix>) -> Option<Request> {
+    let (Some(Choice::Path(named)), Some(remembered)) = (&request.cuda, request.remembered.first()) else {
+        return None;
+    };
+    let real = real_path(named).ok()?;
+    let is_remembered = request.remembered.iter().any(|path| path.starts_with(&real) || real.starts_with(path));
+    if real == *named || is_remembered || prefix.is_some_and(|prefix| prefix.contains(&real)) {
+        return None;
+    }
+    Some(Request { cuda: Some(Choice::Path(remembered.clone())), ..request.clone() })
 }
 
 fn fix_command(prefix: Option<&Prefix>, request: &Request) -> Option<String> {

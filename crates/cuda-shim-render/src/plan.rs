@@ -71,6 +71,19 @@ impl Plan {
         self.entries.get(path)
     }
 
+    /// A hash of all that builds and programs read.
+    pub fn digest(&self) -> String {
+        let parts = self.entries().flat_map(|(path, entry)| {
+            let contents = match entry {
+                Entry::File { contents, .. } => contents.as_slice(),
+                Entry::Link(target) | Entry::HardLink { target, .. } => target.as_str().as_bytes(),
+                _ => &[],
+            };
+            [path.as_bytes(), contents]
+        });
+        hash(parts)
+    }
+
     /// Does nothing if the path has an entry already.
     pub(crate) fn add(&mut self, path: impl Into<String>, entry: Entry) {
         self.entries.entry(path.into()).or_insert(entry);

@@ -41,7 +41,12 @@ impl WatchList {
 
     /// Whether every path is still as it was.
     pub fn is_current(&self) -> bool {
-        self.0.iter().all(|(path, stat)| Stat::of(path) == *stat)
+        self.is_current_where(|_| true)
+    }
+
+    /// Whether every path that `counts` is still as it was.
+    pub fn is_current_where(&self, counts: impl Fn(&Utf8Path) -> bool) -> bool {
+        self.0.iter().all(|(path, stat)| !counts(path) || Stat::of(path) == *stat)
     }
 
     /// Whether this lists the same paths as `other`, and is current.

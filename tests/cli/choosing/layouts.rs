@@ -75,7 +75,8 @@ fn wheels_of_two_majors_in_one_prefix_are_not_mixed() {
     assert!(!root_has(&prefix, "lib64/libcublas.so.12"));
     scratch.install(&prefix).args(["--cuda", "12"]).succeeds();
     assert!(root_has(&prefix, "lib64/libcublas.so.12"));
-    assert!(!root_has(&prefix, "lib64/libcublas.so.13") && !root_has(&prefix, "bin/nvcc"));
+    assert!(files::real(prefix.root().join("lib64/libcublas.so")).ends_with("libcublas.so.12"));
+    assert!(!root_has(&prefix, "bin/nvcc"));
 }
 
 #[test]

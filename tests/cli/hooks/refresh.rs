@@ -34,21 +34,53 @@ fn sixty_four_activations_right_after_an_upgrade_all_get_the_new_cuda() {
 }
 
 #[test]
-fn a_retargeted_link_is_followed_and_one_line_says_so() {
+fn only_install_follows_a_retargeted_link() {
     let scratch = Scratch::new();
     let prefix = scratch.venv("env");
     let [old, new] = ["12.4", "13.0"].map(|release| Toolkit::new(release).nvidia(scratch.path(release)));
     let link = files::link(scratch.path("cuda"), &old);
     scratch.install(&prefix).args(["--cuda", link.as_str()]).succeeds();
-    assert_eq!(scratch.activated(&prefix, "nvcc --version").succeeds().prints("release 12.4").stderr, "");
 
-    files::remove(&link);
     files::link(&link, &new);
-    scratch.shim_in(&prefix, "run").args(["--", "nvcc", "--version"]).succeeds().prints("release 13.0");
-    let outcome = scratch.activated(&prefix, "nvcc --version").succeeds();
-    outcome.prints("release 13.0").says("has changed from 12.4").says("to 13.0").says("delete your build folders");
-    assert_eq!(outcome.stderr.lines().count(), 1, "{outcome}");
-    assert_eq!(scratch.activated(&prefix, "").succeeds().stderr, "");
+    AddOn::cudnn("9.1.0").for_cuda(12).wheel(&prefix);
+    scratch.shim_in(&prefix, "run").args(["--", "nvcc", "--version"]).succeeds().prints("release 12.4");
+    let outcome = scratch.activated(&prefix, r#"nvcc --version; test -f "$CUDNN_ROOT/include/cudnn.h""#).succeeds();
+    assert_eq!(outcome.prints("release 12.4").stderr, "");
+
+    scratch.install(&prefix).succeeds();
+    scratch.activated(&prefix, "nvcc --version").succeeds().prints("release 13.0");
+}
+
+#[test]
+fn a_refresh_takes_no_toolkit_of_the_systems_that_install_did_not_choose() {
+    let scratch = Scratch::new();
+    let [without_nvcc, emptied] = [("a", "12.4"), ("b", "13.0")].map(|(name, it)| installed_venv(&scratch, name, it));
+    Toolkit::new("12.4").system(&scratch.sysroot());
+    AddOn::cudnn("9.1.0").for_cuda(12).wheel(&without_nvcc);
+    remove_wheels(&emptied);
+
+    let script = r#"echo "[${CUDACXX-}] [${CUDNN_ROOT-}]""#;
+    scratch.activated(&without_nvcc, script).succeeds().prints(format!("[] [{}]", without_nvcc.root()));
+    scratch.activated(&emptied, script).succeeds().prints("[] []").says("CUDA is not set up");
+    scratch.install(&emptied).succeeds();
+    scratch.activated(&emptied, "nvcc --version").succeeds().prints("release 12.4");
+}
+
+#[test]
+fn the_fix_for_a_toolkit_that_is_gone_chooses_again() {
+    let scratch = Scratch::new();
+    let prefix = scratch.venv("env");
+    let chosen = Toolkit::new("12.4").system(&scratch.sysroot());
+    scratch.install(&prefix).succeeds();
+    files::remove(chosen);
+    Toolkit::new("11.8").system(&scratch.sysroot());
+
+    let installed = Snapshot::of(&prefix);
+    let outcome = scratch.activated(&prefix, r#"echo "[${CUDA_HOME-}]""#).succeeds();
+    let (_, fix) = outcome.prints("[]").says("not on this machine").stderr.split_once("fix: ").unwrap();
+    installed.assert_untouched();
+    scratch.bash(fix).succeeds();
+    scratch.activated(&prefix, "nvcc --version").succeeds().prints("release 11.8");
 }
 
 #[test]
@@ -105,7 +137,7 @@ fn without_its_wheels_a_prefix_hides_no_other_nvcc_and_has_cuda_again_when_they_
         let script = format!(r#"{enter}; echo "[${{CUDA_HOME-}}]"; nvcc --version"#);
         let outcome = scratch.bash(&script).arg(prefix.as_str()).on_path(other.join("bin")).succeeds();
         outcome.prints("[]").prints("release 12.4").says("fix: ");
-        for path in ["bin/nvcc", "lib/cmake", "lib/pkgconfig", "lib/cuda-shim/toolkit", "lib/cuda-shim/cmake"] {
+        for path in ["bin/nvcc", "lib/cmake", "lib/pkgconfig", "lib/cuda-shim/toolkit"] {
             assert!(prefix.join(path).symlink_metadata().is_err(), "{path} is still there");
         }
 

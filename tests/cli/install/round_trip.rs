@@ -34,7 +34,7 @@ fn the_promised_files_are_written() {
 }
 
 #[test]
-fn a_new_install_leaves_nothing_of_the_old_one() {
+fn a_new_install_leaves_of_the_old_one_only_what_programs_load() {
     let scratch = Scratch::new();
     let prefix = scratch.venv("env");
     Toolkit::new("12.6").wheels(&prefix);
@@ -47,6 +47,13 @@ fn a_new_install_leaves_nothing_of_the_old_one() {
     assert!(prefix.join("bin/nvcc").exists() && prefix.join("lib/pkgconfig/cudnn.pc").exists());
 
     scratch.install(&prefix).arg("--reset").succeeds();
+    let mut left = direct.changes();
+    assert!(left.iter().any(|change| change.ends_with("toolkit/lib64/libcudart.so.13")), "{left:#?}");
+    left.retain(|change| !(change.starts_with("added lib/cuda-shim/toolkit/") && change.contains(".so.")));
+    assert_eq!(left, ["changed lib/cuda-shim/manifest.toml"]);
+
+    [other, cudnn].into_iter().for_each(files::remove);
+    scratch.install(&prefix).succeeds();
     direct.assert_restored();
 }
 

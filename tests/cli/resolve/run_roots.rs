@@ -1,27 +1,41 @@
-//! The roots that `env` and `run` keep outside the prefix.
+//! The roots that `env` and `run` keep outside the prefix, in a home folder that machines share.
 
-use camino::Utf8Path;
+use camino::Utf8PathBuf;
 
-use crate::support::made_up::Toolkit;
-use crate::support::{Scratch, files};
+use crate::support::made_up::{AddOn, Toolkit};
+use crate::support::{Prefix, Scratch, Snapshot, files};
 
-#[test]
-fn the_hook_keeps_the_toolkit_that_a_dotenv_file_chose_for_its_prefix() {
-    let scratch = Scratch::new();
-    let venv = scratch.made_up_venv("venv");
-    scratch.install(&venv).succeeds();
-    let other = Toolkit::new("12.4").nvidia(scratch.path("other"));
-    files::write(scratch.work().join("cuda-shim.toml"), format!("prefix = '{venv}'\ncuda = '{other}'\n"));
-    let script = r#"cuda-shim env --format dotenv >.env; set -a; . ./.env; cuda-shim python-hook "$1""#;
-    assert_eq!(scratch.bash(script).arg(venv.as_str()).succeeds().stdout, "");
+fn root(scratch: &Scratch, prefix: &Prefix) -> Utf8PathBuf {
+    scratch.shim_in(prefix, "run").args(["--", "printenv", "CUDA_HOME"]).succeeds().stdout.trim().into()
 }
 
 #[test]
-fn the_root_of_a_prefix_that_never_existed_is_not_pruned() {
+fn the_root_of_a_prefix_that_this_machine_lacks_stays() {
     let scratch = Scratch::new();
-    let other = Toolkit::new("12.4").nvidia(scratch.path("other"));
-    let run = scratch.shim(["run", "--prefix", "absent", "--cuda", other.as_str(), "--", "printenv", "CUDA_HOME"]);
-    let root = run.succeeds().stdout;
-    scratch.shim_in(&scratch.made_up_venv("venv"), "run").args(["--", "true"]).succeeds();
-    assert!(Utf8Path::new(root.trim()).is_dir());
+    let elsewhere = scratch.made_up_venv("elsewhere");
+    let theirs = Snapshot::of(root(&scratch, &elsewhere));
+    files::remove(&elsewhere);
+    root(&scratch, &scratch.made_up_venv("here"));
+    theirs.assert_untouched();
+}
+
+#[test]
+fn prefixes_at_one_path_share_a_root_only_if_they_hold_the_same() {
+    let scratch = Scratch::new();
+    let on_machine = |release: &str, has_cudnn: bool| {
+        let prefix = scratch.venv("env");
+        Toolkit::new(release).wheels(&prefix);
+        if has_cudnn {
+            AddOn::cudnn("9.1.7").for_cuda(13).wheel(&prefix);
+        }
+        let root = root(&scratch, &prefix);
+        files::remove(&prefix);
+        root
+    };
+    let first = on_machine("13.0", true);
+    let under_a_running_job = Snapshot::of(&first);
+    assert_ne!(on_machine("13.0", false), first);
+    assert_ne!(on_machine("13.1", true), first);
+    assert_eq!(on_machine("13.0", true), first);
+    under_a_running_job.assert_untouched();
 }

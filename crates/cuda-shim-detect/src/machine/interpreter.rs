@@ -105,7 +105,11 @@ pub fn pythons_on_path(host: &Host) -> impl Iterator<Item = Utf8PathBuf> {
 /// The name of its folder under `lib`: the program's own name if that has a version, else the newest one that exists.
 fn version_name(program: &Utf8Path, base: &Utf8Path) -> Option<String> {
     let names = python::version_names();
-    let own = names.iter().find(|name| program.ends_with(name));
+    // A free-threaded `python3.14` has its folder under `python3.14t`.
+    let is_own = |name: &&String| program.ends_with(name) || program.ends_with(name.trim_end_matches('t'));
+    let has_library = |name: &&String| base.join("lib").join(name).join("os.py").is_file();
+    let own =
+        names.iter().filter(is_own).find(has_library).or_else(|| names.iter().find(|name| program.ends_with(name)));
     own.or_else(|| names.iter().find(|name| base.join("lib").join(name).is_dir())).cloned()
 }
 

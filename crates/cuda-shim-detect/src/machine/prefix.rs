@@ -144,6 +144,24 @@ impl Prefix {
         own().find(is_in_use).or_else(|| own().next()).map(Utf8PathBuf::as_path)
     }
 
+    /// Whether `path` is in the prefix, or in a package folder that its Python imports from.
+    pub fn contains(&self, path: &Utf8Path) -> bool {
+        path.starts_with(&self.path) || self.site_packages.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// The minor version of its Python 3.
+    pub fn python_minor(&self) -> Option<u32> {
+        let of_folder =
+            self.own_site_packages()?.parent()?.file_name()?.strip_prefix("python").and_then(Version::leading);
+        // Windows has no version in that folder's name.
+        let of_config = || {
+            let config = text::read(&self.path.join("pyvenv.cfg")).ok()?;
+            Version::leading(config.lines().find(|line| line.starts_with("version"))?.split_once('=')?.1.trim())
+        };
+        let has_dll = |minor: &u32| cfg!(windows) && self.path.join(format!("python3{minor}.dll")).is_file();
+        of_folder.or_else(of_config).map(|version| version.minor()).or_else(|| (8..30).find(has_dll))
+    }
+
     /// Whether its Python has NVIDIA's wheels, or a package that needs CUDA.
     pub fn uses_cuda(&self) -> bool {
         let is_sign_of_cuda = |package: &distributions::Distribution| {

@@ -11,10 +11,17 @@ pub(crate) fn site_packages(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
     site_packages_with(prefix, None)
 }
 
-/// The same, with the user's site folder where a venv sees it.
+/// The same, with the user's site folder where the prefix's Python sees it.
 pub(super) fn site_packages_with(prefix: &Utf8Path, user_base: Option<&Utf8Path>) -> Vec<Utf8PathBuf> {
     let mut pythons = python_folders(prefix, &version_names());
     pythons.push(prefix.join("Lib"));
+    if let Some(user_base) = user_base.filter(|_| prefix.join("conda-meta").is_dir()) {
+        // conda's Python imports from the user's site folder first. Only NVIDIA's wheels there bear on its CUDA.
+        let installed = pythons.iter().filter(|python| python.join("os.py").is_file());
+        let of_user = installed.filter_map(|python| Some(user_base.join("lib").join(python.file_name()?)));
+        pythons =
+            of_user.filter(|python| python.join("site-packages/nvidia").is_dir()).chain(pythons.clone()).collect();
+    }
     if let Some(base) = shared_base(prefix) {
         let own: Vec<String> = pythons.iter().filter_map(|python| python.file_name()).map(str::to_owned).collect();
         if let Some(user_base) = user_base {
@@ -55,11 +62,11 @@ fn base_folders(base: &Utf8Path, names: &[String]) -> Vec<Utf8PathBuf> {
     [python_folders(&base.join("local"), names), python_folders(base, names)].concat()
 }
 
-/// Fedora keeps compiled packages under `lib64`, and Debian its own under `python3`.
+/// Fedora keeps compiled packages under `lib64`, Debian its own under `python3`, and conda-forge under `python`.
 fn python_folders(prefix: &Utf8Path, names: &[String]) -> Vec<Utf8PathBuf> {
     let is_real = |lib: &Utf8PathBuf| lib.ends_with("lib") || lib.symlink_metadata().is_ok_and(|lib| lib.is_dir());
     let libs = ["lib", "lib64"].map(|lib| prefix.join(lib)).into_iter().filter(is_real);
-    let names = || names.iter().map(String::as_str).chain(["python3"]);
+    let names = || names.iter().map(String::as_str).chain(["python3", "python"]);
     libs.flat_map(|lib| names().map(move |name| lib.join(name))).filter(|python| python.is_dir()).collect()
 }
 

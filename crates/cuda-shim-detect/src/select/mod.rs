@@ -24,11 +24,16 @@ pub(crate) struct Criteria<'a> {
     pub(crate) aim: Option<&'a [&'a str]>,
     /// The shell that builds start from, even where it may not choose the toolkit.
     pub(crate) shell: &'a Host,
+    /// Whether an earlier install has chosen, so that no toolkit of the system's counts unless it is remembered.
+    pub(crate) repeats_install: bool,
 }
 
 impl Criteria<'_> {
     /// A prefix has to work without its user's home folder, so it takes from the data folder only what `--cuda` finds.
     fn admits(&self, context: &Context, origin: &Origin) -> bool {
+        if self.repeats_install && *origin == Origin::System {
+            return false;
+        }
         *origin != Origin::Data || context.prefix.is_none() || (context.request.cuda.is_some() && self.aim.is_none())
     }
 }

@@ -10,7 +10,7 @@ use crate::{Origin, Problem, Requirement, Version};
 pub(super) enum Rejection {
     /// `--cuda` names another install.
     NotNamed,
-    /// Only the present shell leads to it, and the prefix's install did not choose it.
+    /// It is outside the prefix, whose install did not choose it.
     NotRecorded,
     /// It is in the data folder, and the prefix was not told to take it.
     InDataFolder,
@@ -41,7 +41,12 @@ impl Rejection {
     pub(super) fn is_by_request(&self) -> bool {
         matches!(
             self,
-            Self::NotNamed | Self::InDataFolder | Self::Version(_) | Self::TorchMajor(_) | Self::PackageMajor(_)
+            Self::NotNamed
+                | Self::NotRecorded
+                | Self::InDataFolder
+                | Self::Version(_)
+                | Self::TorchMajor(_)
+                | Self::PackageMajor(_)
         )
     }
 }

@@ -78,7 +78,8 @@ impl<'a> ToolkitSelector<'a> {
 
     fn rejection_by_request(&self, candidate: &ToolkitCandidate) -> Option<Rejection> {
         if !self.criteria.admits(self.context, &candidate.source.origin) {
-            return Some(Rejection::InDataFolder);
+            let is_fetched = candidate.source.origin == Origin::Data;
+            return Some(if is_fetched { Rejection::InDataFolder } else { Rejection::NotRecorded });
         }
         match (&self.context.request.cuda, &self.torch) {
             (Some(Choice::Path(_)), _) => (candidate.source.origin != Origin::Choice).then_some(Rejection::NotNamed),

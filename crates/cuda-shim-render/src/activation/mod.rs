@@ -32,8 +32,9 @@ pub use guard::{MISSING_NVCC_DIR, nvcc_guard};
 pub use hooks::ShellHooks;
 pub(crate) use hooks::add_hooks;
 pub(crate) use leftover::{leftover_hook_plan, leftover_hooks};
+pub(crate) use model::SPACED_LISTS;
 pub use model::{Activator, is_identifier};
-pub use python::{enter_python, without_unrecorded};
+
 pub(crate) use python::{python_changes, python_key, shell_keys};
 pub use script::EnvScript;
 pub use state::{is_active, os_variables, uncovered_host};
@@ -67,6 +68,14 @@ pub enum Operation {
         /// The element.
         value: String,
     },
+}
+
+impl Operation {
+    /// The variable that it changes.
+    pub fn name(&self) -> &str {
+        let (Self::Set { name, .. } | Self::SetIfUnset { name, .. } | Self::Prepend { name, .. }) = self;
+        name
+    }
 }
 
 impl fmt::Display for Operation {

@@ -93,9 +93,12 @@ impl Activation {
 /// What stands between the folders of a search path.
 pub(super) const SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
 
+/// The lists whose elements have spaces between them.
+pub(crate) const SPACED_LISTS: [&str; 1] = ["XLA_FLAGS"];
+
 /// What stands between the elements of the list variable `name`.
 pub(super) fn separator(name: &str) -> &'static str {
-    if name == "XLA_FLAGS" { " " } else { SEPARATOR }
+    if SPACED_LISTS.contains(&name) { " " } else { SEPARATOR }
 }
 
 /// Whether every shell takes `name` for the name of a variable. No other name may reach a script.

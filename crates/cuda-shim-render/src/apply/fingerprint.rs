@@ -9,8 +9,6 @@ use crate::plan::{Entry, hash};
 
 /// The fingerprint of a block in someone else's script.
 pub(super) const BLOCK: &str = "block";
-/// The fingerprint of any empty file. Stored manifests have it.
-pub(super) const STAMP: &str = "stamp";
 /// The fingerprint of a file that is ours whatever it holds.
 pub(super) const ANY: &str = "any";
 /// The fingerprint of the copy of a program. Any file counts, since copying a prefix changes the file's time.

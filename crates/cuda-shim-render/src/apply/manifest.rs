@@ -65,6 +65,13 @@ pub struct Outcome {
     pub path: Utf8PathBuf,
     /// The installs outside the prefix that were used.
     pub outside: Vec<Utf8PathBuf>,
+    /// Of nvcc and `cuda.h`, those that are outside the prefix and its package folders. A machine that shares the
+    /// prefix has its toolkit only if it has these.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outside_files: Vec<Utf8PathBuf>,
+    /// The user's variables that an install said it would replace, with the values that they had.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub replaced: BTreeMap<String, String>,
     /// The folders of `PATH` that the host compiler was chosen from.
     pub compiler_folders: Vec<Utf8PathBuf>,
     /// The cuda-shim binary that hooks run.

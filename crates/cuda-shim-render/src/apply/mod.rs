@@ -8,6 +8,8 @@ mod changes;
 mod comparison;
 mod disk;
 mod fingerprint;
+mod leftovers;
+mod lock;
 pub mod manifest;
 mod packages;
 
@@ -15,9 +17,7 @@ mod scanner;
 #[cfg(test)]
 mod tests;
 
-use std::fs::File;
 use std::io;
-use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 pub use changes::{Action, Changes, Kept, KeptBecause};
@@ -26,43 +26,13 @@ use cuda_shim_detect::formats::text::SIZE_LIMIT;
 use disk::Writer;
 
 pub use disk::{can_keep_owner, is_this_users};
+pub use lock::Lock;
 
 use crate::activation::{leftover_hook_plan, leftover_hooks};
 use crate::apply::manifest::{Manifest, Owned, Record};
 use crate::paths::{JOURNAL, MANIFEST, PACKAGE_HOOK, UNINSTALLED_MARKER};
 use crate::plan::{Entry, Plan};
 use crate::{Error, Result};
-
-/// The right to change one prefix. It leaves no file behind.
-pub struct Lock {
-    _held: File,
-}
-
-impl Lock {
-    /// Waits for the prefix, which is made if it does not exist.
-    pub fn wait(prefix: &Utf8Path) -> Result<Self> {
-        fs_err::create_dir_all(prefix)?;
-        Ok(Self { _held: disk::lock(prefix)? })
-    }
-
-    /// Waits for a prefix that exists, and gives `None` if another process still has it after `limit`.
-    pub fn wait_within(prefix: &Utf8Path, limit: Duration) -> Result<Option<Self>> {
-        // No system has a file lock with a time limit.
-        const RETRY_INTERVAL: Duration = Duration::from_millis(10);
-        let start = Instant::now();
-        loop {
-            match Self::try_take(prefix)? {
-                None if start.elapsed() < limit => std::thread::sleep(RETRY_INTERVAL),
-                outcome => return Ok(outcome),
-            }
-        }
-    }
-
-    /// Takes the prefix unless another process has it.
-    pub fn try_take(prefix: &Utf8Path) -> Result<Option<Self>> {
-        Ok(disk::try_lock(prefix)?.map(|file| Self { _held: file }))
-    }
-}
 
 /// What cuda-shim owns in a prefix right now.
 pub struct Installation {
@@ -133,7 +103,7 @@ impl Installation {
     pub fn install(&self, plan: &Plan, changes: &Changes, _: &Lock) -> Result<()> {
         self.remove_uninstalled_marker()?;
         let Some(journal) = &changes.journal else { return Ok(()) };
-        self.writer().write(&self.prefix.join(JOURNAL), journal.as_bytes())?;
+        self.writer().write_durably(&self.prefix.join(JOURNAL), journal.as_bytes())?;
         self.apply(plan, changes)?;
         Ok(disk::remove_file(&self.prefix.join(JOURNAL))?)
     }
@@ -162,7 +132,7 @@ impl Installation {
             if let Some(folder) = marker.parent() {
                 self.writer().make_folder(folder)?;
             }
-            self.writer().write(&marker, b"")?;
+            self.writer().write_durably(&marker, b"")?;
         }
         Ok(changes)
     }
@@ -203,7 +173,7 @@ impl Installation {
             writer.perform(&self.prefix.join(path), *action, plan.get(path))?;
         }
         if let Some(manifest) = &changes.manifest {
-            writer.write(&self.prefix.join(MANIFEST), manifest.as_bytes())?;
+            writer.write_durably(&self.prefix.join(MANIFEST), manifest.as_bytes())?;
         }
         for (path, entry, access, affected) in pending {
             match entry {

@@ -9,6 +9,7 @@ use cuda_shim_detect::formats::text;
 use cuda_shim_detect::machine::real_path;
 
 use super::{Installation, block, disk, fingerprint};
+use crate::paths::PYTHON_HOOK_PACKAGE;
 use crate::plan::Entry;
 use crate::watch::WatchList;
 
@@ -130,7 +131,10 @@ impl<'a> Scanner<'a> {
         let has_contents = |contents: &[u8]| {
             self.installation.known_prefixes.iter().any(|prefix| has(&fingerprint::of_file(contents, prefix)))
         };
+        // Nobody edits the Python hook's files or a stamp on purpose.
+        let is_replaceable = parent(path).ends_with(PYTHON_HOOK_PACKAGE) || has(fingerprint::ANY);
         match found {
+            Found::File { .. } | Found::Other if is_replaceable => true,
             Found::Link(target) => has(&fingerprint::of_link(target)),
             // A generated import library may be replaced by a package's own, which is a hard link.
             Found::Unread { fingerprint, .. } => {
@@ -140,8 +144,8 @@ impl<'a> Scanner<'a> {
                         .is_ok_and(|contents| has_contents(&contents))
             }
             Found::File { contents, modified, .. } => {
-                has(fingerprint::ANY)
-                    || contents.is_empty() && has(fingerprint::STAMP)
+                // A power cut leaves a file that was not yet on the disk empty, or full of zeros.
+                contents.iter().all(|byte| *byte == 0) && !has(fingerprint::BLOCK)
                     || has_contents(contents)
                     || has(&fingerprint::of_size_and_time(contents.len() as u64, *modified))
             }

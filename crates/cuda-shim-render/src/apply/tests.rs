@@ -97,7 +97,7 @@ fn a_program_is_copied_once_and_stays_ours_when_its_time_changes() {
 fn a_bounded_wait_gives_up_while_the_prefix_is_taken() {
     let (_folder, prefix) = prefix();
     let lock = Lock::wait(&prefix).unwrap();
-    assert!(Lock::wait_within(&prefix, Duration::from_millis(20)).unwrap().is_none());
+    assert!(Lock::wait_to_refresh(&prefix, Duration::from_millis(20)).unwrap().is_none());
     std::thread::spawn(move || drop(lock));
-    assert!(Lock::wait_within(&prefix, Duration::from_secs(60)).unwrap().is_some());
+    assert!(Lock::wait_to_refresh(&prefix, Duration::from_secs(60)).unwrap().is_some());
 }

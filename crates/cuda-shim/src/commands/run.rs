@@ -13,6 +13,7 @@ use cuda_shim_render::activation::{self, MISSING_NVCC_DIR, Operation, nvcc_guard
 use cuda_shim_render::text::quoted;
 
 use super::args::RunArgs;
+use crate::probe::compat;
 use crate::resolve::context::CommandContext;
 use crate::resolve::mixing;
 use crate::resolve::output_dir::Refresh;
@@ -25,6 +26,7 @@ use crate::ui::report;
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let context = super::open(&args.prefix)?;
     let effective = context.effective_request(&args.selection.choices())?;
+    super::install::fail_without_required_compat(&context, &effective)?;
     let mut operations = context.prefix.as_ref().map(|prefix| own_python(prefix, &context.host)).unwrap_or_default();
     match super::env::activation(&context, &effective, Refresh::Never) {
         Ok(file) => {
@@ -37,6 +39,11 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
             report::message("warning", &format!("builds will not work: {}", failure.message), failure.fix.as_deref());
             operations.push(nvcc_guard(&release));
         }
+    }
+
+    if let Some(folder) = context.prefix.as_ref().and_then(|prefix| compat::usable_folder(&prefix.path, &context.host))
+    {
+        operations.push(Operation::Prepend { name: "LD_LIBRARY_PATH".into(), value: folder.into() });
     }
 
     note_replaced_compiler(&operations, &context.host);

@@ -13,5 +13,5 @@ pub(crate) mod python_hook;
 pub(crate) mod refresh;
 pub(crate) mod request;
 pub(crate) mod resolution;
-pub(crate) mod run_roots;
+
 mod watched;

@@ -2,6 +2,8 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::Prefix;
+use cuda_shim_detect::machine::served_prefix;
+use cuda_shim_detect::own_folders::SERVED_PREFIX_FILE;
 use cuda_shim_render::activation::ActivationFile;
 use cuda_shim_render::apply::manifest::{Record, Sources};
 use cuda_shim_render::apply::{Installation, Lock};
@@ -13,7 +15,7 @@ use super::files::read_activation;
 use super::refresh::{self, Access, Freshness};
 use super::request::EffectiveRequest;
 use super::resolution::Resolution;
-use super::run_roots;
+
 use crate::ui::Notice;
 use crate::ui::failure::{Failure, Result};
 
@@ -52,11 +54,16 @@ pub fn activation(
         return Ok(as_installed(file));
     }
     let resolution = refresh::resolve_or_withdraw(context, prefix, effective, &access)?;
-    if let Freshness::Current(_) = refresh::update(context, prefix, &resolution, &access, notices)? {
-        return read_activation(&prefix.path).map(as_installed);
-    }
+    let freshness = refresh::update(context, prefix, &resolution, &access, notices)?;
     drop(access);
-    read_activation(&outside_prefix(context, effective, &resolution)?.0).map(as_installed)
+    let folder = match freshness {
+        Freshness::Current(_) => prefix.path.clone(),
+        // Files made here could not serve a build any better.
+        Freshness::Usable if refresh::lacks_compilers(&resolution.record.result) => prefix.path.clone(),
+        Freshness::Usable => outside_prefix(context, effective, &resolution).map_or(prefix.path.clone(), |it| it.0),
+        Freshness::Stale(_) => outside_prefix(context, effective, &resolution)?.0,
+    };
+    read_activation(&folder).map(as_installed)
 }
 
 /// The files for a toolkit that is already resolved: the prefix's where they serve, else those of a folder of the user's.
@@ -90,9 +97,10 @@ fn outside_prefix(
     let mut record = resolution.record.clone();
     record.request.require.clear();
     record.options.no_python_hook = false;
+    record.result.replaced.clear();
     // A command that runs inside `run` repeats these flags.
     record.sources = Some(Sources { typed: effective.flags.clone(), ..Sources::default() });
-    let name = folder_name(context, &record)?;
+    let name = folder_name(context, resolution, &record)?;
 
     let cache = context.host.cache_folder();
     let data = context.host.data_folder();
@@ -101,15 +109,15 @@ fn outside_prefix(
             .with_fix("set XDG_DATA_HOME to a folder that you can write to"));
     };
 
-    run_roots::prune(&parent);
     write(context, resolution, &record, &parent.join(&name))
 }
 
-/// Build folders remember the path, so it depends only on what would make their contents wrong.
-fn folder_name(context: &CommandContext, record: &Record) -> Result<String> {
+/// Machines and containers share a home folder, and programs and build folders remember the path. So the name stands
+/// for the contents: a folder is never given other files, and nothing here removes one.
+fn folder_name(context: &CommandContext, resolution: &Resolution, record: &Record) -> Result<String> {
     let choices = serde_json::to_string(&(&record.request, &record.options)).map_err(std::io::Error::from)?;
-    let outside = record.result.outside.iter().map(|path| path.as_str());
-    Ok(hash([context.prefix_path().as_str(), &choices].into_iter().chain(outside)))
+    let contents = resolution.for_run_folder(context, "/nonexistent".into())?.plan.digest();
+    Ok(hash([context.prefix_path().as_str(), &choices, &contents]))
 }
 
 /// Makes the folder, and tells whether it exists. One that cannot be written may still hold the right files.
@@ -126,9 +134,10 @@ fn write(
     let path = Prefix::open(folder)?.path;
     let rendered = resolution.for_run_folder(context, &path)?;
     let lock = Lock::wait(&path)?;
-    // Recording a prefix that does not exist yet would have the folder pruned.
-    if let Some(prefix) = context.prefix.as_ref().filter(|prefix| prefix.path.exists()) {
-        run_roots::record_prefix(&path, &prefix.path, &lock)?;
+    if let Some(prefix) = &context.prefix
+        && served_prefix(&path).as_ref() != Some(&prefix.path)
+    {
+        fs_err::write(path.join(SERVED_PREFIX_FILE), format!("{}\n", prefix.path))?;
     }
     let installation = Installation::read(&path)?;
     installation.install(&rendered.plan, &installation.changes(&rendered.plan, record, true)?, &lock)?;

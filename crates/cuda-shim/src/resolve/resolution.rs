@@ -5,16 +5,16 @@ use std::cell::OnceCell;
 use camino::Utf8PathBuf;
 use cuda_shim_detect::packages::{PackageNeeds, PackageVariables};
 
-use cuda_shim_detect::{Component, Problem, Toolkit};
+use cuda_shim_detect::{Component, Prefix, Problem, Toolkit};
 use cuda_shim_render::Architectures;
 use cuda_shim_render::apply::manifest::{Outcome, Record};
 
 use crate::ui::failure::Result;
 
-use super::architectures;
 use super::context::CommandContext;
 use super::host_compiler::{self, Verdicts};
 use super::request::EffectiveRequest;
+use super::{architectures, python_hook};
 
 /// A toolkit, with all that had to be asked of the machine to present it.
 pub struct Resolution {
@@ -56,6 +56,7 @@ impl Resolution {
             version: Some(toolkit.version.clone()),
             path: toolkit.source.path.clone(),
             outside: toolkit.outside_installs(prefix),
+            outside_files: outside_files(context.prefix.as_ref(), &toolkit),
             program: match earlier.program.clone() {
                 recorded if effective.repeats_install && recorded.is_file() => recorded,
                 _ => Utf8PathBuf::try_from(std::env::current_exe()?).map_err(|error| error.into_io_error())?,
@@ -68,10 +69,16 @@ impl Resolution {
         let path =
             if effective.repeats_install { earlier.compiler_folders.clone() } else { context.host.folders("PATH") };
         let verdicts = host_compiler::choose(context, &toolkit, &path, &mut result);
+        if effective.repeats_install {
+            // This machine may lack the compilers that others which share the prefix have.
+            result.compiler_folders = path;
+        }
         let mut arch_notes = Vec::new();
         result.architectures = match &effective.options.arch {
             // A refresh may run where the GPUs are not, such as on a cluster's login node.
-            Some(_) if effective.keeps_architectures && earlier.version == result.version => earlier.architectures,
+            Some(_) if effective.keeps_architectures && earlier.version == result.version => {
+                earlier.architectures.clone()
+            }
             Some(spec) => {
                 let resolved = architectures::resolve(spec, &toolkit, context)?;
                 arch_notes = resolved.notes().to_vec();
@@ -80,6 +87,18 @@ impl Resolution {
             None => None,
         };
 
+        // What was announced for one toolkit says nothing of another.
+        if effective.repeats_install || (earlier.path == result.path && earlier.architectures == result.architectures) {
+            result.replaced = earlier.replaced;
+        }
+        if !effective.repeats_install {
+            result.replaced.extend(python_hook::replaced_values(
+                &context.host,
+                &toolkit,
+                result.architectures.is_some(),
+            ));
+        }
+
         let mut request = effective.request.clone();
         request.remembered.clear();
         let record =
@@ -87,4 +106,9 @@ impl Resolution {
         let package_variables = context.packages.variables(&toolkit);
         Ok(Self { package_variables, toolkit, problems, verdicts, arch_notes, record, package_needs: OnceCell::new() })
     }
+}
+
+fn outside_files(prefix: Option<&Prefix>, toolkit: &Toolkit) -> Vec<Utf8PathBuf> {
+    let files = toolkit.nvcc.iter().map(|nvcc| nvcc.path.clone()).chain(toolkit.header("cuda.h"));
+    files.filter(|path| prefix.is_none_or(|prefix| !prefix.contains(path))).collect()
 }

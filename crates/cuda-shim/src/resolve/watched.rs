@@ -4,12 +4,14 @@ use crate::probe::compiler::Verdict;
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::locate::wheel_parents;
 use cuda_shim_detect::machine::same_file;
+use cuda_shim_detect::own_folders::COMPAT_DIR;
 use cuda_shim_detect::{Choice, Prefix, Request, Toolkit};
 use cuda_shim_render::apply::manifest::Record;
 use cuda_shim_render::paths::{COMPILER_DIR, ROOT, WHEELS_DIR};
 use cuda_shim_render::watch::WatchList;
 
 use super::context::CommandContext;
+
 use super::resolution::Resolution;
 
 /// The folders of an install that a library copied in by hand lands in.
@@ -47,7 +49,7 @@ fn install_paths(prefix: &Prefix, request: &Request) -> Vec<Utf8PathBuf> {
         paths.push(install);
     }
     paths.extend(wheel_parents(prefix));
-    paths.extend([COMPILER_DIR, WHEELS_DIR].map(|folder| prefix.path.join(folder)));
+    paths.extend([COMPILER_DIR, WHEELS_DIR, COMPAT_DIR].map(|folder| prefix.path.join(folder)));
     paths
 }
 

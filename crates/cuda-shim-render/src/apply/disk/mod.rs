@@ -46,8 +46,18 @@ impl Writer {
         }
     }
 
-    pub(super) fn write(&self, path: &Utf8Path, contents: &[u8]) -> io::Result<()> {
-        self.write_with(path, false, |file| file.write_all(contents))
+    /// Writes what cannot be made again. Without the sync, a power cut could keep the rename and lose the contents.
+    pub(super) fn write_durably(&self, path: &Utf8Path, contents: &[u8]) -> io::Result<()> {
+        self.write_with(path, false, |file| {
+            file.write_all(contents)?;
+            match file.sync_data() {
+                // Some file systems have no sync.
+                Err(error) if matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput) => {
+                    Ok(())
+                }
+                other => other,
+            }
+        })
     }
 
     /// Writes a watch list or a cache. `earlier` is the access of the one that was removed from `path`.
@@ -68,7 +78,7 @@ impl Writer {
     }
 
     fn write_block(&self, path: &Utf8Path, lines: Option<&str>) -> io::Result<()> {
-        self.write(path, &block::replaced(path, &fs_err::read(path)?, lines))
+        self.write_durably(path, &block::replaced(path, &fs_err::read(path)?, lines))
     }
 
     fn copy_program(&self, source: &Utf8Path, modified: SystemTime, path: &Utf8Path) -> io::Result<()> {

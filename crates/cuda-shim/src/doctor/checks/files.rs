@@ -1,9 +1,10 @@
 //! The generated files, and whether this shell has them activated.
 
 use camino::Utf8Path;
-use cuda_shim_detect::Prefix;
+use cuda_shim_detect::{Prefix, PrefixKind};
 use cuda_shim_render::activation::Operation;
 use cuda_shim_render::apply::{Action, Installation, KeptBecause};
+use cuda_shim_render::generate::PythonInputs;
 use cuda_shim_render::paths::{JOURNAL, MANIFEST};
 
 use crate::doctor::{DoctorContext, Finding, FindingCode, Severity};
@@ -74,12 +75,15 @@ fn compare(doctor: &DoctorContext, prefix: &Prefix, resolution: &Resolution) -> 
     let unset: Vec<_> = unset.take(SHOWN).collect();
     let finding =
         |message| Finding::new(FindingCode::NotActivated, Severity::Warning, message).remedy(doctor.activate());
-    if !doctor.is_activated() {
+    let has_hook = !resolution.record.options.no_python_hook && PythonInputs::of(prefix).is_some();
+    // The Python hook serves whoever never activates, which is how uv is used.
+    let needs_no_activation = has_hook && (prefix.kind == PrefixKind::Uv || !doctor.builds_here());
+    if !doctor.is_activated() && !needs_no_activation {
         findings.push(
             finding("this shell has not activated the prefix's CUDA, so builds may not find it")
                 .evidence([&prefix.path]),
         );
-    } else if !unset.is_empty() {
+    } else if doctor.is_activated() && !unset.is_empty() {
         findings.push(finding("this shell lacks variables that activating it now would set").evidence(unset));
     }
     Ok(findings)
