@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::short_paths::ShortPaths;
 use super::{DoctorContext, Finding, FindingCode as Code, Severity, Stage};
 use crate::ui::table;
 
@@ -15,7 +16,7 @@ pub struct Check {
     name: &'static str,
     stage: Stage,
     status: Status,
-    /// What was checked, or why it was not.
+    /// What came of it, or why it was skipped.
     detail: String,
     #[serde(skip)]
     title: &'static str,
@@ -31,15 +32,15 @@ enum Status {
     Found(Severity),
 }
 
-/// What a check covers here, or why it does not apply.
-type Scope = Result<String, &'static str>;
+/// What holds if a check passes, or why it does not apply.
+type Outcome = Result<String, &'static str>;
 
 struct CheckSpec {
     name: &'static str,
     title: &'static str,
     /// They all belong to one stage.
     codes: &'static [Code],
-    scope: fn(&DoctorContext) -> Scope,
+    outcome: fn(&DoctorContext) -> Outcome,
 }
 
 const CHECKS: [CheckSpec; 11] = [
@@ -56,13 +57,13 @@ const CHECKS: [CheckSpec; 11] = [
             Code::UnusedComponents,
             Code::TorchMismatch,
         ],
-        scope: |_| Ok("nvcc, the headers and the static runtime".into()),
+        outcome: |doctor| with_toolkit(doctor, "nvcc, the headers and the static runtime are complete"),
     },
     CheckSpec {
         name: "addons",
         title: "add-ons",
         codes: &[Code::IncompleteAddon, Code::AddonMismatch, Code::UnknownMajor],
-        scope: addons,
+        outcome: addons,
     },
     CheckSpec {
         name: "host-compiler",
@@ -74,7 +75,7 @@ const CHECKS: [CheckSpec; 11] = [
             Code::GlibcTooNew,
             Code::NotAsked,
         ],
-        scope: host_compiler,
+        outcome: host_compiler,
     },
     CheckSpec {
         name: "shell",
@@ -86,25 +87,25 @@ const CHECKS: [CheckSpec; 11] = [
             Code::OtherCudaInVariable,
             Code::StrayHeader,
         ],
-        scope: |doctor| with_toolkit(doctor, "PATH, CUDA's variables and the include folders"),
+        outcome: |doctor| with_toolkit(doctor, "no variable or include folder leads to another CUDA"),
     },
     CheckSpec {
         name: "architectures",
         title: "architectures",
         codes: &[Code::UnsupportedArchitecture, Code::NoArchitecture, Code::GpuTooNew],
-        scope: |doctor| with_toolkit(doctor, "those that are asked for, and any GPU's"),
+        outcome: |doctor| with_toolkit(doctor, "the toolkit builds for each that is needed"),
     },
     CheckSpec {
         name: "generated-files",
         title: "generated files",
         codes: &[Code::NotInstalled, Code::StaleFiles, Code::EditedFiles, Code::NotActivated],
-        scope: generated_files,
+        outcome: generated_files,
     },
     CheckSpec {
         name: "build-folder",
         title: "build folder",
         codes: &[Code::StaleCmakeCache, Code::StaleMesonBuild],
-        scope: build_folders,
+        outcome: build_folders,
     },
     CheckSpec {
         name: "libraries",
@@ -117,7 +118,7 @@ const CHECKS: [CheckSpec; 11] = [
             Code::WrongProcessor,
             Code::UnusablePrefix,
         ],
-        scope: |doctor| with_toolkit(doctor, "their files, releases and processor"),
+        outcome: |doctor| with_toolkit(doctor, "they are whole, and of one release"),
     },
     CheckSpec {
         name: "packages",
@@ -130,13 +131,13 @@ const CHECKS: [CheckSpec; 11] = [
             Code::UnsupportedGpu,
             Code::CpuBuild,
         ],
-        scope: packages,
+        outcome: packages,
     },
     CheckSpec {
         name: "loader",
         title: "loader",
         codes: &[Code::ShadowedLibrary, Code::MissingDependency, Code::ForeignSublibrary, Code::StubOnLoaderPath],
-        scope: loader,
+        outcome: loader,
     },
     CheckSpec {
         name: "driver",
@@ -152,7 +153,7 @@ const CHECKS: [CheckSpec; 11] = [
             Code::DriverTooOldForPtx,
             Code::GpuTooOld,
         ],
-        scope: driver,
+        outcome: driver,
     },
 ];
 
@@ -160,21 +161,32 @@ const CHECKS: [CheckSpec; 11] = [
 pub fn list(doctor: &DoctorContext, findings: &[Finding]) -> Vec<Check> {
     let mut checks = Vec::new();
     for spec in CHECKS.iter().filter(|spec| !doctor.runtime_only || spec.codes[0].stage() == Stage::Run) {
-        let worst = findings.iter().filter(|it| spec.codes.contains(&it.code)).map(|it| it.severity).min();
-        let (status, detail) = match (worst, (spec.scope)(doctor)) {
-            (None | Some(Severity::Note), Err(reason)) => (Status::Skipped, reason.to_owned()),
-            (Some(severity), scope) => (Status::Found(severity), scope.unwrap_or_default()),
-            (None, Ok(scope)) => (Status::Passed, scope),
+        let own = findings.iter().filter(|it| it.path.is_none() && spec.codes.contains(&it.code));
+        let (status, detail) = match (own.min_by_key(|it| it.severity), (spec.outcome)(doctor)) {
+            (None | Some(Finding { severity: Severity::Note, .. }), Err(reason)) => {
+                (Status::Skipped, reason.to_owned())
+            }
+            (Some(worst), _) => (Status::Found(worst.severity), worst.message.clone()),
+            (None, Ok(result)) => (Status::Passed, result),
         };
         checks.push(Check { name: spec.name, stage: spec.codes[0].stage(), status, detail, title: spec.title });
     }
     checks
 }
 
+/// One line that names the checks that found nothing worse than a note.
+pub fn summary(checks: &[Check]) -> String {
+    let passed = checks.iter().filter(|check| matches!(check.status, Status::Passed | Status::Found(Severity::Note)));
+    let titles: Vec<&str> = passed.map(|check| check.title).collect();
+    if titles.is_empty() { String::new() } else { format!("ok: {}\n", titles.join(", ")) }
+}
+
 /// The checks under a heading for each stage.
-pub fn text(checks: &[Check]) -> String {
-    let rows: Vec<[String; 3]> =
-        checks.iter().map(|check| [check.status.word().into(), check.title.into(), check.detail.clone()]).collect();
+pub fn text(checks: &[Check], paths: &ShortPaths) -> String {
+    let rows: Vec<[String; 3]> = checks
+        .iter()
+        .map(|check| [check.status.word().into(), check.title.into(), paths.shorten(&check.detail)])
+        .collect();
     let (mut text, mut stage) = (String::new(), None);
     for (check, line) in checks.iter().zip(table(&rows).lines()) {
         if stage.replace(check.stage) != Some(check.stage) {
@@ -195,41 +207,41 @@ impl Status {
     }
 }
 
-fn with_toolkit(doctor: &DoctorContext, scope: &str) -> Scope {
-    doctor.toolkit().map(|_| scope.to_owned()).ok_or("no usable toolkit")
+fn with_toolkit(doctor: &DoctorContext, result: &str) -> Outcome {
+    doctor.toolkit().map(|_| result.to_owned()).ok_or("no usable toolkit")
 }
 
-fn addons(doctor: &DoctorContext) -> Scope {
+fn addons(doctor: &DoctorContext) -> Outcome {
     let has_any = doctor.detection.candidates.iter().any(|candidate| candidate.name != "cuda");
-    let scope = with_toolkit(doctor, "each one's headers against its library")?;
-    if has_any { Ok(scope) } else { Err("none is installed") }
+    let result = with_toolkit(doctor, "each one's headers match its library")?;
+    if has_any { Ok(result) } else { Err("none is installed") }
 }
 
-fn host_compiler(doctor: &DoctorContext) -> Scope {
+fn host_compiler(doctor: &DoctorContext) -> Outcome {
     if doctor.resolution().is_none_or(|resolution| resolution.toolkit.nvcc.is_none()) {
         return Err("no nvcc");
     }
     if doctor.command.trust.note().is_some() {
         return Err("it was not run");
     }
-    Ok("its version and its C library, against what nvcc accepts".into())
+    Ok("nvcc accepts it and its C library".into())
 }
 
-fn generated_files(doctor: &DoctorContext) -> Scope {
+fn generated_files(doctor: &DoctorContext) -> Outcome {
     doctor.prefix.ok_or("no prefix")?;
-    let scope = with_toolkit(doctor, "their contents, and their activation")?;
-    if doctor.command.recorded.is_some() { Ok(scope) } else { Err("cuda-shim is not installed") }
+    let result = with_toolkit(doctor, "they are up to date")?;
+    if doctor.command.recorded.is_some() { Ok(result) } else { Err("cuda-shim is not installed") }
 }
 
-fn build_folders(doctor: &DoctorContext) -> Scope {
+fn build_folders(doctor: &DoctorContext) -> Outcome {
     if doctor.build_folders.is_empty() {
         Err("none was found or named")
     } else {
-        Ok("the toolkit that each remembers".into())
+        Ok("each remembers the chosen toolkit".into())
     }
 }
 
-fn packages(doctor: &DoctorContext) -> Scope {
+fn packages(doctor: &DoctorContext) -> Outcome {
     if let Some(reason) = super::checks::packages::reason_to_skip(doctor) {
         return Err(reason);
     }
@@ -237,25 +249,25 @@ fn packages(doctor: &DoctorContext) -> Scope {
     let names: Vec<&str> = with_needs.map(|needs| needs.package.name.as_str()).collect();
     match names.len() {
         0 => Err("none is known to need a CUDA library"),
-        1..=NAMED => Ok(format!("the needs of {}", names.join(", "))),
-        count => Ok(format!("the needs of {} and {} more", names[..NAMED].join(", "), count - NAMED)),
+        1..=NAMED => Ok(format!("nothing is missing for {}", names.join(", "))),
+        count => Ok(format!("nothing is missing for {} and {} more", names[..NAMED].join(", "), count - NAMED)),
     }
 }
 
-fn loader(doctor: &DoctorContext) -> Scope {
-    let scope = with_toolkit(doctor, "which copy of each library it takes, and what that needs")?;
-    doctor.native_toolkit().map(|_| scope).ok_or("the toolkit is for another machine")
+fn loader(doctor: &DoctorContext) -> Outcome {
+    let result = with_toolkit(doctor, "it finds the chosen libraries, and what they need")?;
+    doctor.native_toolkit().map(|_| result).ok_or("the toolkit is for another machine")
 }
 
-fn driver(doctor: &DoctorContext) -> Scope {
+fn driver(doctor: &DoctorContext) -> Outcome {
     let libraries = &doctor.driver_libraries;
     libraries.cuda.as_ref().or(libraries.nvml.as_ref()).ok_or("no driver")?;
-    let scope = match (doctor.native_toolkit(), doctor.gpus()) {
-        (None, _) => "that the driver starts",
-        (Some(_), []) => "that the driver starts and supports the toolkit",
-        (Some(_), _) => "that the driver starts, and that both support the toolkit",
+    let result = match (doctor.native_toolkit(), doctor.gpus()) {
+        (None, _) => "the driver starts",
+        (Some(_), []) => "the driver starts, and supports the toolkit",
+        (Some(_), _) => "the driver starts, and both support the toolkit",
     };
-    Ok(scope.into())
+    Ok(result.into())
 }
 
 #[cfg(test)]

@@ -98,6 +98,10 @@ codes! {
     NotInRelease = "not-in-release", Build;
     LibraryNotLinked = "library-not-linked", Build;
     NvccFailed = "nvcc-failed", Build;
+    CxxStandard = "cxx-standard", Build;
+    OutdatedFindModule = "outdated-find-module", Build;
+    IsolatedBuild = "isolated-build", Build;
+    NoVirtualCuda = "no-virtual-cuda", Build;
     LibraryNotFound = "library-not-found", Run;
     LibraryOfOtherRelease = "library-of-other-release", Run;
     StubLoaded = "stub-loaded", Run;

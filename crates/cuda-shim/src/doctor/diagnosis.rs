@@ -11,7 +11,7 @@ use super::merged::MergedFix;
 use super::paths::Examined;
 use super::short_paths::ShortPaths;
 use super::{DoctorContext, Finding, Severity};
-use crate::ui::{JSON_FORMAT, source_text, table};
+use crate::ui::{JSON_FORMAT, components_table, source_text, table};
 
 #[derive(Default, Serialize)]
 pub struct Diagnosis {
@@ -27,9 +27,15 @@ pub struct Diagnosis {
     /// Each `PATH`, and each build folder that was found without being named.
     paths: Vec<Examined>,
     findings: Vec<Finding>,
+    /// How many of the findings, from the first, are those of a `PATH` or their causes.
+    #[serde(skip)]
+    related: usize,
     /// One fix for all the findings that installing packages fixes, where there are several.
     merged: Option<MergedFix>,
     probes: Vec<Probe>,
+    /// The places where an install was sought, for the verbose text.
+    #[serde(skip)]
+    searched: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -37,9 +43,12 @@ struct Chosen {
     version: Version,
     #[serde(flatten)]
     source: Source,
-    /// nvcc and the add-ons, for the text. `list --json` has every component.
+    /// nvcc and the add-ons, for the text.
     #[serde(skip)]
-    highlights: Vec<[String; 3]>,
+    highlights: Vec<String>,
+    /// The table of them all, for the verbose text. `list --json` has them as data.
+    #[serde(skip)]
+    components: String,
     /// The line of evidence that names it.
     #[serde(skip)]
     evidence: String,
@@ -60,16 +69,19 @@ struct Gpu {
 
 impl Diagnosis {
     pub fn new(doctor: &DoctorContext, mut findings: Vec<Finding>, probes: Vec<Probe>, paths: Vec<Examined>) -> Self {
-        findings.sort_by_key(|finding| finding.severity);
+        let causes: Vec<_> = findings.iter().filter_map(|finding| finding.cause).collect();
+        let is_related = |finding: &Finding| finding.path.is_some() || causes.contains(&finding.code);
+        findings.sort_by_key(|finding| (!is_related(finding), finding.path.is_none(), finding.severity));
         let toolkit = doctor.toolkit().map(|toolkit| {
-            let shown =
-                toolkit.components.iter().filter(|component| component.is_addon() || component.name() == "nvcc");
-            let highlights = shown
-                .map(|component| [component.title().into(), or_blank(&component.version), or_blank(&component.path)]);
+            let addons = toolkit.components.iter().filter(|component| component.is_addon());
+            let addons =
+                addons.map(|addon| format!("{} {}", addon.title(), or_blank(&addon.version)).trim().to_owned());
+            let highlights = toolkit.nvcc.iter().map(|_| "nvcc".to_owned()).chain(addons);
             Chosen {
                 version: toolkit.version.clone(),
                 source: toolkit.source.clone(),
                 highlights: highlights.collect(),
+                components: components_table(toolkit),
                 evidence: chosen(toolkit),
             }
         });
@@ -91,6 +103,8 @@ impl Diagnosis {
             gpus: gpus.collect(),
             checks: checklist::list(doctor, &findings),
             merged: MergedFix::of(&findings),
+            related: findings.iter().filter(|finding| is_related(finding)).count(),
+            searched: doctor.detection.searched.clone(),
             findings,
             paths,
             probes,
@@ -107,19 +121,42 @@ impl Diagnosis {
     }
 
     pub fn text(&self) -> String {
-        let probes: Vec<_> = self.probes.iter().map(Probe::row).collect();
+        self.text_with(crate::ui::report::is_verbose())
+    }
+
+    /// `verbose` adds every component, every check and the places that were searched.
+    pub fn text_with(&self, verbose: bool) -> String {
+        let mut paths = ShortPaths::default();
+        let mut paragraphs = vec![table(&self.overview(&mut paths))];
+        if verbose {
+            paragraphs.extend(self.toolkit.iter().map(|toolkit| paths.shorten(&toolkit.components)));
+            if !self.searched.is_empty() {
+                paragraphs
+                    .push(self.searched.iter().fold("Searched\n".into(), |text, place| format!("{text}  {place}\n")));
+            }
+            paragraphs.push(checklist::text(&self.checks, &paths));
+        }
+        paragraphs.push(self.paths.iter().map(Examined::text).collect());
+        let (related, others) = self.findings.split_at(self.related);
+        paragraphs.extend(related.iter().map(|finding| self.finding_text(finding, &paths)));
+        if !related.is_empty() && !others.is_empty() {
+            paragraphs.push("Other findings on this machine:\n".into());
+        }
+        paragraphs.extend(others.iter().map(|finding| self.finding_text(finding, &paths)));
+        paragraphs.extend(self.merged.iter().map(MergedFix::text));
+        paragraphs.push(table(&Vec::from_iter(self.probes.iter().map(Probe::row))));
+        let passed = if verbose { String::new() } else { checklist::summary(&self.checks) };
+        paragraphs.push(passed + &self.counts());
+        paragraphs.retain(|paragraph| !paragraph.is_empty());
+        paragraphs.join("\n")
+    }
+
+    fn counts(&self) -> String {
         let counts = [Severity::Error, Severity::Warning, Severity::Note].map(|severity| match self.count(severity) {
             1 => format!("1 {}", severity.name()),
             count => format!("{count} {}s", severity.name()),
         });
-        let mut paths = ShortPaths::default();
-        let mut paragraphs = vec![table(&self.overview(&mut paths)), checklist::text(&self.checks)];
-        paragraphs.push(self.paths.iter().map(Examined::text).collect());
-        paragraphs.extend(self.findings.iter().map(|finding| self.finding_text(finding, &paths)));
-        paragraphs.extend(self.merged.iter().map(MergedFix::text));
-        paragraphs.extend([table(&probes), counts.join(", ") + "\n"]);
-        paragraphs.retain(|paragraph| !paragraph.is_empty());
-        paragraphs.join("\n")
+        counts.join(", ") + "\n"
     }
 
     /// A fix keeps its paths whole, since it is there to be pasted.
@@ -138,19 +175,22 @@ impl Diagnosis {
     /// The table at the top. Each path that gets a row is added to `paths`, so that later lines can shorten it.
     fn overview(&self, paths: &mut ShortPaths) -> Vec<[String; 3]> {
         let mut rows = Vec::new();
-        for (name, path) in [("prefix", &self.prefix), ("packages", &self.site_packages)] {
+        let lines = || self.findings.iter().flat_map(|finding| finding.evidence.iter().chain([&finding.message]));
+        let packages = self.site_packages.as_ref().filter(|folder| lines().any(|line| line.contains(folder.as_str())));
+        for (name, path) in [("prefix", self.prefix.as_ref()), ("packages", packages)] {
             if let Some(path) = path {
                 rows.push([name.into(), String::new(), paths.shorten(path.as_str())]);
                 paths.add(name, path);
             }
         }
         if let Some(toolkit) = &self.toolkit {
-            rows.push(["CUDA".into(), toolkit.version.to_string(), paths.shorten(&source_text(&toolkit.source))]);
+            let mut source = paths.shorten(&source_text(&toolkit.source));
+            if !toolkit.highlights.is_empty() {
+                source += &format!(", with {}", toolkit.highlights.join(", "));
+            }
+            rows.push(["CUDA".into(), toolkit.version.to_string(), source]);
             if self.prefix.as_ref().is_none_or(|prefix| !toolkit.source.path.starts_with(prefix)) {
                 paths.add("CUDA", &toolkit.source.path);
-            }
-            for [name, version, path] in &toolkit.highlights {
-                rows.push([name.clone(), version.clone(), paths.shorten(path)]);
             }
         }
         rows.extend(self.driver.iter().map(|driver| {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::remedy::{Installer, Remedy};
+use camino::Utf8PathBuf;
 use cuda_shim_detect::{Problem, ProblemKind};
 use serde::Serialize;
 
@@ -44,6 +45,13 @@ pub struct Finding {
     /// The remedy as a command to paste.
     pub fix: Option<String>,
     pub remedy: Option<Remedy>,
+    /// The log or program that shows it. `None` for a finding about the machine.
+    pub path: Option<Utf8PathBuf>,
+    /// Whether it rests on the wording of a message that is not known.
+    pub likely: bool,
+    /// The machine's finding that explains it.
+    #[serde(skip)]
+    pub cause: Option<FindingCode>,
     /// Whether it is why no toolkit could be chosen.
     #[serde(skip)]
     pub leaves_no_toolkit: bool,
@@ -58,6 +66,9 @@ impl Finding {
             evidence: Vec::new(),
             fix: None,
             remedy: None,
+            path: None,
+            likely: false,
+            cause: None,
             leaves_no_toolkit: false,
         }
     }
@@ -79,8 +90,8 @@ impl Finding {
 
     /// The remedy, if `cuda-shim fix` carries it out.
     pub fn automatic_remedy(&self) -> Option<&Remedy> {
-        // These come from a log or a program, so their `fix` has flags of its own.
-        if matches!(self.code, FindingCode::ComponentNotInstalled | FindingCode::LibraryOfOtherRelease) {
+        // The `fix` for a log or a program has flags of its own.
+        if self.path.is_some() {
             return None;
         }
         self.remedy.as_ref().filter(|remedy| remedy.is_automatic() && self.severity != Severity::Note)
@@ -113,7 +124,8 @@ impl Finding {
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}[{}]: {}", self.severity.name(), self.code.text(), self.message)?;
+        let hedge = if self.likely { "likely cause: " } else { "" };
+        writeln!(f, "{}[{}]: {hedge}{}", self.severity.name(), self.code.text(), self.message)?;
         self.evidence.iter().try_for_each(|line| writeln!(f, "  | {line}"))?;
         self.fix.iter().try_for_each(|fix| writeln!(f, "  fix: {fix}"))
     }

@@ -2,9 +2,9 @@
 
 use camino::Utf8Path;
 use cuda_shim_detect::catalog::known_releases;
-use cuda_shim_detect::{Candidate, Choice, Defect, Host, Need, Shortfall, Version};
-use cuda_shim_render::Choices;
+use cuda_shim_detect::{Candidate, Choice, Defect, Host, Need, Shortfall, Toolkit, Version};
 use cuda_shim_render::arch::ArchSpec;
+use cuda_shim_render::{Choices, activation};
 
 use super::DoctorContext;
 use crate::remedy::{Installer, Remedy, activation_command, env_command};
@@ -22,6 +22,16 @@ impl DoctorContext<'_> {
             }
             prefix => env_command(prefix),
         })
+    }
+
+    /// Whether this shell has the chosen toolkit's variables, with a prefix or without one.
+    pub fn has_variables(&self) -> bool {
+        activation::is_active(self.command.prefix_path(), self.host)
+    }
+
+    /// Activates, unless the shell has done so, and then asks for `next`.
+    pub fn activate_then(&self, next: &str) -> Remedy {
+        if self.has_variables() { Remedy::manual(next) } else { self.activate().with_note(format!("then {next}")) }
     }
 
     /// `install` with the present choices.
@@ -52,27 +62,40 @@ impl DoctorContext<'_> {
         self.driver.as_ref().map_or(true, |driver| driver.runs(release))
     }
 
+    /// Makes an installed toolkit of an `acceptable` release the chosen one.
+    pub fn switch_to_installed(&self, acceptable: impl Fn(&Version) -> bool) -> Option<Remedy> {
+        let toolkit = self.toolkit()?;
+        // A conda environment with its own nvcc refuses every other release.
+        if toolkit.nvcc.is_some() && self.prefix.is_some_and(|it| it.is_conda() && it.path == toolkit.source.path) {
+            return None;
+        }
+        let release = |candidate: &Candidate| candidate.version.as_ref().map(Version::release);
+        let is_suitable = |candidate: &&Candidate| {
+            candidate.name == "cuda"
+                && candidate.has_nvcc
+                && release(candidate).is_some_and(|it| acceptable(&it) && fits_torch(toolkit, &it))
+        };
+        let suitable = self.detection.candidates.iter().filter(is_suitable);
+        let path = &suitable.min_by_key(|it| release(it).is_none_or(|it| !self.suits_machine(&it)))?.source.path;
+        Some(match self.prefix {
+            Some(_) => self.command.install_command(&self.choosing(Choice::Path(path.clone()))).into(),
+            None => {
+                let mut remedy = Remedy::set("CUDA_HOME", path.as_str());
+                remedy.extend(self.activate());
+                remedy
+            }
+        })
+    }
+
+    fn choosing(&self, cuda: Choice) -> Choices {
+        Choices { cuda: Some(cuda), ..self.effective.flags.clone() }
+    }
+
     /// Makes a toolkit of an `acceptable` release the chosen one: one that is installed, or else a new one.
     pub fn switch_release(&self, acceptable: impl Fn(&Version) -> bool) -> Option<Remedy> {
         let toolkit = self.toolkit()?;
-        let fits_torch =
-            |release: &Version| toolkit.torch.as_ref().is_none_or(|torch| torch.major() == release.major());
-        let choosing = |cuda: Choice| Choices { cuda: Some(cuda), ..self.effective.flags.clone() };
-
-        // A conda environment with its own nvcc refuses every other release.
-        let refuses_others =
-            toolkit.nvcc.is_some() && self.prefix.is_some_and(|it| it.is_conda() && it.path == toolkit.source.path);
-        let is_suitable = |candidate: &&Candidate| {
-            let release = candidate.version.as_ref().map(Version::release);
-            candidate.name == "cuda"
-                && candidate.has_nvcc
-                && release.is_some_and(|it| acceptable(&it) && fits_torch(&it))
-        };
-        if self.prefix.is_some()
-            && !refuses_others
-            && let Some(other) = self.detection.candidates.iter().find(is_suitable)
-        {
-            return Some(self.command.install_command(&choosing(Choice::Path(other.source.path.clone()))).into());
+        if let Some(remedy) = self.switch_to_installed(&acceptable) {
+            return Some(remedy);
         }
 
         // A driver may know a later release than cuda-shim does.
@@ -80,14 +103,18 @@ impl DoctorContext<'_> {
         let known = known_releases().filter(|release| acceptable(release));
         let known = known.min_by_key(|release| release.major() != toolkit.version.major());
         let release = known.or(unlisted.filter(|release| acceptable(release)))?;
-        if !fits_torch(release) {
+        if !fits_torch(toolkit, release) {
             return Some(Remedy::manual(format!(
                 "install a PyTorch built for CUDA {release}, then run `cuda-shim fix`"
             )));
         }
-        let flags = as_flags(&choosing(release.to_string().parse().ok()?));
+        let flags = as_flags(&self.choosing(release.to_string().parse().ok()?));
         Some(Installer { flags, ..self.installer() }.fix_command().into())
     }
+}
+
+fn fits_torch(toolkit: &Toolkit, release: &Version) -> bool {
+    toolkit.torch.as_ref().is_none_or(|torch| torch.major() == release.major())
 }
 
 /// Takes a folder out of a list such as `LD_LIBRARY_PATH`.

@@ -1,18 +1,24 @@
-//! Logs. Those in `tests/logs` were captured from real builds that are too slow to repeat here.
+//! Logs. Those in `tests/data/logs` were captured from real builds that are too slow to repeat here.
 
 use super::{DoctorFixture, MockDriver, Report};
 use crate::support::made_up::{self, Part, Toolkit};
 use crate::support::{Scratch, files, source};
 
-fn report_on(fixture: &DoctorFixture, log: &str) -> Report {
+pub fn report_on(fixture: &DoctorFixture, log: &str) -> Report {
     Report::of(fixture.doctor().arg(files::write(fixture.scratch.work().join("log"), log)))
+}
+
+/// The codes of the findings that come from the log, and not from the machine.
+pub fn of_log(report: &Report) -> Vec<&str> {
+    let findings = report.json["findings"].as_array().unwrap().iter();
+    findings.filter(|it| it["path"].is_string()).map(|it| it["code"].as_str().unwrap()).collect()
 }
 
 fn captured(fixture: &DoctorFixture, name: &str) -> Report {
     Report::of(fixture.doctor().arg(source(&format!("data/logs/{name}.log"))))
 }
 
-fn wheels(release: &str, torch: Option<&str>) -> DoctorFixture {
+pub fn wheels(release: &str, torch: Option<&str>) -> DoctorFixture {
     let scratch = Scratch::new();
     let prefix = scratch.venv("env");
     Toolkit::new(release).wheels(&prefix);
@@ -54,8 +60,8 @@ fn without_a_toolkit_the_fix_installs_one_with_the_component() {
 #[test]
 fn a_name_that_an_installed_component_lacks_is_not_blamed_on_a_package() {
     let fixture = DoctorFixture::made_up("12.4");
-    let report = report_on(&fixture, "fatal error: cuda_utils.h: No such file or directory");
-    report.lacks("component-not-installed").finds("error", "not-in-release").names("the project's own");
+    let report = report_on(&fixture, "fatal error: cuda_fp4.h: No such file or directory");
+    report.lacks("component-not-installed").finds("error", "not-in-release").names("another release");
 }
 
 #[test]
@@ -72,7 +78,7 @@ fn a_search_that_cmake_went_on_from_is_a_warning() {
     let fixture = DoctorFixture::made_up("12.4");
     let log = "-- Could NOT find NCCL (missing: NCCL_LIBRARY)\nCMake Error:\n  Could NOT find CUDNN (missing:\n  CUDNN_LIBRARY)";
     let report = report_on(&fixture, log);
-    report.finds("warning", "component-not-installed").names("NCCL is not installed; CMake went on");
+    report.finds("warning", "component-not-installed").names("NCCL is not installed; the log only warns");
     report.finds("error", "component-not-installed").names("cuDNN is not installed");
 }
 

@@ -1,8 +1,11 @@
 //! The logs of real compilers, linkers and build systems.
 
+use cuda_shim::doctor::log::scan;
+use cuda_shim_detect::catalog::Lookup;
+
 use super::{DoctorFixture, Report};
 use crate::support::doctor::Finding;
-use crate::support::{files, lab};
+use crate::support::{Scratch, files, lab};
 
 /// Runs a build that must fail in a shell that has activated nothing, and examines its output.
 #[track_caller]
@@ -13,26 +16,23 @@ fn diagnosis(fixture: &DoctorFixture, build: &str, code: &str) -> Finding {
     Report::of(fixture.doctor().arg(log)).finds("error", code)
 }
 
-/// The first text in backquotes.
-fn flags(fix: &str) -> &str {
-    fix.split('`').nth(1).unwrap()
-}
-
 #[test]
-fn a_compiler_and_each_linker_pass_with_the_printed_flags() {
+fn a_compiler_and_each_linker_pass_after_the_printed_fix() {
     let fixture = DoctorFixture::real("wheels13");
     let scratch = &fixture.scratch;
     scratch.copy_consumers();
-    let fix = diagnosis(&fixture, "gcc -fdiagnostics-color=always -c runtime.c", "component-not-seen").fix;
-    scratch.bash(&format!("{fix}\ngcc -c runtime.c {}", flags(&fix))).succeeds();
-    let fix = diagnosis(&fixture, "g++ -c cccl.cpp", "component-not-seen").names("CCCL").fix;
-    scratch.bash(&format!("{fix}\ng++ -E cccl.cpp {} >/dev/null", flags(&fix))).succeeds();
+    let passes = |build: &str, title: &str| {
+        let fix = diagnosis(&fixture, build, "component-not-seen").names(title).fix;
+        scratch.bash(&format!("{fix}\n{build}")).succeeds();
+    };
+    passes("gcc -fdiagnostics-color=always -c runtime.c", "cudart");
+    passes("g++ -E cccl.cpp >/dev/null", "CCCL");
     for linker in ["bfd", "gold", "lld"] {
         let link = format!("PATH={}/bin:$PATH gcc -fuse-ld={linker} runtime.o", lab::piece("linkers"));
-        let fix = diagnosis(&fixture, &format!("{link} -lcudart"), "component-not-seen").fix;
-        scratch.bash(&format!("{fix}\n{link} -lcudart {}", flags(&fix))).succeeds();
+        passes(&format!("{link} -lcudart"), "cudart");
         let fix = diagnosis(&fixture, &link, "library-not-linked").names("lacks -lcudart").fix;
-        scratch.activated(&fixture.prefix, &format!("{link} {}", flags(&fix))).succeeds();
+        let flags = fix.split('`').nth(1).unwrap();
+        scratch.activated(&fixture.prefix, &format!("{link} {flags}")).succeeds();
     }
     let clang = format!("{}/bin/clang-22 -c cublas.c", lab::piece("clangd"));
     diagnosis(&fixture, &clang, "component-not-seen").names("cuBLAS");
@@ -123,4 +123,46 @@ fn the_real_runtime_and_stubs_are_recognised() {
         Report::of(fixture.doctor().arg("driver")).finds("error", "stub-loaded");
     }
     diagnosis(&fixture, "LD_LIBRARY_PATH=$PWD ./a.out", "stub-loaded");
+}
+
+#[test]
+fn cxx11_under_gcc_14_compiles_after_the_printed_fix() {
+    let fixture = DoctorFixture::real("conda129");
+    files::write(fixture.scratch.work().join("k.cu"), "#include <utility>\n");
+    let bin = fixture.prefix.join("bin");
+    let build = format!("{bin}/nvcc -ccbin {bin}/x86_64-conda-linux-gnu-g++ -std=c++11 -c k.cu");
+    let fix = diagnosis(&fixture, &build, "cxx-standard").fix;
+    fixture.scratch.bash(&format!("{fix}\n{build}")).succeeds();
+}
+
+#[test]
+fn a_copy_of_nvcc_is_named_as_one() {
+    let fixture = DoctorFixture::real("wheels13");
+    files::write(fixture.scratch.work().join("k.cu"), "\n");
+    let build =
+        format!("cp {} . && ./nvcc -I{} -c k.cu", fixture.wheel("cu13/bin/nvcc"), fixture.wheel("cu13/include"));
+    diagnosis(&fixture, &build, "missing-part").names("away from its toolkit");
+}
+
+#[test]
+fn no_real_header_or_function_is_taken_for_the_projects_own() {
+    let scratch = Scratch::new();
+    let [whole, wheels, addons] = ["conda128-whole", "wheels13", "add-ons12"].map(lab::piece);
+    let list = format!(
+        r"find {whole}/targets {wheels} {addons} -regex '.*/include/\(cuda_\|cu[b-z]\|nccl\)[^/]*\.h' -printf '%f\n'
+          nm -D --defined-only -j {whole}/targets/*/lib/{{libcudart.so,stubs/libcuda.so}} \
+              $(find {wheels} -name 'libcudart.so*') | grep -o '^cu[A-Za-z0-9_]*'"
+    );
+    let names = scratch.bash(&list).succeeds().stdout;
+    assert!(names.lines().count() > 1000, "{names}");
+    let lookup = Lookup::new(&[]);
+    let is_ignored = |name: &&str| {
+        let (log, owner) = if name.ends_with(".h") {
+            (format!("fatal error: {name}: No such file or directory"), lookup.header(name))
+        } else {
+            (format!("undefined reference to `{name}'"), lookup.symbol(name))
+        };
+        owner.is_some() && scan(log.as_bytes(), &lookup).unwrap().sightings.is_empty()
+    };
+    assert_eq!(Vec::from_iter(names.lines().filter(is_ignored)), [""; 0]);
 }

@@ -1,9 +1,10 @@
-//! The messages that are recognised, and what each means. The catalog decides whether a name in one is CUDA's.
+//! The messages that are recognised, and what each means.
 
-use cuda_shim_detect::catalog::{Lookup, Owner};
+use Meaning::{Build, Hints, Lacks, LacksComponent, Run};
+use cuda_shim_detect::catalog::Lookup;
 
-use Meaning::{Is, Lacks, LacksComponent};
-use WantedKind::*;
+use super::symptom::WantedKind::{self, *};
+use super::symptom::{BuildFault, Clue, Fault, RunFault, Symptom, Wanted, cmake_package};
 
 /// Each message as a [pattern](super::pattern) of the [plain text](super::window). docs/errors.md shows every one.
 pub const MESSAGES: &[(&str, Meaning)] = &[
@@ -17,8 +18,10 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("cannot find -l{}", Lacks(Library)),
     ("unable to find library -l{}", Lacks(Library)),
     ("cannot open input file '{}.lib'", Lacks(Library)),
-    ("undefined reference to '{}", Lacks(LinkedSymbol)),
-    ("error: undefined symbol: {}", Lacks(LinkedSymbol)),
+    // CUDA's functions are C's, so a name with a list of parameters is the project's.
+    ("undefined reference to '{}'", Lacks(LinkedSymbol)),
+    ("undefined reference to '{}@", Lacks(LinkedSymbol)),
+    ("error: undefined symbol: {} ", Lacks(LinkedSymbol)),
     ("unresolved external symbol {}", Lacks(LinkedSymbol)),
     ("warning: {}, needed by {..}not found", Lacks(Soname)),
     // Shells, make and Python.
@@ -27,6 +30,7 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("{}: not found", Lacks(Tool)),
     ("{}: No such file or directory", Lacks(Tool)),
     ("No such file or directory: '{}'", Lacks(Tool)),
+    ("No rule to make target '{}'", Lacks(Library)),
     // CMake.
     ("Could NOT find {} (missing:", Lacks(CmakePackage)),
     ("Could not find a package configuration file provided by '{}'", Lacks(CmakePackage)),
@@ -44,7 +48,12 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("{} (ADVANCED) linked by target '", Lacks(CmakeVariable)),
     ("using the following names: {}", Lacks(Package)),
     ("{} is not installed. To install it", Lacks(Package)),
-    ("Could NOT find {}: Found unsuitable version '{}', but required is at least '{}'", Is(Fault::TooOldForProject)),
+    (
+        "Could NOT find {}: Found unsuitable version '{}', but required is at least '{}'",
+        Build(BuildFault::TooOldForProject),
+    ),
+    ("Could NOT find {}: Found unsuitable version '..'", Build(BuildFault::VersionNotRead)),
+    ("Could NOT find {}: Found unsuitable version ''", Build(BuildFault::VersionNotRead)),
     // pkg-config and Meson.
     ("Package {} was not found in the pkg-config search path", Lacks(PcFile)),
     ("Package '{}'{..}not found", Lacks(PcFile)),
@@ -54,33 +63,72 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("Couldn't find requested CUDA module '{}'", Lacks(Package)),
     ("Please specify the desired CUDA Toolkit version", LacksComponent("cudart", Package)),
     // nvcc and its host compiler.
-    ("unsupported GNU version!", Is(Fault::HostCompilerRejected)),
-    ("unsupported clang version!", Is(Fault::HostCompilerRejected)),
-    ("unsupported Microsoft Visual Studio version!", Is(Fault::HostCompilerRejected)),
-    ("than the maximum required version by CUDA", Is(Fault::HostCompilerRejected)),
-    ("Failed to preprocess host compiler properties", Is(Fault::HostCompilerMissing)),
-    ("Cannot find compiler 'cl.exe' in PATH", Is(Fault::HostCompilerMissing)),
-    ("exception specification is incompatible with that of previous function '{}", Is(Fault::GlibcTooNew)),
-    ("Unsupported gpu architecture '{}'", Is(Fault::UnsupportedArchitecture)),
-    ("Value '{}' is not defined for option 'gpu-", Is(Fault::UnsupportedArchitecture)),
-    ("CUDA_ARCHITECTURES is set to 'native', but no", Is(Fault::NoNativeArchitecture)),
-    ("Unsupported gpu architecture 'compute_'", Is(Fault::NoNativeArchitecture)),
-    ("Failed to detect a default CUDA architecture", Is(Fault::NvccFailed)),
-    ("CMAKE_CUDA_ARCHITECTURES must be non-empty if set", Is(Fault::NvccFailed)),
-    ("CUDA compiler and CUDA toolkit headers are incompatible", Is(Fault::MixedBuild)),
-    ("Unsupported .version {}; current version is", Is(Fault::MixedBuild)),
-    ("Found two conflicting CUDA", Is(Fault::MixedBuild)),
+    ("unsupported GNU version!", Build(BuildFault::HostCompilerRejected)),
+    ("unsupported clang version!", Build(BuildFault::HostCompilerRejected)),
+    ("unsupported Microsoft Visual Studio version!", Build(BuildFault::HostCompilerRejected)),
+    ("Failed to preprocess host compiler properties", Build(BuildFault::HostCompilerMissing)),
+    ("Cannot find compiler 'cl.exe' in PATH", Build(BuildFault::HostCompilerMissing)),
+    // The `FILE(LINE): error:` is nvcc's own form, and these files are the host compiler's.
+    ("c++config.h({}): error:", Build(BuildFault::HostHeaders)),
+    ("type_traits({}): error: type name is not allowed", Build(BuildFault::HostHeaders)),
+    ("type_traits({}): error: identifier '__", Build(BuildFault::HostHeaders)),
+    ("intrin.h({}): error: identifier '__", Build(BuildFault::HostHeaders)),
+    ("error: identifier '_Float{}' is undefined", Build(BuildFault::HostHeaders)),
+    (
+        "type_traits({}): error: '__{}' is not a function or static data member",
+        Build(BuildFault::HostHeadersUnderCxx11),
+    ),
+    ("std_function.h:{} error: parameter packs not expanded", Build(BuildFault::StdFunctionOfGcc11)),
+    ("Value 'c++{}' is not defined for option 'std'", Build(BuildFault::CxxStandardTooNew)),
+    ("-std=c++11", Hints(Clue::Cxx11)),
+    ("exception specification is incompatible with that of previous function '{}", Build(BuildFault::GlibcTooNew)),
+    ("Unsupported gpu architecture '{}'", Build(BuildFault::UnsupportedArchitecture)),
+    ("Value '{}' is not defined for option 'gpu-", Build(BuildFault::UnsupportedArchitecture)),
+    ("does not support .target {}", Build(BuildFault::UnsupportedArchitecture)),
+    ("CUDA_ARCHITECTURES is set to 'native', but no", Build(BuildFault::NoCmakeArchitecture)),
+    ("Unsupported gpu architecture 'compute_'", Build(BuildFault::NoCmakeArchitecture)),
+    ("Unsupported gpu architecture 'compute_No", Build(BuildFault::NoArchitecture)),
+    ("Failed to detect a default CUDA architecture", Build(BuildFault::NvccFailed)),
+    ("CMAKE_CUDA_ARCHITECTURES must be non-empty if set", Build(BuildFault::NvccFailed)),
+    ("nvcc' is not able to compile a simple test program", Build(BuildFault::NvccFailed)),
+    ("CMakeCUDACompilerId.cu' failed", Build(BuildFault::NvccFailed)),
+    ("cicc: not found", Build(BuildFault::NvccWithoutToolkit)),
+    ("cicc: command not found", Build(BuildFault::NvccWithoutToolkit)),
+    ("cicc: No such file", Build(BuildFault::NvccWithoutToolkit)),
+    ("CUDA compiler and CUDA toolkit headers are incompatible", Build(BuildFault::MixedBuild)),
+    ("Unsupported .version {}; current version is '{}'", Build(BuildFault::PtxasTooOld)),
+    ("Found two conflicting CUDA", Build(BuildFault::MixedBuild)),
+    ("macro '__cudaLaunch' ", Build(BuildFault::MixedBuild)),
     // cuda-shim's own guards.
-    ("This project's nvcc is {} (", Is(Fault::MixedBuild)),
-    ("and this nvcc is of another release", Is(Fault::MixedBuild)),
-    ("This build was configured for another release than CUDA", Is(Fault::MixedBuild)),
-    // PyTorch's extensions, and XLA.
+    ("This project's nvcc is {} (", Build(BuildFault::MixedBuild)),
+    ("and this nvcc is of another release", Build(BuildFault::MixedBuild)),
+    ("This build was configured for another release than CUDA", Build(BuildFault::MixedBuild)),
+    // Python packages that compile.
     ("CUDA_HOME environment variable is not set", LacksComponent("nvcc", Tool)),
-    ("The detected CUDA version ({}) mismatches the version {..}PyTorch ({})", Is(Fault::TorchMismatch)),
+    ("The detected CUDA version ({}) mismatches the version {..}PyTorch ({})", Build(BuildFault::TorchMismatch)),
     // PyTorch 2.8 prints the format string and its arguments separately.
-    ("The detected CUDA version (%s) {..}versions.', '{}', '{}'", Is(Fault::TorchMismatch)),
-    ("arch_list[-1] += '+PTX'", Is(Fault::NoTorchArchitecture)),
+    ("The detected CUDA version (%s) {..}versions.', '{}', '{}'", Build(BuildFault::TorchMismatch)),
+    (
+        "Installed CUDA version {} does not match the version torch was compiled with {}",
+        Build(BuildFault::TorchMismatch),
+    ),
+    ("does not match the version used to compile Pytorch binaries", Build(BuildFault::TorchMismatch)),
+    ("than the maximum required version by CUDA", Build(BuildFault::TorchRejectsCompiler)),
+    ("than the minimum required version by CUDA", Build(BuildFault::TorchRejectsCompiler)),
+    ("Ninja is required to load C++ extensions", Build(BuildFault::NoNinja)),
+    ("No module named 'torch'", Build(BuildFault::NoTorch)),
+    ("Getting requirements to build", Hints(Clue::IsolatedBuild)),
+    ("get_requires_for_build_", Hints(Clue::IsolatedBuild)),
+    ("No CUDA runtime is found, using CUDA_HOME", Hints(Clue::Routine)),
+    ("arch_list[-1] += '+PTX'", Build(BuildFault::NoTorchArchitecture)),
+    ("FlashInfer requires GPUs with sm", Build(BuildFault::NoFlashinferArchitecture)),
     ("libdevice not found at", LacksComponent("nvvm", Tool)),
+    // conda, mamba and pixi.
+    ("nothing provides __cuda", Build(BuildFault::NoVirtualCuda)),
+    ("__cuda{..}, which is missing on the system", Build(BuildFault::NoVirtualCuda)),
+    ("__cuda{..}for which no candidates were found", Build(BuildFault::NoVirtualCuda)),
+    ("Virtual package '__cuda", Build(BuildFault::NoVirtualCuda)),
+    ("::__cuda==", Build(BuildFault::NoVirtualCuda)),
     // The loader, and libraries that open others.
     ("{}: cannot open shared object file", Lacks(Soname)),
     ("Library {} is not found or cannot be loaded", Lacks(Soname)),
@@ -88,20 +136,43 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("nvrtc: error: failed to open {}", Lacks(Soname)),
     ("{}: undefined symbol: {}", Lacks(LoadedSymbol)),
     ("symbol {}, version {} not defined in file", Lacks(LoadedSymbol)),
-    ("cuDNN version incompatibility", Is(Fault::OtherCudnnLoaded)),
-    ("Loaded runtime CuDNN library", Is(Fault::OtherCudnnLoaded)),
-    ("CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH", Is(Fault::OtherCudnnLoaded)),
+    ("symbol {} version {} not defined in file", Lacks(LoadedSymbol)),
+    ("{}: version '{}' not found (required by", Run(RunFault::MisnamedLibrary)),
+    ("cuDNN version incompatibility", Run(RunFault::OtherCudnnLoaded)),
+    ("Loaded runtime CuDNN library", Run(RunFault::OtherCudnnLoaded)),
+    ("CUDNN_STATUS_SUBLIBRARY_VERSION_MISMATCH", Run(RunFault::OtherCudnnLoaded)),
+    // Python packages that run.
+    ("Cannot dlopen some GPU libraries", Run(RunFault::LibrariesNotLoaded)),
+    ("Failed to create CUDAExecutionProvider", Run(RunFault::LibrariesNotLoaded)),
+    ("CUDNN_STATUS_SUBLIBRARY_LOADING_FAILED", Run(RunFault::LibrariesNotLoaded)),
+    ("PyTorch and {} were compiled with different CUDA", Run(RunFault::PackagesDiffer)),
+    ("Torch not compiled with CUDA enabled", Run(RunFault::CpuTorch)),
+    ("PyTorch is not linked with support for cuda", Run(RunFault::CpuTorch)),
+    ("a CUDA-enabled jaxlib is not installed", Run(RunFault::BuiltWithoutCuda)),
+    ("is not compatible with the current PyTorch installation", Run(RunFault::GpuNotInTorch)),
+    ("PyTorch no longer supports this GPU", Run(RunFault::GpuNotInTorch)),
+    ("Unknown CUDA arch ({}) or GPU not supported", Run(RunFault::GpuNotInTorch)),
     // The driver.
-    ("CUDA driver version is insufficient for CUDA runtime version", Is(Fault::DriverTooOld)),
-    ("The NVIDIA driver on your system is too old", Is(Fault::DriverTooOld)),
-    ("the provided PTX was compiled with an unsupported toolchain", Is(Fault::DriverTooOldForPtx)),
-    ("no kernel image is available for execution on the device", Is(Fault::NoKernelImage)),
-    ("CUDA driver is a stub library", Is(Fault::StubLoaded)),
-    ("no CUDA-capable device is detected", Is(Fault::NoGpu)),
-    ("Found no NVIDIA driver on your system", Is(Fault::NoGpu)),
-    ("Driver/library version mismatch", Is(Fault::DriverFailed)),
-    ("system has unsupported display driver / cuda driver combination", Is(Fault::DriverFailed)),
-    ("forward compatibility was attempted on non supported HW", Is(Fault::DriverFailed)),
+    ("CUDA driver version is insufficient for CUDA runtime version", Run(RunFault::DriverTooOld)),
+    ("The NVIDIA driver on your system is too old", Run(RunFault::DriverTooOld)),
+    ("cudaErrorInsufficientDriver", Run(RunFault::DriverTooOld)),
+    ("unsatisfied condition: cuda>=", Run(RunFault::DriverTooOld)),
+    ("the provided PTX was compiled with an unsupported toolchain", Run(RunFault::DriverTooOldForPtx)),
+    ("CUDA_ERROR_UNSUPPORTED_PTX_VERSION", Run(RunFault::DriverTooOldForPtx)),
+    ("ptxas application ptx input{..}Unsupported .version", Run(RunFault::DriverTooOldForPtx)),
+    ("no kernel image is available for execution on the device", Run(RunFault::NoKernelImage)),
+    ("CUDA_ERROR_NO_BINARY_FOR_GPU", Run(RunFault::NoKernelImage)),
+    ("CUDA driver is a stub library", Run(RunFault::StubLoaded)),
+    ("no CUDA-capable device is detected", Run(RunFault::NoGpu)),
+    ("Found no NVIDIA driver on your system", Run(RunFault::NoGpu)),
+    ("CUDA_ERROR_NO_DEVICE", Run(RunFault::NoGpu)),
+    ("could not select device driver {..}with capabilities: [[gpu]]", Run(RunFault::NoContainerRuntime)),
+    ("Driver/library version mismatch", Run(RunFault::DriverFailed)),
+    ("system has unsupported display driver / cuda driver combination", Run(RunFault::DriverFailed)),
+    ("CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", Run(RunFault::DriverFailed)),
+    ("CUDA unknown error", Run(RunFault::DriverFailed)),
+    ("Error 802: system not yet initialized", Run(RunFault::DriverFailed)),
+    ("forward compatibility was attempted on non supported HW", Run(RunFault::DriverFailed)),
 ];
 
 /// What a message says.
@@ -111,62 +182,9 @@ pub enum Meaning {
     Lacks(WantedKind),
     /// This component was not found.
     LacksComponent(&'static str, WantedKind),
-    Is(Fault),
-}
-
-/// How a build or a program asked for something.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WantedKind {
-    Header,
-    /// With `-l`.
-    Library,
-    LinkedSymbol,
-    Tool,
-    CmakePackage,
-    CmakeTarget,
-    CmakeVariable,
-    PcFile,
-    /// Through a build system's search, by the component's or a library's name.
-    Package,
-    Soname,
-    LoadedSymbol,
-}
-
-/// A failure that is not the absence of a file or a symbol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
-    TooOldForProject,
-    HostCompilerRejected,
-    HostCompilerMissing,
-    GlibcTooNew,
-    UnsupportedArchitecture,
-    NoNativeArchitecture,
-    NoTorchArchitecture,
-    NvccFailed,
-    MixedBuild,
-    TorchMismatch,
-    OtherCudnnLoaded,
-    DriverTooOld,
-    DriverTooOldForPtx,
-    NoKernelImage,
-    StubLoaded,
-    NoGpu,
-    DriverFailed,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Symptom {
-    Missing(Wanted),
-    /// With the words that its pattern captured.
-    Fault(Fault, Vec<String>),
-}
-
-/// Something of CUDA that a build or a program did not find.
-#[derive(Clone, Debug)]
-pub struct Wanted {
-    pub kind: WantedKind,
-    pub name: String,
-    pub owner: Owner,
+    Build(BuildFault),
+    Run(RunFault),
+    Hints(Clue),
 }
 
 /// The functions that CUDA's headers and glibc's both declare.
@@ -174,80 +192,33 @@ const CLASHING_FUNCTIONS: [&str; 3] = ["cospi", "sinpi", "rsqrt"];
 
 impl Meaning {
     /// What the message shows, unless it is about other software.
-    pub(super) fn symptom(self, words: &[String], lookup: &Lookup) -> Option<Symptom> {
-        let is_about_cuda = |fault: Fault| match fault {
-            Fault::GlibcTooNew => CLASHING_FUNCTIONS.iter().any(|name| words[0].starts_with(name)),
-            Fault::TooOldForProject => cmake_package(&words[0], lookup).is_some(),
-            Fault::UnsupportedArchitecture => words[0].contains(|c: char| c.is_ascii_digit()),
+    pub(super) fn symptom(self, mut words: Vec<String>, lookup: &Lookup) -> Option<Symptom> {
+        let is_about_cuda = match self {
+            Build(BuildFault::GlibcTooNew) => CLASHING_FUNCTIONS.iter().any(|name| words[0].starts_with(name)),
+            Build(BuildFault::TooOldForProject) => !words[1].is_empty() && cmake_package(&words[0], lookup).is_some(),
+            Build(BuildFault::VersionNotRead) => cmake_package(&words[0], lookup).is_some(),
+            Build(BuildFault::UnsupportedArchitecture) => words[0].contains(|c: char| c.is_ascii_digit()),
+            Run(RunFault::MisnamedLibrary) => words.iter().all(|word| Wanted::named(Soname, word, lookup).is_some()),
+            // lld's `error: undefined symbol` has its own pattern.
+            Lacks(LoadedSymbol) => words[0] != "error",
             _ => true,
         };
         match self {
-            Is(fault) => is_about_cuda(fault).then(|| Symptom::Fault(fault, words.to_vec())),
+            _ if !is_about_cuda => None,
+            Build(fault) => {
+                // CMake names the version that it found before the one that is needed.
+                if fault == BuildFault::TooOldForProject {
+                    words.swap(1, 2);
+                }
+                Some(Symptom::Fault(Fault::Build(fault), words))
+            }
+            Run(fault) => Some(Symptom::Fault(Fault::Run(fault), words)),
+            Hints(clue) => Some(Symptom::Clue(clue)),
             LacksComponent(name, kind) => {
                 Some(Symptom::Missing(Wanted { kind, name: name.into(), owner: lookup.required(name)? }))
             }
-            // lld's `error: undefined symbol` has its own pattern.
-            Lacks(LoadedSymbol) if words[0] == "error" => None,
             Lacks(kind) => words.iter().find_map(|word| Wanted::named(kind, word, lookup)).map(Symptom::Missing),
         }
-    }
-}
-
-impl Symptom {
-    /// Whether the two differ at most in a detail, such as which of a library's symbols is missing.
-    pub fn is_like(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Missing(a), Self::Missing(b)) => a.kind == b.kind && a.owner.required_as() == b.owner.required_as(),
-            (Self::Fault(a, _), Self::Fault(b, _)) => a == b,
-            _ => false,
-        }
-    }
-}
-
-impl Wanted {
-    /// `None` if the catalog does not know the name.
-    pub fn named(kind: WantedKind, word: &str, lookup: &Lookup) -> Option<Self> {
-        let file = word.rsplit(['/', '\\', ':']).next().unwrap_or(word);
-        let (name, owner) = match kind {
-            Header => (word, lookup.header(word)),
-            // The linker's `-l:libcudart.so.12` names a file.
-            Library => match lookup.library_file(file) {
-                Some((owner, name)) => (name, Some(owner)),
-                None => (file, lookup.library(file)),
-            },
-            LinkedSymbol | LoadedSymbol => (word, lookup.symbol(word)),
-            Tool => (file, lookup.tool(file)),
-            CmakePackage => (word, cmake_package(word, lookup)),
-            CmakeTarget => (word, lookup.cmake_target(word)),
-            CmakeVariable => (word, cmake_variable(word, lookup)),
-            PcFile => (word, lookup.pc(word)),
-            Package => (word, lookup.library(word).or_else(|| lookup.required(word))),
-            Soname => (file, lookup.library_file(file).map(|(owner, _)| owner)),
-        };
-        Some(Self { kind, name: name.to_owned(), owner: owner? })
-    }
-}
-
-impl PartialEq for Wanted {
-    fn eq(&self, other: &Self) -> bool {
-        self.kind == other.kind && self.name == other.name
-    }
-}
-
-/// CMake's `FindCUDAToolkit` can do without nvcc, and the older `FindCUDA` cannot.
-fn cmake_package(name: &str, lookup: &Lookup) -> Option<Owner> {
-    match name {
-        "CUDAToolkit" => lookup.required("cudart"),
-        "CUDA" => lookup.required("nvcc"),
-        _ => lookup.cmake_package(name).or_else(|| lookup.required(name)),
-    }
-}
-
-/// The owner of a variable such as `CUDA_cufft_LIBRARY` or `CUDNN_LIBRARY`.
-fn cmake_variable(name: &str, lookup: &Lookup) -> Option<Owner> {
-    match name.split_once('_')? {
-        ("CUDA", rest) => lookup.required(rest.strip_suffix("_LIBRARY")?),
-        (package, _) => lookup.cmake_package(package),
     }
 }
 
@@ -273,10 +244,11 @@ mod tests {
     #[test]
     fn every_pattern_has_a_message_in_the_manual() {
         let documented: Vec<String> = documented().iter().map(|message| message.replace(['"', '`'], "'")).collect();
-        for (pattern, meaning) in MESSAGES {
+        for (pattern, meaning) in MESSAGES.iter().filter(|(_, meaning)| !matches!(meaning, Hints(_))) {
+            let compiled = pattern::Pattern::new(pattern);
             let shows_it = |message: &String| {
-                let (_, words) = pattern::Pattern::new(pattern).matches(message.as_bytes()).next()?;
-                meaning.symptom(&words, &Lookup::new(&[]))
+                let words = compiled.words(format!("{message} ").as_bytes())?;
+                meaning.symptom(words, &Lookup::new(&[]))
             };
             assert!(documented.iter().find_map(shows_it).is_some(), "{pattern}");
         }

@@ -1,10 +1,18 @@
 //! Recognises CUDA's failures in the output of a build or a program. It reads any length in bounded memory.
+//!
+//! `messages` has the texts that are known word for word, and `wording` reads the rest.
 
 mod messages;
+mod names;
 mod pattern;
-
+mod subject;
+mod symptom;
+mod tone;
 mod window;
+mod wording;
 
+use std::collections::HashSet;
+use std::hash::{BuildHasher, Hash};
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -12,15 +20,17 @@ use std::sync::LazyLock;
 use cuda_shim_detect::catalog::Lookup;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use messages::MESSAGES;
-pub use messages::{Fault, Symptom, Wanted, WantedKind};
-use pattern::Pattern;
+use pattern::Patterns;
+pub use symptom::{BuildFault, Clue, Fault, RunFault, Symptom, Wanted, WantedKind};
+pub use tone::Tone;
 use window::Window;
 
 /// How many different sightings of one kind, and of one component, are kept.
 const MAX_ALIKE: usize = 5;
+/// How many messages are remembered as read.
+const MAX_REMEMBERED: usize = 8192;
 
-static PATTERNS: LazyLock<Vec<Pattern>> =
-    LazyLock::new(|| MESSAGES.iter().map(|(pattern, _)| Pattern::new(pattern)).collect());
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(MESSAGES.iter().map(|(pattern, _)| *pattern)));
 
 /// What a log holds.
 #[derive(Default)]
@@ -30,29 +40,49 @@ pub struct LogContents {
     pub is_binary: bool,
     /// In the order of the log.
     pub sightings: Vec<Sighting>,
+    /// The number and text of the last line with an error that is not about CUDA's set-up.
+    pub unrelated_error: Option<(u64, String)>,
 }
 
 /// The first place where a log shows a symptom.
 pub struct Sighting {
     pub symptom: Symptom,
+    pub tone: Tone,
+    /// Whether only its wording suggests the symptom, since it is no known message.
+    pub is_guess: bool,
     pub line: u64,
     /// The message, without colours and on one line.
     pub text: String,
 }
+
+/// A symptom, and its place in the window.
+struct Found {
+    span: Range<usize>,
+    symptom: Symptom,
+    is_guess: bool,
+}
+
+/// The messages that have been read, so that a repetition costs only a hash.
+#[derive(Default)]
+struct Memory(HashSet<u64>);
 
 /// Reads a log to its end.
 pub fn scan(log: impl Read, lookup: &Lookup) -> io::Result<LogContents> {
     // PowerShell saves output as UTF-16.
     let mut log = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(log));
     let (mut scan, mut window, mut piece) = (LogContents::default(), Window::default(), Vec::new());
+    let mut memory = Memory::default();
     loop {
         piece.clear();
         let is_end = log.by_ref().take(window::STEP as u64).read_until(b'\n', &mut piece)? == 0;
         scan.is_binary |= piece.contains(&0);
         window.push(&piece);
+        if is_end {
+            window.finish();
+        }
         if is_end || window.is_full() {
             let searched = window.searchable(is_end);
-            scan.search(&window, &searched, lookup);
+            scan.search(&window, &searched, &mut memory, lookup);
             window.advance(searched.end);
         }
         if is_end {
@@ -63,22 +93,66 @@ pub fn scan(log: impl Read, lookup: &Lookup) -> io::Result<LogContents> {
 }
 
 impl LogContents {
-    fn search(&mut self, window: &Window, searched: &Range<usize>, lookup: &Lookup) {
-        let mut found = Vec::new();
-        for (pattern, (_, meaning)) in PATTERNS.iter().zip(MESSAGES) {
-            let matches = pattern.matches(window.text()).filter(|(span, _)| searched.contains(&(span.end - 1)));
-            found.extend(matches.filter_map(|(span, words)| Some((span, meaning.symptom(&words, lookup)?))));
-        }
-        found.sort_by_key(|(span, _)| span.start);
-        found.into_iter().for_each(|(span, symptom)| self.record(window, span, symptom));
+    pub fn has_clue(&self, clue: Clue) -> bool {
+        self.sightings.iter().any(|sighting| sighting.symptom == Symptom::Clue(clue))
     }
 
-    fn record(&mut self, window: &Window, span: Range<usize>, symptom: Symptom) {
-        let alike = self.sightings.iter().filter(|seen| seen.symptom.is_like(&symptom));
-        if alike.clone().count() < MAX_ALIKE && !alike.clone().any(|seen| seen.symptom == symptom) {
-            let (line, text) = window.excerpt(span);
-            self.sightings.push(Sighting { symptom, line, text });
+    fn search(&mut self, window: &Window, searched: &Range<usize>, memory: &mut Memory, lookup: &Lookup) {
+        let text = window.text();
+        let is_new = |span: &Range<usize>| searched.contains(&(span.end - 1));
+        let (mut found, mut known_lines) = (Vec::new(), HashSet::new());
+        for (index, pattern) in PATTERNS.candidates(text) {
+            for span in pattern.spans(text).filter(is_new) {
+                // The same message may be a warning in one place and an error in another.
+                let message = (index, &text[span.clone()], tone::of(window, &span));
+                let symptom = || MESSAGES[index].1.symptom(pattern.words(&text[span.clone()])?, lookup);
+                if let Some(symptom) = memory.if_unread(message, symptom) {
+                    // A clue can be anywhere, such as in a command that a complaint quotes.
+                    if !matches!(symptom, Symptom::Clue(Clue::Cxx11 | Clue::IsolatedBuild)) {
+                        known_lines.insert(window.line_number(span.start));
+                        known_lines.insert(window.line_number(span.end - 1));
+                    }
+                    found.push(Found { span, symptom, is_guess: false });
+                }
+            }
         }
+        for span in wording::phrases(text).filter(is_new) {
+            let line = window.line_around(&span);
+            let phrase = span.start - line.start..span.end - line.start;
+            let symptom = || wording::symptom(&text[line.clone()], phrase.clone(), lookup);
+            if let Some(symptom) = memory.if_unread((phrase.start, &text[line.clone()]), symptom)
+                && !known_lines.contains(&window.line_number(span.start))
+            {
+                found.push(Found { span, symptom, is_guess: true });
+            }
+        }
+        found.sort_by_key(|found| found.span.start);
+        found.into_iter().for_each(|found| self.record(window, found));
+        if let Some(span) = tone::last_unrelated_error(window, searched) {
+            self.unrelated_error = Some(window.excerpt(&span));
+        }
+    }
+
+    fn record(&mut self, window: &Window, Found { span, symptom, is_guess }: Found) {
+        let tone = tone::of(window, &span);
+        let is_alike =
+            |seen: &&Sighting| seen.tone == tone && seen.is_guess == is_guess && seen.symptom.is_like(&symptom);
+        let alike = self.sightings.iter().filter(is_alike);
+        if alike.clone().count() < MAX_ALIKE && !alike.clone().any(|seen| seen.symptom == symptom) {
+            let (line, text) = window.excerpt(&span);
+            self.sightings.push(Sighting { symptom, tone, is_guess, line, text });
+        }
+    }
+}
+
+impl Memory {
+    /// Reads a message, unless that has been done.
+    fn if_unread(&mut self, message: impl Hash, read: impl FnOnce() -> Option<Symptom>) -> Option<Symptom> {
+        if self.0.len() == MAX_REMEMBERED {
+            self.0.clear();
+        }
+        let hash = self.0.hasher().hash_one(message);
+        if self.0.insert(hash) { read() } else { None }
     }
 }
 
@@ -122,7 +196,7 @@ mod tests {
 
     #[test]
     fn endless_different_errors_keep_few_sightings_and_hide_no_other() {
-        let many: String = (0..2000).map(|index| format!("undefined reference to `cudaCall{index}'\n")).collect();
+        let many: String = (0..2000).map(|index| format!("undefined reference to `cudaMalloc{index}'\n")).collect();
         let seen = seen((many + HEADER).as_bytes());
         assert_eq!((seen.len(), seen.last().unwrap().0), (MAX_ALIKE + 1, 2001));
     }

@@ -11,8 +11,8 @@ use anstream::adapter::StripBytes;
 pub const STEP: usize = 64 << 10;
 /// How much is kept on each side of what is searched. No match is longer.
 pub const MARGIN: usize = 2 << 10;
-/// How much of a line is quoted on each side of a match.
-const CONTEXT: usize = 120;
+/// How much of a line is read and quoted on each side of a match.
+const CONTEXT: usize = 160;
 
 #[derive(Default)]
 pub struct Window {
@@ -49,6 +49,11 @@ impl Window {
         }
     }
 
+    /// Ends the last line as every other ends.
+    pub fn finish(&mut self) {
+        push_plain(&mut self.text, b' ');
+    }
+
     pub fn text(&self) -> &[u8] {
         &self.text
     }
@@ -75,15 +80,34 @@ impl Window {
         self.unsearched = searched - cut;
     }
 
+    /// The lines that `span` covers, as far as they are near it.
+    pub fn line_around(&self, span: &Range<usize>) -> Range<usize> {
+        let whole = self.whole_lines(span);
+        whole.start.max(span.start.saturating_sub(CONTEXT))..whole.end.min(span.end + CONTEXT)
+    }
+
+    /// The text just before `offset`.
+    pub fn before(&self, offset: usize) -> &[u8] {
+        &self.text[offset.saturating_sub(2 * CONTEXT)..offset]
+    }
+
     /// The number of the line where `span` starts, and the text of the lines that it covers.
-    pub fn excerpt(&self, span: Range<usize>) -> (u64, String) {
-        let (line_start, number) = self.starts[self.line_index(span.start)];
-        let next_line = self.starts.get(self.line_index(span.end - 1) + 1);
-        let line_end = next_line.map_or(self.text.len(), |(start, _)| *start);
-        let (start, end) = (line_start.max(span.start.saturating_sub(CONTEXT)), line_end.min(span.end + CONTEXT));
-        let text = String::from_utf8_lossy(&self.text[start..end]).replace(char::is_control, "");
+    pub fn excerpt(&self, span: &Range<usize>) -> (u64, String) {
+        let (whole, near) = (self.whole_lines(span), self.line_around(span));
+        let text = String::from_utf8_lossy(&self.text[near.clone()]).replace(char::is_control, "");
         let mark = |is_cut: bool| if is_cut { "..." } else { "" };
-        (number, format!("{}{}{}", mark(start > line_start), text.trim(), mark(end < line_end)))
+        let text = format!("{}{}{}", mark(near.start > whole.start), text.trim(), mark(near.end < whole.end));
+        (self.line_number(span.start), text)
+    }
+
+    pub fn line_number(&self, offset: usize) -> u64 {
+        self.starts[self.line_index(offset)].1
+    }
+
+    fn whole_lines(&self, span: &Range<usize>) -> Range<usize> {
+        let next_line = self.starts.get(self.line_index(span.end - 1) + 1);
+        let start = self.starts[self.line_index(span.start)].0.min(span.start);
+        start..next_line.map_or(self.text.len(), |(start, _)| *start)
     }
 
     fn line_index(&self, offset: usize) -> usize {

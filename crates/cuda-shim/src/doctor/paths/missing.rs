@@ -13,6 +13,10 @@ use crate::doctor::context::chosen;
 use crate::doctor::log::{Wanted, WantedKind};
 use crate::doctor::{DoctorContext, Finding, FindingCode, Severity};
 
+/// The findings that keep a build in an activated shell from what is installed.
+const STALE: [FindingCode; 4] =
+    [FindingCode::StaleCmakeCache, FindingCode::StaleMesonBuild, FindingCode::StaleFiles, FindingCode::NotActivated];
+
 /// Something that was not found, and the line that says so.
 pub(super) struct NotFound {
     pub wanted: Wanted,
@@ -109,7 +113,10 @@ pub(super) fn install(doctor: &DoctorContext, owners: &[&Owner]) -> Remedy {
             problem.map_or_else(|| installer.fix_command().into(), |problem| installer.remedy(&problem))
         }
     };
-    if remedy.is_automatic() {
+    // A library appears under the same root. Only nvcc and the add-ons bring variables of their own.
+    let brings_variables = owners.iter().any(|it| it.component.addon.is_some())
+        || doctor.toolkit().is_none_or(|toolkit| toolkit.nvcc.is_none());
+    if remedy.is_automatic() && (brings_variables || !doctor.has_variables()) {
         remedy.extend(doctor.activate());
     }
     remedy
@@ -125,39 +132,40 @@ fn not_seen(context: &PathContext, reports: &[(&NotFound, Utf8PathBuf)]) -> Opti
     for (report, path) in reports {
         finding = finding.evidence([report.evidence.clone(), format!("installed: {path}")]);
     }
-    let hints = distinct(reports.iter().map(|(report, path)| hint(&report.wanted, path))).join("; ");
-    if !context.doctor.is_activated() {
-        return Some(finding.remedy(context.doctor.activate().with_note(format!("then build again; {hints}"))));
+    if context.doctor.has_variables() {
+        let hints = distinct(reports.iter().map(|(report, path)| hint(&report.wanted, path))).join("; ");
+        return Some(context.explained(finding, &STALE, || Remedy::manual(hints)));
     }
-    Some(context.explained(finding, &[FindingCode::StaleCmakeCache, FindingCode::StaleMesonBuild], || {
-        context.doctor.activate().with_note(format!("then build in this shell; {hints}"))
-    }))
+    let remembers = |kind| !matches!(kind, WantedKind::Header | WantedKind::Library | WantedKind::Tool);
+    let has_cache = reports.iter().any(|(report, _)| remembers(report.wanted.kind));
+    Some(finding.remedy(context.doctor.activate_then(if has_cache { "use a new build folder" } else { "build again" })))
 }
 
-/// What a build may still lack in an activated shell.
+/// Why a build may still miss something in an activated shell.
 fn hint(wanted: &Wanted, path: &Utf8Path) -> &'static str {
     match wanted.kind {
         // CUDA 13 keeps Thrust, CUB and libcu++ one level down.
         WantedKind::Header if path.ends_with(format!("cccl/{}", wanted.name)) => {
-            r#"a compiler other than nvcc needs `-I"$CUDA_HOME/include" -I"$CUDA_HOME/include/cccl"`, or CMake's CUDA:: target"#
+            r#"a build that drops this shell's variables needs `-I"$CUDA_HOME/include" -I"$CUDA_HOME/include/cccl"`"#
         }
-        WantedKind::Header => r#"a compiler other than nvcc needs `-I"$CUDA_HOME/include"`, or CMake's CUDA:: target"#,
-        WantedKind::Library => {
-            r#"a linker that nvcc does not run needs `-L"$CUDA_HOME/lib64"`, or CMake's CUDA:: target"#
-        }
+        WantedKind::Header => r#"a build that drops this shell's variables needs `-I"$CUDA_HOME/include"`"#,
+        WantedKind::Library => r#"a build that drops this shell's variables needs `-L"$CUDA_HOME/lib64"`"#,
         WantedKind::CmakeTarget => "use a new build folder, and see that the project calls find_package for the target",
-        WantedKind::Tool => "a fixed path such as /usr/local/cuda has to become $CUDA_HOME",
-        _ => "use a new build folder",
+        WantedKind::Tool => {
+            "replace any fixed path such as /usr/local/cuda with $CUDA_HOME, and build without sudo, which drops it"
+        }
+        _ if wanted.owner.component.addon.is_some() => {
+            "in a new build folder, give the project's own option $CUDA_HOME, whose include and lib64 have it; \
+             if the project seeks a static archive, which only NVIDIA's own packages have, switch it to the shared library"
+        }
+        _ => "in a new build folder, give the project's own option for CUDA's folder $CUDA_HOME",
     }
 }
 
 fn not_in_component(report: &NotFound, toolkit: &Toolkit) -> Finding {
     let Wanted { name, owner, .. } = &report.wanted;
-    let message = format!(
-        "{} is installed and has no {name}, which is of another release, of another package or the project's own",
-        owner.component.title
-    );
+    let message = format!("{} is installed and has no {name}, which is of another release", owner.component.title);
     Finding::new(FindingCode::NotInRelease, Severity::Error, message)
         .evidence([report.evidence.clone(), chosen(toolkit)])
-        .advice("if it is CUDA's, choose the release that the project is written for: cuda-shim fix --cuda VERSION")
+        .advice("choose the release that the project is written for: cuda-shim fix --cuda VERSION")
 }

@@ -1,6 +1,6 @@
 //! `doctor PATH`: starts from the user's own log, program or build folder. Nothing in one is ever run.
 
-mod faults;
+mod build_faults;
 mod input;
 mod linking;
 mod loading;
@@ -8,6 +8,7 @@ mod log;
 mod missing;
 mod program;
 mod program_findings;
+mod run_faults;
 
 use crate::remedy::Remedy;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -18,6 +19,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::checks::build_folder;
+use super::log::Symptom;
 use super::{DoctorContext, Finding, FindingCode, Severity};
 use crate::ui::failure::{Failure, Result};
 use crate::ui::table;
@@ -67,12 +69,14 @@ pub fn examine(doctor: &DoctorContext, inputs: Vec<Input>, findings: &mut Vec<Fi
     for Input { path, kind } in inputs {
         let name = name_of(&path);
         let context = PathContext { doctor, lookup: &lookup, of_machine: findings, name };
+        let earlier = own.len();
         let contents = match kind {
             input::Kind::Log(reader) => {
                 let scan = super::log::scan(reader, &lookup)
                     .map_err(|error| Failure::usage(format!("cannot read {name}: {error}")))?;
                 own.extend(log::findings(&context, &scan));
-                Contents::Log { lines: scan.lines, recognised: scan.sightings.len() }
+                let messages = scan.sightings.iter().filter(|it| !matches!(it.symptom, Symptom::Clue(_)));
+                Contents::Log { lines: scan.lines, recognised: messages.count() }
             }
             input::Kind::Program(dynamic) => {
                 let program = program::Program::load(doctor, &path, dynamic);
@@ -94,6 +98,7 @@ pub fn examine(doctor: &DoctorContext, inputs: Vec<Input>, findings: &mut Vec<Fi
                 Contents::Other
             }
         };
+        own[earlier..].iter_mut().for_each(|finding| finding.path = Some(path.clone()));
         examined.push(Examined { path, contents });
     }
     findings.splice(..0, own);
@@ -149,10 +154,15 @@ impl PathContext<'_> {
     /// `finding` with the remedy of the machine's finding that explains it, or else with `fallback`.
     fn explained(&self, finding: Finding, codes: &[FindingCode], fallback: impl FnOnce() -> Remedy) -> Finding {
         match self.cause(codes) {
-            Some(cause) => finding
-                .evidence([format!("see {}: {}", cause.code.text(), cause.message)])
-                .remedy(cause.remedy.clone().unwrap_or_default()),
+            Some(cause) => caused_by(finding, cause),
             None => finding.remedy(fallback()),
         }
     }
+}
+
+/// `finding` with the remedy of `cause`, which is a finding about the machine.
+fn caused_by(finding: Finding, cause: &Finding) -> Finding {
+    Finding { cause: Some(cause.code), ..finding }
+        .evidence([format!("see {}: {}", cause.code.text(), cause.message)])
+        .remedy(cause.remedy.clone().unwrap_or_default())
 }
