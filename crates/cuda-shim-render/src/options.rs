@@ -41,10 +41,10 @@ pub struct Architectures {
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum LibraryPath {
-    /// The toolkit's libraries that the loader would miss, unless the prefix has others of the same name.
+    /// Nothing, but `run` adds the libraries that the loader would miss.
     Auto,
     /// The toolkit's and the add-ons' libraries.
     Always,
-    /// Nothing.
+    /// Nothing, even under `run`.
     Never,
 }

@@ -24,6 +24,14 @@ pub(crate) const CLANGD_HEADERS: &str = "lib/cuda-shim/clangd";
 pub const TOOLCHAIN_FILE: &str = "lib/cuda-shim/cmake/toolchain.cmake";
 /// Stubs under the driver's run-time names, which only a linker may ever see.
 pub(crate) const LINK_ONLY: &str = "lib/cuda-shim/link-only";
+/// What compilers search unasked in an activated shell.
+pub(crate) const IMPLICIT: &str = "lib/cuda-shim/implicit";
+/// Links to the headers, for `C_INCLUDE_PATH` and `CPLUS_INCLUDE_PATH`.
+pub(crate) const IMPLICIT_HEADERS: &str = "lib/cuda-shim/implicit/include";
+/// Links to the libraries, for `LIBRARY_PATH`. Only under this name does it come before the system's folders.
+pub(crate) const IMPLICIT_LIBRARIES: &str = "lib/cuda-shim/implicit/lib";
+/// The script that compilers take for their linker, for `COMPILER_PATH`.
+pub(crate) const LINKER: &str = "lib/cuda-shim/implicit/linker";
 /// Links to the toolkit's libraries, for `LD_LIBRARY_PATH`.
 pub(crate) const TOOLKIT_RUNTIME: &str = "lib/cuda-shim/runtime/toolkit";
 /// Links to the add-ons' libraries, for `LD_LIBRARY_PATH`.

@@ -75,6 +75,7 @@ impl Search {
         search.add_remembered(context);
         if uses_shell {
             search.add_toolkit_variables_and_path(context);
+            search.add_addons_on_search_paths(context);
         }
         search.add_system(context);
         search.add_data_folder(context);
@@ -86,6 +87,7 @@ impl Search {
         let mut search = Self::default();
         search.add_addon_variables(context);
         search.add_toolkit_variables_and_path(context);
+        search.add_addons_on_search_paths(context);
         search
     }
 
@@ -115,6 +117,27 @@ impl Search {
                 let installs = self.named_by(context, &name).into_iter();
                 let installs = installs.map(|install| Install { may_hold_toolkit: false, ..install });
                 self.add(installs.collect(), &Origin::Variable(name));
+            }
+            let name = spec.name.to_uppercase();
+            let (include, library) = (format!("{name}_INCLUDE_DIR"), format!("{name}_LIBRARY"));
+            let installs = named_apart(context, &include, &library).unwrap_or_default().into_iter();
+            let installs = installs.map(|install| Install { may_hold_toolkit: false, ..install });
+            self.add(installs.collect(), &Origin::Variable(include));
+        }
+    }
+
+    /// A module may offer an add-on through these lists alone. They also name other software, and the system's folders.
+    fn add_addons_on_search_paths(&mut self, context: &Context) {
+        let usr = context.host.system_path("/usr");
+        for name in ["CMAKE_PREFIX_PATH", "LD_LIBRARY_PATH"] {
+            for folder in context.host.folders(name).iter().filter(|folder| has_addon_library(context, folder)) {
+                let mut installs = installs_at(context, folder);
+                installs.retain(|it| it.path != usr && !it.has_toolkit_folder());
+                installs.retain(|it| {
+                    self.installs.iter().all(|known| known.origin != Origin::Prefix || known.path != it.path)
+                });
+                let installs = installs.into_iter().map(|install| Install { may_hold_toolkit: false, ..install });
+                self.add(installs.collect(), &Origin::Variable(name.into()));
             }
         }
     }
@@ -211,6 +234,34 @@ impl Search {
             source.origin = origin.clone();
         }
     }
+}
+
+/// The add-on whose headers and library two variables name. The second may be a file or a folder.
+fn named_apart(context: &Context, include: &str, library: &str) -> Option<Vec<Install>> {
+    let path = |name| {
+        let path = context.host.absolute(context.host.variable(name)?);
+        let folder = if path.is_file() { path.parent()? } else { &path };
+        real_path(folder).ok().filter(|folder| !nvcc::is_generated(folder))
+    };
+    let (include, library) = (path(include)?, path(library)?);
+    let mut installs = installs_at(context, &include);
+    installs.retain(|install| install.lib.iter().any(|folder| folder.path == library));
+    if installs.is_empty() {
+        installs = installs_at(context, format!("{include};{library}").as_str().into());
+    }
+    Some(installs)
+}
+
+/// Whether `folder` or its library folder has the name that a build links an add-on by. A wheel's has not.
+fn has_addon_library(context: &Context, folder: &Utf8Path) -> bool {
+    // `run` puts the active root's add-ons on the loader's path. They were chosen for that toolkit alone.
+    let root = context.host.variable("CUDA_HOME").map(Utf8Path::new).filter(|root| nvcc::is_generated(root));
+    let mut mains = context.catalog.addons().filter_map(|spec| spec.libraries.first());
+    mains.any(|main| {
+        let name = format!("lib{}.so", main.name);
+        let mut files = ["", "lib", "lib64"].into_iter().map(|lib| folder.join(lib).join(&name));
+        files.any(|file| file.exists() && !root.is_some_and(|root| same_file(&root.join("lib64").join(&name), &file)))
+    })
 }
 
 /// A quick test that lists no folder. `cached` are the folders where the loader's cache has a CUDA library.

@@ -4,8 +4,8 @@ use camino::Utf8PathBuf;
 use cuda_shim_detect::Platform;
 
 use crate::activation::Operation;
-use crate::generate::Inputs;
-use crate::paths::{TOOLCHAIN_FILE, TOOLKIT_RUNTIME};
+use crate::generate::{Inputs, arch_variables, implicit};
+use crate::paths::TOOLCHAIN_FILE;
 
 /// The variables by which builds look for a toolkit.
 pub const ROOT_VARIABLES: [&str; 6] =
@@ -57,10 +57,7 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
         operations.push(set_if_unset("NVCC_APPEND_FLAGS", &"-forward-unknown-to-host-compiler"));
     }
     if let Some(architectures) = inputs.architectures {
-        operations.extend([set("CUDAARCHS", &architectures.cmake), set("TORCH_CUDA_ARCH_LIST", &architectures.torch)]);
-        // candle takes one number. PTX for the oldest architecture, which is the first, runs on the others.
-        let oldest = architectures.cmake.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
-        operations.push(set("CUDA_COMPUTE_CAP", &oldest));
+        operations.extend(arch_variables::values(architectures).map(|(name, value)| set(name, &value)));
     }
 
     if inputs.package_variables.is_some_and(|packages| packages.needs_xla_flag) {
@@ -69,12 +66,6 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
         operations.push(prepend("XLA_FLAGS", &format!("--xla_gpu_cuda_data_dir={quote}{root}{quote}")));
     }
 
-    // Once PyTorch has loaded a wheel's library, run-time compilers such as KeOps link with that folder alone,
-    // and wheels have no unversioned names.
-    let links = inputs.home.join(TOOLKIT_RUNTIME);
-    if toolkit.torch.is_some() && loader_folders.contains(&links) {
-        operations.push(prepend("LIBRARY_PATH", &links));
-    }
     let in_root = |path: &str| root.join(path).components().collect::<Utf8PathBuf>();
     // `lib64` itself must stay off LIBRARY_PATH, or CMake would leave it off programs' run paths. Windows has none.
     let to_link = in_root(if toolkit.platform.is_windows() { inputs.library_folder() } else { "lib64/stubs" });
@@ -87,6 +78,9 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
     // Cross compilers ignore this variable, and pkgconf would still drop the folder's `-L`.
     if !is_cross {
         operations.push(prepend("LIBRARY_PATH", &to_link));
+    }
+    if inputs.is_native_linux() {
+        operations.extend(implicit::variables(inputs).iter().map(|(name, folder)| prepend(name, folder)));
     }
     // Microsoft's linker reads this in place of LIBRARY_PATH.
     if cfg!(windows) {

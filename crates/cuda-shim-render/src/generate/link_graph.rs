@@ -152,12 +152,17 @@ impl<'a> Node<'a> {
                 shared.unresolved_deps.iter().filter_map(|file| file.parent()).map(|folder| format!("-rpath,{folder}")),
             );
         }
-        // A library without a run path can `dlopen` through the program's RPATH, but not through its RUNPATH.
-        let has_run_path = shared.dynamic.search_path.iter().any(|folder| folder.contains("ORIGIN"));
-        if self.spec.is_some_and(|spec| spec.opens_siblings) && !shared.found_by_loader && !has_run_path {
+        if self.needs_rpath() {
             options.push("--disable-new-dtags".into());
         }
         options
+    }
+
+    /// A library without a run path can `dlopen` through the program's RPATH, but not through its RUNPATH.
+    pub(super) fn needs_rpath(&self) -> bool {
+        let Some(shared) = self.library().and_then(Library::shared) else { return false };
+        let has_run_path = shared.dynamic.search_path.iter().any(|folder| folder.contains("ORIGIN"));
+        self.spec.is_some_and(|spec| spec.opens_siblings) && !shared.found_by_loader && !has_run_path
     }
 
     pub(super) fn is_static(&self) -> bool {

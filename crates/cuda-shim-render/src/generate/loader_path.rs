@@ -33,9 +33,9 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Folders {
     let of_toolkit = expose(plan, inputs, TOOLKIT_RUNTIME, |library| library.addon.is_none(), is_wanted);
     let is_wanted = |shared: &Shared| is_always || !shared.found_by_loader;
     let of_addons = expose(plan, inputs, ADDON_RUNTIME, |library| library.addon.is_some(), is_wanted);
-    // An add-on has one SONAME for every CUDA major, so in an activated shell it would replace other programs' copies.
-    let run = [of_toolkit.clone(), of_addons].concat();
-    Folders { activated: if is_always { run.clone() } else { of_toolkit }, run }
+    let run = [of_toolkit, of_addons].concat();
+    // The variable outranks every program's RUNPATH, so in a shell it would replace other programs' own copies.
+    Folders { activated: if is_always { run.clone() } else { Vec::new() }, run }
 }
 
 /// The folders that give the loader a group's wanted libraries.

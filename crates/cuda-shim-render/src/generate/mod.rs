@@ -1,8 +1,12 @@
 //! Turns a toolkit into a plan. Each submodule adds one kind of output.
 
+mod arch_variables;
+mod beside_system;
 mod cmake;
 mod environment;
+mod implicit;
 mod link_graph;
+mod linker;
 mod loader_path;
 mod nvcc;
 mod pkg_config;
@@ -18,7 +22,7 @@ use std::time::SystemTime;
 use crate::host_compiler::HostCompiler;
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::packages::{CACHE_FILE, PackageVariables};
-use cuda_shim_detect::{Library, Toolkit};
+use cuda_shim_detect::{Library, Platform, Toolkit};
 
 pub use environment::ROOT_VARIABLES;
 pub use python::PythonInputs;
@@ -26,6 +30,7 @@ pub use python::PythonInputs;
 use crate::activation::{ActivationFile, Operation, ShellHooks, add_hooks, nvcc_guard};
 use crate::paths::{ACTIVATION, PROGRAM, ROOT, WATCHED};
 use crate::plan::{Entry, Plan};
+use crate::text::{forward_slashes, quoted};
 use crate::watch::WatchList;
 use crate::{Architectures, Options, Result, path_rules};
 
@@ -49,6 +54,8 @@ pub struct Inputs<'a> {
     pub default_compiler_folder: Option<&'a Utf8Path>,
     /// The compiler that conda's activation gives nvcc, if the prefix has one.
     pub conda_compiler: Option<&'a Utf8Path>,
+    /// The system's `/usr`, if it has a toolkit of another release.
+    pub other_toolkit: Option<&'a Utf8Path>,
     /// The prefix that the toolkit was chosen for, which messages name. Only a cache folder's differs from `home`.
     pub chosen_for: Option<&'a Utf8Path>,
     /// Set for a prefix. A cache folder gets neither hooks nor anything outside `lib/cuda-shim`.
@@ -113,7 +120,7 @@ pub struct Rendered {
     pub plan: Plan,
     /// For hooks and `env`.
     pub operations: Vec<Operation>,
-    /// For `run`, which also puts add-ons on the loader's path.
+    /// For `run`, which also puts the libraries on the loader's path.
     pub run_operations: Vec<Operation>,
 }
 
@@ -131,7 +138,12 @@ pub fn render(inputs: &Inputs) -> Result<Rendered> {
     if is_for_windows {
         windows::add_root(&mut plan, inputs)?;
     } else {
-        root::add(&mut plan, inputs, &graph)?;
+        root::add(&mut plan, inputs)?;
+    }
+    if inputs.is_native_linux() {
+        implicit::add(&mut plan, inputs)?;
+        linker::add(&mut plan, inputs, &graph)?;
+        beside_system::add(&mut plan, inputs)?;
     }
     pkg_config::add(&mut plan, inputs, &graph)?;
     cmake::add(&mut plan, inputs, &graph)?;
@@ -177,6 +189,19 @@ pub fn render_hooks_only(prefix: &Utf8Path, inputs: &PrefixInputs, program: &Own
 impl Inputs<'_> {
     pub(crate) fn root(&self) -> Utf8PathBuf {
         self.home.join(ROOT).components().collect()
+    }
+
+    /// Whether this Linux machine runs the programs that are built.
+    fn is_native_linux(&self) -> bool {
+        self.toolkit.platform == Platform::current() && !self.toolkit.platform.is_windows()
+    }
+
+    /// The command that installs a component. The caller appends the component's name.
+    fn fix_command(&self) -> String {
+        match self.chosen_for {
+            Some(prefix) => format!("cuda-shim fix --prefix {} --require", quoted(&forward_slashes(prefix))),
+            None => "cuda-shim fix --require".into(),
+        }
     }
 
     /// The folder of the root that programs link from.

@@ -1,12 +1,10 @@
 //! The root's nvcc: a link to the real one, beside a profile that names the root's folders.
 
 use camino::Utf8Path;
-use cuda_shim_detect::{Nvcc, Platform};
+use cuda_shim_detect::Nvcc;
 use minijinja::context;
 
-use super::Inputs;
-use super::link_graph::Graph;
-use super::loader_path::run_path_options;
+use super::{Inputs, linker};
 use crate::Result;
 use crate::paths::ROOT;
 use crate::plan::Plan;
@@ -14,10 +12,10 @@ use crate::text::render;
 
 /// The path in the root that builds call.
 pub(super) const PROGRAM: &str = "bin/nvcc";
+/// The path in the root of the assembler.
+pub(super) const PTXAS: &str = "bin/ptxas";
 /// Where the link goes when [`PROGRAM`] has to be a script.
 const WRAPPED: &str = "bin/nvcc.real";
-/// The options that give a program its run path.
-const RUN_PATHS: &str = "bin/nvcc.run-paths";
 /// The folder of the root whose `gcc` and `g++` nvcc finds first.
 const HOST_COMPILER: &str = "host-compiler";
 
@@ -27,8 +25,8 @@ pub(super) fn link_path(inputs: &Inputs) -> &'static str {
 }
 
 /// `target` is the root's `targets/<arch>-linux`.
-pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph, nvcc: &Nvcc, target: &str) -> Result<()> {
-    add_profile(plan, inputs, graph, target)?;
+pub(super) fn add(plan: &mut Plan, inputs: &Inputs, nvcc: &Nvcc, target: &str) -> Result<()> {
+    add_profile(plan, inputs, target)?;
     let identity = identity(inputs, nvcc);
     if let Some(compiler) = inputs.host_compiler {
         add_launcher(plan, format!("{ROOT}/{HOST_COMPILER}/gcc"), &compiler.c, &identity)?;
@@ -44,26 +42,26 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph, nvcc: &Nvcc, 
         plan.add_script(format!("{ROOT}/{PROGRAM}"), render("root/nvcc.sh", details)?);
     }
     if inputs.prefix.is_some_and(|prefix| !prefix.has_nvcc) {
-        add_launcher(plan, "bin/nvcc".into(), &inputs.root().join(PROGRAM), &identity)?;
+        add_launcher_at(plan, inputs, nvcc, "bin/nvcc")?;
     }
     Ok(())
 }
 
-fn add_profile(plan: &mut Plan, inputs: &Inputs, graph: &Graph, target: &str) -> Result<()> {
-    let options = run_path_options(graph.nodes.iter());
-    // This machine's folders mean nothing to a program for another.
-    let has_run_paths = !options.is_empty() && inputs.toolkit.platform == Platform::current();
-    if has_run_paths {
-        let library_folder = inputs.root().join(target).join("lib").into_string();
-        plan.add_file(
-            format!("{ROOT}/{RUN_PATHS}"),
-            render("root/run-paths.txt", context! { library_folder, options })?,
-        );
-    }
-    let has_cccl_folder = inputs.has_cccl_folder();
-    let details = context! { target, has_cccl_folder, has_run_paths, run_paths_file => RUN_PATHS };
+fn add_profile(plan: &mut Plan, inputs: &Inputs, target: &str) -> Result<()> {
+    let linker_path = inputs.is_native_linux().then(|| linker::search_path(inputs).join(":"));
+    let details = context! { target, has_cccl_folder => inputs.has_cccl_folder(), linker_path };
     plan.add_file(format!("{ROOT}/bin/nvcc.profile"), render("root/nvcc.profile", details)?);
     Ok(())
+}
+
+/// A launcher of the root's nvcc.
+pub(super) fn add_launcher_at(plan: &mut Plan, inputs: &Inputs, nvcc: &Nvcc, path: &str) -> Result<()> {
+    add_launcher(plan, path.into(), &inputs.root().join(PROGRAM), &identity(inputs, nvcc))
+}
+
+/// clang takes the toolkit from the real path of the ptxas on `PATH`, so a link would lead it out of the root.
+pub(super) fn add_ptxas(plan: &mut Plan, inputs: &Inputs, ptxas: &Utf8Path) -> Result<()> {
+    add_launcher(plan, format!("{ROOT}/{PTXAS}"), ptxas, &format!("the ptxas of CUDA {}", inputs.toolkit.version))
 }
 
 fn add_launcher(plan: &mut Plan, path: String, program: &Utf8Path, identity: &str) -> Result<()> {

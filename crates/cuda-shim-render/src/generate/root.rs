@@ -7,7 +7,7 @@ use cuda_shim_detect::catalog::{self, StubSpec};
 use cuda_shim_detect::formats::elf::Dynamic;
 use minijinja::context;
 
-use super::link_graph::{Graph, driver_libraries};
+use super::link_graph::driver_libraries;
 use super::{Inputs, link_names, nvcc, stub};
 use crate::Result;
 use crate::paths::{CLANGD_HEADERS, LINK_ONLY, ROOT};
@@ -17,7 +17,7 @@ use crate::text::render;
 const NVVM_FOLDER: &str = "nvvm/lib64";
 const NVVM_LIBRARY: &str = "libnvvm.so";
 
-pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()> {
+pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
     let toolkit = inputs.toolkit;
     let (usual_name, other_names) =
         toolkit.platform.target_folders().split_first().expect("only Windows has none, and it has a root of its own");
@@ -28,7 +28,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
 
     let include = format!("{ROOT}/{target}/include");
     plan.add_link(format!("{ROOT}/include"), format!("{target}/include"));
-    add_release_header(plan, inputs, &include)?;
+    plan.add_file(format!("{include}/stdc-predef.h"), render("root/stdc-predef.h", release_details(inputs))?);
     for (name, path) in &toolkit.headers {
         inputs.link(plan, format!("{include}/{name}"), path);
     }
@@ -48,10 +48,10 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     // Open MPI gives up if its search, which follows no link, finds `libcuda.so` twice.
     plan.add_link(format!("{ROOT}/{target}/lib/stubs"), "../../../lib64/stubs");
     add_old_nvtx(plan, inputs, &include, &library_folders)?;
-    add_tools(plan, inputs);
+    add_tools(plan, inputs)?;
     plan.add_file(format!("{CLANGD_HEADERS}/curand_mtgp32_kernel.h"), render("editors/curand.h", ())?);
     if let Some(nvcc) = &toolkit.nvcc {
-        nvcc::add(plan, inputs, graph, nvcc, &target)?;
+        nvcc::add(plan, inputs, nvcc, &target)?;
     }
     if toolkit.component("cupti").is_some() {
         for name in ["include", "lib64"] {
@@ -61,7 +61,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     add_versions(plan, inputs)
 }
 
-fn add_libraries(plan: &mut Plan, inputs: &Inputs, folder: &str) {
+pub(super) fn add_libraries(plan: &mut Plan, inputs: &Inputs, folder: &str) {
     for library in &inputs.toolkit.libraries {
         for name in link_names(library) {
             inputs.link(plan, format!("{folder}/{name}"), &library.path);
@@ -72,8 +72,8 @@ fn add_libraries(plan: &mut Plan, inputs: &Inputs, folder: &str) {
     }
 }
 
-/// Adds the one real header that every compilation reads. Its template says why.
-fn add_release_header(plan: &mut Plan, inputs: &Inputs, include: &str) -> Result<()> {
+/// What the headers that check the release say of the toolkit.
+pub(super) fn release_details(inputs: &Inputs) -> minijinja::Value {
     let version = &inputs.toolkit.version;
     let mut versions = vec![format!("CUDA {version}")];
     for addon in inputs.toolkit.components.iter().filter(|component| component.is_addon()) {
@@ -82,14 +82,12 @@ fn add_release_header(plan: &mut Plan, inputs: &Inputs, include: &str) -> Result
             versions.push(format!("{} {version}", addon.title()));
         }
     }
-    let details = context! {
+    context! {
         contents => versions.join(", "),
         major => version.major(),
         minor => version.minor(),
         release_number => inputs.release_number(),
-    };
-    plan.add_file(format!("{include}/stdc-predef.h"), render("root/stdc-predef.h", details)?);
-    Ok(())
+    }
 }
 
 /// A stub under its run-time name would be loaded in place of the driver, so that name is kept out of the root.
@@ -145,7 +143,7 @@ pub(super) fn add_old_nvtx(plan: &mut Plan, inputs: &Inputs, include: &str, libr
     Ok(())
 }
 
-fn add_tools(plan: &mut Plan, inputs: &Inputs) {
+fn add_tools(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
     let toolkit = inputs.toolkit;
     // CMake takes the root to be the parent of this folder, even where it is empty.
     plan.add(format!("{ROOT}/bin"), Entry::Folder);
@@ -158,6 +156,10 @@ fn add_tools(plan: &mut Plan, inputs: &Inputs) {
             }
             continue;
         }
+        if name == nvcc::PTXAS {
+            nvcc::add_ptxas(plan, inputs, path)?;
+            continue;
+        }
         let name = if name == nvcc::PROGRAM && toolkit.nvcc.is_some() { nvcc::link_path(inputs) } else { name };
         inputs.link(plan, format!("{ROOT}/{name}"), path);
     }
@@ -167,6 +169,7 @@ fn add_tools(plan: &mut Plan, inputs: &Inputs) {
             inputs.link(plan, format!("{ROOT}/{NVVM_FOLDER}/{name}"), &nvvm.path);
         }
     }
+    Ok(())
 }
 
 /// A library's SONAME, if its folder has no file of that name.

@@ -16,7 +16,7 @@ use cuda_shim_render::text::quoted;
 use super::context::CommandContext;
 
 use super::resolution::Resolution;
-use super::{python_hook, watched};
+use super::{mixing, python_hook, watched};
 use crate::ui::failure::{Failure, Result};
 
 /// The scripts that venv, virtualenv and uv write.
@@ -37,16 +37,17 @@ impl Resolution {
     pub fn for_prefix(&self, context: &CommandContext, prefix: &Prefix) -> Result<Rendered> {
         let mut inputs = prefix_inputs(context, prefix, &self.record, Some(self));
         inputs.watched = watched::list(context, prefix, self);
-        self.render(&prefix.path, Some(&prefix.path), Some(&inputs))
+        self.render(context, &prefix.path, Some(&prefix.path), Some(&inputs))
     }
 
     /// The files for a folder that `env` or `run` keeps outside the prefix.
     pub fn for_run_folder(&self, context: &CommandContext, folder: &Utf8Path) -> Result<Rendered> {
-        self.render(folder, context.prefix.as_ref().map(|prefix| prefix.path.as_path()), None)
+        self.render(context, folder, context.prefix.as_ref().map(|prefix| prefix.path.as_path()), None)
     }
 
     fn render(
         &self,
+        context: &CommandContext,
         output_dir: &Utf8Path,
         chosen_for: Option<&Utf8Path>,
         prefix: Option<&PrefixInputs>,
@@ -56,6 +57,7 @@ impl Resolution {
         let program = program_to_copy(output_dir)?;
         let default_compiler_folder = self.default_compiler_folder(chosen_for);
         let conda_compiler = chosen_for.and_then(|prefix| compiler::of_conda(prefix, self.toolkit.platform));
+        let other_toolkit = mixing::other_toolkit_in_usr(&context.host, &self.toolkit);
         Ok(render(&Inputs {
             toolkit: &self.toolkit,
             home: output_dir,
@@ -66,6 +68,7 @@ impl Resolution {
             host_compiler: self.verdicts.nvcc.replacement(),
             default_compiler_folder: default_compiler_folder.as_deref(),
             conda_compiler: conda_compiler.as_ref().map(|(_, cxx)| cxx.as_path()),
+            other_toolkit: other_toolkit.as_ref().map(|(usr, _)| usr.as_path()),
             chosen_for,
             prefix,
             program: Some(&program),

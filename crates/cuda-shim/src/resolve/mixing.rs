@@ -1,8 +1,8 @@
-//! Keeps another CUDA release out of builds. It looks at the present shell, so none of it is stored in a prefix.
+//! Keeps another CUDA release out of builds.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::locate::foreign_nvcc;
-use cuda_shim_detect::{Host, Version, catalog};
+use cuda_shim_detect::{Host, Toolkit, Version, catalog};
 use cuda_shim_render::activation::{Operation, nvcc_guard, uncovered_host};
 
 use super::flags;
@@ -17,6 +17,16 @@ pub fn guarded(operations: &[Operation], release_without_nvcc: Option<&Version>,
         operations.push(nvcc_guard(release));
     }
     operations
+}
+
+/// The system's `/usr` and the release of its toolkit, if that is another than the chosen one.
+pub fn other_toolkit_in_usr(host: &Host, toolkit: &Toolkit) -> Option<(Utf8PathBuf, Version)> {
+    let usr = host.system_path("/usr");
+    if toolkit.platform.is_windows() || !usr.join("include/cuda.h").is_file() {
+        return None;
+    }
+    let release = catalog::component("driver")?.other_version_in(&usr.join("include"), &toolkit.version)?;
+    Some((usr, release))
 }
 
 /// One line, if a variable of compiler flags names the headers of another release.

@@ -61,7 +61,13 @@ pub(crate) fn from_list(context: &Context, list: &Utf8Path) -> Option<Install> {
 fn merged(context: &Context, path: &Utf8Path, folders: &[Utf8PathBuf]) -> Option<Install> {
     let mut install = Install::new(&LAYOUT, path);
     for folder in folders {
-        install.add_classic(context, folder, false);
+        if ["bin", "include", "lib", "lib64", "nvvm", "targets"].iter().any(|name| folder.join(name).is_dir()) {
+            install.add_classic(context, folder, false);
+        } else {
+            // A list may also name the folders of the headers and of the libraries themselves.
+            install.add_include(folder.clone(), true);
+            install.add_lib(folder.clone(), true);
+        }
     }
     Some(install).filter(|install| !install.is_empty())
 }

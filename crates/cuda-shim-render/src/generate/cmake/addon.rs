@@ -8,7 +8,7 @@ use minijinja::value::Serde;
 use serde::Serialize;
 
 use super::target::{Target, link_options, system_libraries};
-use super::{Pairs, Release, fix_command, includes, path, version_file};
+use super::{Pairs, Release, includes, path, version_file};
 use crate::Result;
 use crate::generate::Inputs;
 use crate::generate::link_graph::{Graph, Node, first_repeat, is_system_library};
@@ -57,7 +57,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     // An installed add-on keeps the module from above. The others get one that says how to install them.
     for spec in catalog::built_in() {
         let Some(addon) = spec.addon.as_ref().filter(|addon| addon.always_a_module) else { continue };
-        let fix = format!("{} {}", fix_command(inputs), spec.name);
+        let fix = format!("{} {}", inputs.fix_command(), spec.name);
         add_module(plan, &addon.cmake[0], context! { config => false, title => &spec.title, fix })?;
     }
     plan.add_file(format!("{CMAKE_MODULES}/portable/FindCUDNN.cmake"), render("cmake/portable-cudnn.cmake", ())?);

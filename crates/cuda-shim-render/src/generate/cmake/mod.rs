@@ -42,14 +42,6 @@ impl Release {
     }
 }
 
-/// The command that installs a component. The caller appends the component's name.
-fn fix_command(inputs: &Inputs) -> String {
-    match inputs.chosen_for {
-        Some(prefix) => format!("cuda-shim fix --prefix {} --require", quoted(&path(prefix))),
-        None => "cuda-shim fix --require".into(),
-    }
-}
-
 fn version_file(version: &Version) -> Result<String> {
     render("cmake/config-version.cmake", context! { version => version.to_string() })
 }

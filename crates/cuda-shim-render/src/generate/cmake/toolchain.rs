@@ -1,13 +1,12 @@
 //! The toolchain file, which gives CMake what activation would.
 
 use crate::host_compiler::Family;
-use cuda_shim_detect::Platform;
 use cuda_shim_detect::catalog::{self, LibrarySpec};
 use minijinja::context;
 use minijinja::value::Serde;
 use serde::Serialize;
 
-use super::{Pairs, Release, fix_command, path};
+use super::{Pairs, Release, path};
 use crate::Result;
 use crate::activation::Operation;
 use crate::generate::link_graph::Graph;
@@ -29,7 +28,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     let has_nvcc = inputs.toolkit.nvcc.is_some();
     let release = Serde(Release::of(inputs));
     let check_nvcc = format!("{CMAKE_MODULES}/check-nvcc.cmake");
-    let fix = (!has_nvcc).then(|| format!("{} nvcc", fix_command(inputs)));
+    let fix = (!has_nvcc).then(|| format!("{} nvcc", inputs.fix_command()));
     plan.add_file(&check_nvcc, render("cmake/check-nvcc.cmake", context! { release, fix })?);
 
     let compilers = compilers(inputs);
@@ -86,8 +85,9 @@ fn environment(inputs: &Inputs, compilers: Option<&Compilers>) -> Environment {
         }
     }
     // The program is linked by the C++ compiler, which must not be older than the one that nvcc used.
-    let is_native_linux = inputs.toolkit.platform == Platform::current() && !cfg!(windows);
-    if let Some(compilers) = compilers.filter(|_| is_native_linux) {
+    if let Some(compilers) = compilers
+        && inputs.is_native_linux()
+    {
         if let Some(c) = &compilers.c {
             environment.defaults.push(("CC".into(), c.clone()));
         }

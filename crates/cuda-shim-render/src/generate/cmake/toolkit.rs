@@ -4,7 +4,7 @@ use cuda_shim_detect::catalog::{self, SYSTEM_LIBRARIES};
 use serde::Serialize;
 
 use super::target::{Target, for_host_linker, system_libraries};
-use super::{Pairs, Release, fix_command, includes, path, version_file};
+use super::{Pairs, Release, includes, path, version_file};
 use crate::Result;
 use crate::generate::Inputs;
 use crate::generate::link_graph::{Artifact, Graph};
@@ -30,7 +30,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
     let known = catalog::built_in().iter().filter(|spec| spec.addon.is_none()).flat_map(|spec| &spec.libraries);
     let config = Config {
         release: Release::of(inputs),
-        fix: fix_command(inputs),
+        fix: inputs.fix_command(),
         absent: known.map(|library| library.name.as_str()).filter(|name| !is_installed(inputs, graph, name)).collect(),
         variables: variables(inputs, graph),
         includes: includes(inputs),
