@@ -65,7 +65,7 @@ impl Machine {
     }
 
     fn python(&self, code: &str) -> Run {
-        self.bash(r#"../env/bin/python -c "$1""#).arg(code)
+        self.bash(r#"~/env/bin/python -c "$1""#).arg(code)
     }
 
     fn empty_cache(&self) -> Utf8PathBuf {
@@ -113,7 +113,7 @@ fn it_fetches_once_when_a_cuda_package_is_imported_and_then_from_the_cache() {
     );
     assert!(!prefix.join("lib/cuda-shim/wheels").exists());
 
-    let many = format!(r#"for _ in 1 2 3 4; do ../env/bin/python -c "{}" & done; wait"#, RUN_NVCC.replace('$', r"\$"));
+    let many = format!(r#"for _ in 1 2 3 4; do ~/env/bin/python -c "{}" & done; wait"#, RUN_NVCC.replace('$', r"\$"));
     let at_once = machine.bash(&many).succeeds();
     assert_eq!(at_once.stdout.matches("release 13.0").count(), 4, "{at_once}");
     assert!(at_once.stderr.lines().all(|line| line.starts_with("cuda-shim: fetching")), "{at_once}");

@@ -1,6 +1,7 @@
 //! The Python hook in real interpreters. The toolkits are made up, since nothing is compiled here.
 
 mod damage;
+mod driver;
 mod other_environments;
 mod preloads;
 mod refresh;

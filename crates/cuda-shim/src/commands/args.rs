@@ -47,7 +47,7 @@ pub enum Command {
     #[command(hide = true)]
     Hook(HookArgs),
 
-    /// Print the variables for a Python of this prefix, after a refresh if it needs one; the Python hook runs this
+    /// Refresh this prefix, and tell by the exit status whether it is fit for use; the Python hook runs this
     #[command(hide = true)]
     PythonHook { prefix: Utf8PathBuf },
     /// Print the folder of the prefix's compatibility driver, if it works on this machine; the Python hook runs this

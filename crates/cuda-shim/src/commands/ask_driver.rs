@@ -18,8 +18,11 @@ pub fn ask_driver(args: &AskDriverArgs) -> io::Result<()> {
 }
 
 /// Prints two lines, each of which may be empty: the folder, and the system's driver library that the answer depends on.
+/// It fails if the answer should not be kept.
 pub fn compat_driver(prefix: &Utf8Path) -> io::Result<()> {
     let host = Host::current();
     let system = DriverLibraries::find(&host, &Loader::new(&host, host.platform())).cuda.unwrap_or_default();
-    report::data(&format!("{}\n{system}\n", compat::usable_folder(prefix, &host).unwrap_or_default()))
+    let verdict = compat::judge(prefix, &host);
+    report::data(&format!("{}\n{system}\n", verdict.clone().unwrap_or_default().unwrap_or_default()))?;
+    verdict.map(drop).map_err(io::Error::other)
 }

@@ -4,10 +4,12 @@
 //! done, `config` for the config file, and `run-path` for the folders in which a built wheel finds NVIDIA's.
 
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use cuda_shim_detect::locate::wheel_library_folder;
 use cuda_shim_detect::machine::Loader;
 use cuda_shim_detect::machine::distributions;
+use cuda_shim_detect::packages::CudaPackage;
 use cuda_shim_detect::{Prefix, Toolkit};
 use cuda_shim_render::arch::ArchSpec;
 use itertools::Itertools;
@@ -42,10 +44,11 @@ fn set_up(args: &AutoArgs) -> Result<()> {
     if !states_release(&context, &prefix) {
         return Ok(());
     }
-    let modules: Vec<&String> =
-        context.packages.using_cuda().iter().flat_map(|package| package.imports()).unique().collect();
-    if args.import.as_ref().is_some_and(|name| !modules.contains(&name)) {
-        return modules.into_iter().try_for_each(|name| answer("await", name));
+    // No import is known of a package that has only Python code, so its name stands in.
+    let names = |package: &Rc<CudaPackage>| [package.imports(), &[package.name.replace('-', "_")]].concat();
+    let modules: Vec<String> = context.packages.using_cuda().iter().flat_map(names).unique().collect();
+    if args.import.as_ref().is_some_and(|name| !modules.contains(name)) {
+        return modules.iter().try_for_each(|name| answer("await", name));
     }
 
     let mut fix = FixArgs::default();

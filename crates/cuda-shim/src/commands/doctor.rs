@@ -22,7 +22,7 @@ pub fn doctor(args: &DoctorArgs) -> Result<ExitCode> {
     if args.json {
         report::json(&diagnosis)?;
     } else {
-        report::data(&diagnosis.text())?;
+        report::data(&diagnosis.text(report::is_verbose()))?;
     }
     Ok(if diagnosis.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -15,7 +15,7 @@ use crate::probe::compat;
 use crate::remedy::activation_command;
 use crate::resolve::context::CommandContext;
 use crate::resolve::files::hooks_only;
-use crate::resolve::python_hook::preloads;
+use crate::resolve::python_hook::{preloads, write_bytecode};
 use crate::resolve::request::EffectiveRequest;
 use crate::resolve::resolution::Resolution;
 use crate::ui::failure::{Failure, Result};
@@ -92,6 +92,7 @@ fn write(prefix: &Prefix, plan: &Plan, record: &Record, args: &InstallArgs) -> R
     let changes = installation.changes(plan, record, args.force)?;
     if let Some(lock) = lock {
         installation.install(plan, &changes, &lock)?;
+        write_bytecode(prefix, &changes);
     }
     Ok(changes)
 }

@@ -120,12 +120,8 @@ impl Diagnosis {
         self.count(Severity::Error) > 0
     }
 
-    pub fn text(&self) -> String {
-        self.text_with(crate::ui::report::is_verbose())
-    }
-
     /// `verbose` adds every component, every check and the places that were searched.
-    pub fn text_with(&self, verbose: bool) -> String {
+    pub fn text(&self, verbose: bool) -> String {
         let mut paths = ShortPaths::default();
         let mut paragraphs = vec![table(&self.overview(&mut paths))];
         if verbose {

@@ -12,6 +12,9 @@ use super::gpus::DriverLibraries;
 /// The words in the names of GPUs for desks and laptops, on which NVIDIA does not support it.
 const NOT_FOR_DATA_CENTRES: [&str; 5] = ["GeForce", "TITAN", "Quadro", "RTX", "GTX"];
 
+/// What `cuInit` returns with no GPU, with a newer kernel module, and on a GPU that it does not support.
+const LASTING_STATUSES: [&str; 3] = [" 100", " 803", " 804"];
+
 pub struct CompatDriver {
     /// The folder of its libraries.
     pub folder: Utf8PathBuf,
@@ -30,10 +33,20 @@ pub fn is_supported_on(gpu: &Gpu) -> bool {
 
 /// The folder of the prefix's compatibility driver, if programs on this machine should use it.
 pub fn usable_folder(prefix: &Utf8Path, host: &Host) -> Option<Utf8PathBuf> {
-    folder_in(prefix)?;
-    let system = DriverLibraries::find(host, &Loader::new(host, host.platform())).ask(host, false).ok()?;
-    let compat = CompatDriver::probe(prefix, host, &system)?;
-    compat.improving_on(&system).is_some().then_some(compat.folder)
+    judge(prefix, host).ok().flatten()
+}
+
+/// As [`usable_folder`], with an error where another try may give another answer, as when every GPU is busy.
+pub fn judge(prefix: &Utf8Path, host: &Host) -> Result<Option<Utf8PathBuf>, String> {
+    if folder_in(prefix).is_none() {
+        return Ok(None);
+    }
+    let system = DriverLibraries::find(host, &Loader::new(host, host.platform())).ask(host, false)?;
+    let Some(compat) = CompatDriver::probe(prefix, host, &system) else { return Ok(None) };
+    match &compat.answer {
+        Err(cause) if !LASTING_STATUSES.iter().any(|status| cause.ends_with(status)) => Err(cause.clone()),
+        _ => Ok(compat.improving_on(&system).is_some().then_some(compat.folder)),
+    }
 }
 
 impl CompatDriver {

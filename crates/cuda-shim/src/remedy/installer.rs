@@ -94,6 +94,10 @@ impl Installer<'_> {
         }
         if !unmet.is_empty() {
             remedy.extend(system_packages::provide(self.host, &unmet, release, system));
+            // Only a typed command takes a new toolkit from outside the prefix.
+            if self.prefix.is_some() && matches!(remedy.steps.last(), Some(Step::Install { .. })) {
+                remedy.add(Step::Run { command: self.fix_command() });
+            }
             if self.prefix.is_some() || system.is_none() {
                 remedy =
                     remedy.with_note(format!("neither PyPI nor conda-forge has {} for CUDA {release}", titles(&unmet)));
