@@ -116,7 +116,7 @@ fn it_fetches_once_when_a_cuda_package_is_imported_and_then_from_the_cache() {
     let many = format!(r#"for _ in 1 2 3 4; do ~/env/bin/python -c "{}" & done; wait"#, RUN_NVCC.replace('$', r"\$"));
     let at_once = machine.bash(&many).succeeds();
     assert_eq!(at_once.stdout.matches("release 13.0").count(), 4, "{at_once}");
-    assert!(at_once.stderr.lines().all(|line| line.starts_with("cuda-shim: fetching")), "{at_once}");
+    assert_eq!(at_once.says("cuda-shim: fetching").stderr.lines().count(), 1, "{at_once}");
     assert_eq!(machine.python(RUN_NVCC).succeeds().prints("release 13.0").stderr, "");
 
     machine.environment(CUDA_13);

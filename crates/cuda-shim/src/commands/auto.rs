@@ -51,7 +51,7 @@ fn set_up(args: &AutoArgs) -> Result<()> {
         return modules.iter().try_for_each(|name| answer("await", name));
     }
 
-    let mut fix = FixArgs::default();
+    let mut fix = FixArgs { yes: true, ..FixArgs::default() };
     if args.temporary && lacks_architecture(&context, &prefix) {
         fix.install.presentation.arch = Some(ArchSpec::AllMajor);
     }

@@ -75,9 +75,9 @@ pub fn set_up(
             let message = format!("the packages did not help, and were taken out again: {}", plan.first_reason());
             return Err(Failure::machine(message).with_fix("`cuda-shim doctor` shows the evidence"));
         }
-        approve(&plan)?;
-        // Another `fix` may have done the work meanwhile.
-        if !session.wait_for_others()? {
+        // Another `fix` may do the work meanwhile. Nothing is locked, and no folder made, until the user has agreed.
+        if !(args.yes && session.wait_for_others()?) {
+            approve(&plan)?;
             if let Err(failure) = session.carry_out(&plan.tasks) {
                 context.avoids_conda_forge = std::mem::take(&mut session.conda_forge_failed);
                 if !context.avoids_conda_forge || !plan_for(&context).needs_only_wheels() {

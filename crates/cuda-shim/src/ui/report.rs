@@ -33,7 +33,8 @@ pub fn is_quiet() -> bool {
 
 /// Prints text as one line on stderr that says who speaks.
 pub fn signed(text: &str) {
-    drop(writeln!(io::stderr(), "cuda-shim: {}", text.lines().map(str::trim).collect::<Vec<_>>().join("; ")));
+    let line = format!("cuda-shim: {}\n", text.lines().map(str::trim).collect::<Vec<_>>().join("; "));
+    drop(io::stderr().write_all(line.as_bytes()));
 }
 
 pub fn data(text: &str) -> io::Result<()> {
