@@ -1,4 +1,4 @@
-//! A full disk, a lower overlayfs layer, a read-only mount and no network.
+//! A full disk, a power cut, a lower overlayfs layer, a read-only mount and no network.
 
 use std::process::Command;
 
@@ -14,6 +14,16 @@ struct Mount(Utf8PathBuf);
 impl Mount {
     fn new(scratch: &Scratch, kind: &str, options: &str, folder: &Utf8Path) -> Self {
         scratch.command("mount").args(["-t", kind, "-o", options, kind]).arg(files::folder(folder)).succeeds();
+        Self(folder.to_owned())
+    }
+
+    fn of_image(scratch: &Scratch, image: &Utf8Path, folder: &Utf8Path) -> Self {
+        // Without this option ext4, unlike XFS, writes a file out before it replaces another.
+        scratch
+            .command("mount")
+            .args(["-o", "loop,noauto_da_alloc", image.as_str()])
+            .arg(files::folder(folder))
+            .succeeds();
         Self(folder.to_owned())
     }
 
@@ -101,7 +111,7 @@ fn a_prefix_on_a_lower_overlayfs_layer() {
     let steps: [&dyn Fn(); 5] = [
         &|| subject.install(&scratch, &["--force"]),
         &|| drop(scratch.install(&subject.prefix).args(["--cuda", other.as_str()]).succeeds()),
-        &|| subject.install(&scratch, &["--force"]),
+        &|| drop(scratch.install(&subject.prefix).args(["--force", "--reset"]).succeeds()),
         &|| subject.uninstall(&scratch),
         &|| subject.original.assert_restored(),
     ];
@@ -176,4 +186,31 @@ fn a_read_only_prefix_is_named_and_still_serves_run() {
     scratch.install(&prefix).succeeds();
     disk.remount(&scratch, "ro");
     scratch.install(&prefix).succeeds();
+}
+
+#[test]
+fn a_power_cut_right_after_install() {
+    let scratch = Scratch::new();
+    let [image, cut, folder] = ["disk.img", "cut.img", "disk"].map(|name| scratch.path(name));
+    scratch.command("/sbin/mkfs.ext4").args(["-q", image.as_str(), "400M"]).succeeds();
+    let disk = Mount::of_image(&scratch, &image, &folder);
+    let prefix = scratch.made_up_venv("disk/env");
+    let original = Snapshot::of(&prefix);
+    scratch.command("sync").args(["--file-system", folder.as_str()]).succeeds();
+    scratch.install(&prefix).succeeds();
+    let installed = Snapshot::of(&prefix);
+    // Syncing a new file commits every rename, and none of the other files' contents.
+    scratch
+        .bash(r#"touch "$1/new"; sync "$1/new"; cp --sparse=always "$2" "$3""#)
+        .args([&folder, &image, &cut])
+        .succeeds();
+    drop(disk);
+
+    let _after_restart = Mount::of_image(&scratch, &cut, &folder);
+    assert_eq!(files::read(prefix.root().join("version.txt")), "", "the cut lost nothing");
+    scratch.bash(r#". "$1/bin/activate"; echo "$VIRTUAL_ENV""#).arg(prefix.as_str()).succeeds().prints(prefix.as_str());
+    scratch.install(&prefix).succeeds();
+    installed.assert_restored();
+    scratch.shim_in(&prefix, "uninstall").succeeds();
+    original.assert_restored();
 }

@@ -13,7 +13,7 @@ use crate::support::made_up::Toolkit;
 use crate::support::{BINARY, Run, Scratch, Snapshot, files};
 
 const KILLS_OF_EACH_COMMAND: usize = 40;
-const CHANGING_CALLS: &str = "/^(rename|link|symlink|unlink|mkdir|rmdir|write|f?chmod|fsync|utimens|ftruncate)";
+const CHANGING_CALLS: &str = "/^(rename|link|symlink|unlink|mkdir|rmdir|write|f?chmod|f(data)?sync|utimens|ftruncate)";
 
 /// After an activation there is no root, or one whose compiler, headers and libraries are of one release.
 const WHOLE_OR_NOTHING: &str = r#"

@@ -1,6 +1,6 @@
 //! Prefixes and files that are shared with, or closed to, another user.
 
-use crate::support::made_up::{AddOn, Toolkit};
+use crate::support::made_up::{AddOn, Toolkit, write_limits};
 use crate::support::{BINARY, Prefix, Run, Scratch, Snapshot, files};
 
 const NOBODY: &str = "65534";
@@ -120,4 +120,32 @@ fn a_refresh_keeps_the_group_that_an_environment_is_shared_with() {
     scratch.command("setpriv").args(member).args(activate).succeeds();
     assert!(prefix.join("lib/pkgconfig/nccl.pc").exists());
     assert_eq!(scratch.command("find").args([prefix.as_str(), "!", "-group", "12345"]).succeeds().stdout, "");
+}
+
+#[test]
+fn a_final_image_without_gcc_or_a_home_folder_serves_another_user() {
+    let scratch = shared_scratch();
+    let prefix = scratch.venv("env");
+    Toolkit::new("13.0").wheels(&prefix);
+    write_limits(&prefix.site_packages().join("nvidia/cu13/include/crt/host_config.h"), 99, 99);
+    let compilers = scratch.path("build-stage");
+    for name in ["gcc", "g++"] {
+        files::link(compilers.join(name), format!("/usr/bin/{name}"));
+    }
+    scratch.install(&prefix).on_path(&compilers).succeeds();
+    files::remove(compilers);
+    scratch.bash(r#"cd "$1"; tar -cf env.tar env; rm -r env; tar -xf env.tar"#).arg(scratch.path("")).succeeds();
+
+    let image = Snapshot::of(&prefix);
+    let in_container = || {
+        // The lab's Python may be in a folder that is closed to other users.
+        let reads_all = ["--inh-caps", "+dac_read_search", "--ambient-caps", "+dac_read_search"];
+        let user = ["--reuid", NOBODY, "--regid", NOBODY, "--clear-groups"];
+        scratch.command("setpriv").args(reads_all).args(user).args(["env", "-i", "HOME=/nonexistent"])
+    };
+    let run = in_container().arg(scratch.path("bin/cuda-shim")).args(["run", "--prefix", prefix.as_str(), "--"]);
+    assert_eq!(run.args(["printenv", "CUDA_HOME"]).succeeds().prints(prefix.root()).stderr, "");
+    let code = "import os; print(os.environ['CUDA_HOME'])";
+    in_container().arg(prefix.join("bin/python")).args(["-c", code]).succeeds().prints(prefix.root());
+    image.assert_untouched();
 }

@@ -23,13 +23,34 @@ def prepare(module: str, settings: Settings) -> None:
             by_name.install()
         if package in settings.all("driver"):
             load_driver(settings)
-        # Each line is `<package> <library>`, in the order of loading.
-        for line in settings.all("preload"):
-            name, _, library = line.partition(" ")
-            if name == package:
+        for line in lines_of(package, settings.all("fallback")):
+            symbol, _, library = line.partition(" ")
+            if not is_on_library_path(os.path.basename(library), symbol):
                 load(library)
+        for library in lines_of(package, settings.all("preload")):
+            load(library)
     if module == TORCH_BUILDER and module in awaited:
         choose_torch_compiler(settings)
+
+
+def lines_of(package: str, lines: "list[str]") -> "list[str]":
+    """The rest of each line that starts with the package's name, in the order of loading."""
+    return [line.partition(" ")[2] for line in lines if line.startswith(f"{package} ")]
+
+
+def is_on_library_path(soname: str, symbol: str) -> bool:
+    """Whether the user's LD_LIBRARY_PATH leads to a copy that has `symbol`. With `-`, any copy will do."""
+    folders = os.environ.get("LD_LIBRARY_PATH", "").split(":")
+    path = next(filter(os.path.isfile, (f"{folder}/{soname}" for folder in folders if folder)), None)
+    if path is None or symbol == "-":
+        return path is not None
+    import mmap
+
+    try:
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as contents:
+            return contents.find(os.fsencode(symbol) + b"\0") >= 0
+    except (OSError, ValueError):
+        return False
 
 
 def load_driver(settings: Settings) -> None:

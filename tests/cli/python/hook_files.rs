@@ -1,5 +1,6 @@
 //! Which prefixes get the Python hook, and where.
 
+use crate::support::doctor::Report;
 use crate::support::made_up::{AddOn, Toolkit};
 use crate::support::{Prefix, Scratch, files};
 
@@ -73,4 +74,18 @@ fn a_folder_that_no_known_python_reads_gets_none() {
     Toolkit::new("13.0").wheels(&prefix);
     scratch.install(&prefix).succeeds();
     assert!(!has_hook(&prefix));
+}
+
+#[test]
+fn a_uv_project_that_needs_no_activation_is_not_warned_of_it() {
+    let scratch = Scratch::new();
+    let venv = scratch.made_up_venv("home/work/.venv");
+    files::write(venv.join("pyvenv.cfg"), "uv = 0.12.0\n");
+    scratch.shim(["install"]).succeeds().says("needs no activation");
+    let doctor = || scratch.shim(["doctor", "--json"]);
+    Report::of(doctor()).lacks("not-activated");
+    // As under `uv run`.
+    Report::of(doctor().env("VIRTUAL_ENV", venv.as_str())).lacks("not-activated");
+    scratch.shim(["install", "--no-python-hook"]).succeeds();
+    Report::of(doctor()).finds("warning", "not-activated");
 }

@@ -175,8 +175,8 @@ fn csh_takes_the_script_in_bare_backquotes_too() {
     let scratch = Scratch::new();
     let prefix = installed(&scratch, Manager::Venv, "env");
     let env = |flags: &str| format!("eval `cuda-shim env --format csh --prefix {prefix} {flags}`");
-    let session = Session::new(&scratch, Shell::Tcsh).given("LIBRARY_PATH", "/mine").record("before");
+    let session = Session::new(&scratch, Shell::Tcsh).given("CMAKE_LIBRARY_PATH", "/mine").record("before");
     let seen = session.line(env("")).line(env("")).record("active").line(env("--undo")).record("after").run();
-    seen.assert_is("active", "LIBRARY_PATH", format!("{}/lib64/stubs:/mine", prefix.root()));
+    seen.assert_is("active", "CMAKE_LIBRARY_PATH", format!("{}/lib64/stubs:/mine", prefix.root()));
     seen.assert_same("before", "after");
 }

@@ -53,19 +53,19 @@ fn in_each_shell(managers: &[Manager], check: impl Fn(&Scratch, Shell, Manager))
 }
 
 /// Keeps a prefix read-only for as long as it lives.
-struct ReadOnly<'a> {
+pub struct ReadOnly<'a> {
     scratch: &'a Scratch,
     prefix: &'a Prefix,
 }
 
 impl<'a> ReadOnly<'a> {
-    fn new(scratch: &'a Scratch, prefix: &'a Prefix) -> Self {
+    pub fn new(scratch: &'a Scratch, prefix: &'a Prefix) -> Self {
         scratch.command("chmod").args(["-R", "a-w", prefix.as_str()]).succeeds();
         Self { scratch, prefix }
     }
 
     /// The words to put before a command so that it obeys file modes, even if the tests run as root.
-    fn wrapper(&self) -> &'static [&'static str] {
+    pub fn wrapper(&self) -> &'static [&'static str] {
         let is_root = self.scratch.command("id").arg("-u").succeeds().stdout == "0\n";
         if is_root { &["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] } else { &[] }
     }

@@ -152,7 +152,7 @@ fn when_cuda_is_gone_one_line_says_so_and_nothing_is_exported() {
         let prefix = installed(scratch, manager, "env");
         files::children(prefix.site_packages()).into_iter().for_each(files::remove);
         let seen = round_trip(scratch, shell, manager, &prefix).run_through(&[]);
-        assert_one_line_and_nothing_exported(&seen, "pip install");
+        assert_one_line_and_nothing_exported(&seen, "fix: ");
     });
 }
 
@@ -161,7 +161,7 @@ fn a_hook_waits_a_bounded_time_for_the_lock() {
     let (scratch, manager) = (Scratch::new(), Manager::Venv);
     let prefix = installed(&scratch, manager, "env");
     add_cudnn(manager, &prefix, "9.13.0");
-    let lock = std::fs::File::open(&*prefix).unwrap();
+    let lock = std::fs::File::open(prefix.join("lib")).unwrap();
     lock.lock().unwrap();
     let seen =
         round_trip(&scratch, Shell::Bash, manager, &prefix).given("CUDA_SHIM_LOCK_TIMEOUT", "0.1").run_through(&[]);

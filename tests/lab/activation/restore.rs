@@ -7,7 +7,7 @@ use crate::support::{BINARY, Scratch, Snapshot, files};
 /// A shell with some of our variables set, some empty and the rest unset.
 fn users_shell(scratch: &Scratch, shell: Shell, manager: Manager) -> Session<'_> {
     let session = Session::under(scratch, shell, manager).given("CUDA_ROOT", "/my cuda").given("CUDA_PATH", "");
-    session.given("CMAKE_PREFIX_PATH", "/my prefix::/other").given("LIBRARY_PATH", "").record("before")
+    session.given("CMAKE_PREFIX_PATH", "/my prefix::/other").given("CMAKE_LIBRARY_PATH", "").record("before")
 }
 
 #[test]
@@ -21,7 +21,7 @@ fn unset_empty_and_set_variables_come_back_after_activating_twice() {
             seen.assert_is("once", name, prefix.root());
         }
         seen.assert_is("once", "CMAKE_PREFIX_PATH", format!("{}:/my prefix::/other", prefix.root()));
-        seen.assert_is("once", "LIBRARY_PATH", prefix.root().join("lib64/stubs"));
+        seen.assert_is("once", "CMAKE_LIBRARY_PATH", prefix.root().join("lib64/stubs"));
         assert_eq!(seen.at("once")["PATH"].contains(prefix.root().as_str()), !manager.is_conda());
         seen.assert_same("once", "twice");
         seen.assert_same("before", "after");
@@ -57,7 +57,7 @@ fn a_stacked_environment_hides_the_one_below_until_it_leaves() {
         let seen = session.deactivate(manager, &above).record("back").deactivate(manager, &below).record("after").run();
         seen.assert_is("below", "CUDNN_ROOT", below.root());
         seen.assert_unset("above", "CUDNN_ROOT");
-        seen.assert_is("above", "LIBRARY_PATH", above.root().join("lib64/stubs"));
+        seen.assert_is("above", "CMAKE_LIBRARY_PATH", above.root().join("lib64/stubs"));
         seen.assert_same("below", "back");
         seen.assert_same("before", "after");
     });

@@ -1,6 +1,6 @@
 //! No damage to an install keeps Python from starting, or makes it print.
 
-use super::{assert_not_served, hook_folder, hooked_venv, python, variables};
+use super::{assert_not_served, assert_served_by, hook_folder, hooked_venv, python, variables};
 use crate::support::{Scratch, files};
 
 #[test]
@@ -37,5 +37,21 @@ fn a_half_removed_install_sets_nothing() {
     for folder in [venv.join("lib/cuda-shim"), hook_folder(&venv)] {
         files::remove(folder);
         assert_not_served(python(&scratch, &venv));
+    }
+}
+
+#[test]
+fn install_repairs_whatever_stands_in_place_of_the_hooks_files() {
+    let scratch = Scratch::new();
+    let venv = hooked_venv(&scratch, "env", "13.0");
+    let in_hook = ["settings.txt", "__init__.py"].map(|name| hook_folder(&venv).join(name));
+    for path in in_hook.into_iter().chain([venv.join("lib/cuda-shim/watched.txt")]) {
+        for damage in ["mkfifo", "touch", "echo garbled >"] {
+            files::remove(&path);
+            scratch.bash(&format!(r#"{damage} "$1""#)).arg(&path).succeeds();
+            variables(scratch.command("timeout").arg("60").arg(venv.join("bin/python")));
+            scratch.install(&venv).succeeds();
+            assert_served_by(&venv, python(&scratch, &venv));
+        }
     }
 }

@@ -1,11 +1,15 @@
-//! The Python hook in real interpreters. The toolkits are made up, since nothing is compiled here.
+//! The Python hook in real interpreters. The toolkits are made up wherever nothing is compiled or loaded.
 
 mod damage;
 mod driver;
+mod harmless;
+mod late;
+mod machines;
 mod other_environments;
 mod preloads;
 mod refresh;
 mod start;
+mod typed_values;
 
 use std::collections::BTreeMap;
 

@@ -30,7 +30,8 @@ fn libraries_load_in_order_at_the_first_import_and_never_as_a_second_copy() {
         let other = library(&scratch, &scratch.path("other/liblower.so.1"), "");
         let upper = library(&scratch, &scratch.path("a b/libupper.so.1"), other.as_str());
         let settings = hook_folder(&venv).join("settings.txt");
-        let table = format!("preload needy /gone/libgone.so\npreload needy {lower}\npreload needy {upper}\nend\n");
+        let table =
+            format!("await needy\npreload needy /gone/libgone.so\npreload needy {lower}\npreload needy {upper}\nend\n");
         files::write(&settings, files::read(&settings).replace("\nend\n", &format!("\n{table}")));
 
         let output = |code: &str| {

@@ -25,7 +25,7 @@ fn a_child_follows_what_its_parent_installed() {
     let (venv, newer) = (hooked_venv(&scratch, "env", "12.4"), scratch.made_up_venv("newer"));
     let upgrade = "import shutil, subprocess, sys; _, new, site, *rest = sys.argv; shutil.rmtree(site + '/nvidia'); \
                    shutil.copytree(new, site, dirs_exist_ok=True); subprocess.run([sys.executable, *rest])";
-    assert!(variables(python(&scratch, &venv)).contains_key("CMAKE_TOOLCHAIN_FILE"));
+    assert!(!variables(python(&scratch, &venv)).contains_key("CUDACXX"));
     let parent = python(&scratch, &venv).args(["-c", upgrade]).args([newer.site_packages(), venv.site_packages()]);
     let of_child = variables(parent);
     assert_eq!(of_child["CUDACXX"], venv.root().join("bin/nvcc"));
@@ -71,4 +71,13 @@ fn a_copy_or_a_link_serves_the_files_that_it_leads_to() {
     scratch.command("cp").args(["-a", venv.as_str(), copy.as_str()]).succeeds();
     assert_served_by(&copy, python(&scratch, &copy));
     assert_served_by(&venv, python(&scratch, &venv));
+}
+
+#[test]
+fn another_programs_lock_on_the_environment_does_not_hold_a_refresh_up() {
+    let scratch = Scratch::new();
+    let venv = hooked_venv(&scratch, "env", "13.0");
+    AddOn::cudnn("9.1.7").for_cuda(13).wheel(&venv);
+    let locked = scratch.command("flock").args([venv.as_str(), venv.join("bin/python").as_str()]);
+    assert_eq!(variables(locked)["CUDNN_ROOT"], venv.root());
 }

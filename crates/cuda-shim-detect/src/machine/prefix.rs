@@ -149,6 +149,11 @@ impl Prefix {
         path.starts_with(&self.path) || self.site_packages.iter().any(|folder| path.starts_with(folder))
     }
 
+    /// The folders of the user's whose appearance would add to [`Self::site_packages`].
+    pub fn awaited_user_folders(&self, host: &Host) -> Vec<Utf8PathBuf> {
+        python::conda_user_wheels(&self.path, host)
+    }
+
     /// The minor version of its Python 3.
     pub fn python_minor(&self) -> Option<u32> {
         let of_folder =

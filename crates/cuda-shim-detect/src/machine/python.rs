@@ -6,6 +6,9 @@ use super::real_path;
 use crate::Host;
 use crate::formats::text;
 
+/// From a Python's folder under `lib`.
+const NVIDIA_WHEELS: &str = "site-packages/nvidia";
+
 /// The folders that a prefix's Python imports from: its own, then any that a venv shares with its base.
 pub(crate) fn site_packages(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
     site_packages_with(prefix, None)
@@ -15,13 +18,9 @@ pub(crate) fn site_packages(prefix: &Utf8Path) -> Vec<Utf8PathBuf> {
 pub(super) fn site_packages_with(prefix: &Utf8Path, user_base: Option<&Utf8Path>) -> Vec<Utf8PathBuf> {
     let mut pythons = python_folders(prefix, &version_names());
     pythons.push(prefix.join("Lib"));
-    if let Some(user_base) = user_base.filter(|_| prefix.join("conda-meta").is_dir()) {
-        // conda's Python imports from the user's site folder first. Only NVIDIA's wheels there bear on its CUDA.
-        let installed = pythons.iter().filter(|python| python.join("os.py").is_file());
-        let of_user = installed.filter_map(|python| Some(user_base.join("lib").join(python.file_name()?)));
-        pythons =
-            of_user.filter(|python| python.join("site-packages/nvidia").is_dir()).chain(pythons.clone()).collect();
-    }
+    // Of the user's site folder, only NVIDIA's wheels bear on a conda environment's CUDA.
+    let of_user = user_base.map(|user_base| conda_user_folders(prefix, user_base)).unwrap_or_default();
+    pythons.splice(..0, of_user.into_iter().filter(|python| python.join(NVIDIA_WHEELS).is_dir()));
     if let Some(base) = shared_base(prefix) {
         let own: Vec<String> = pythons.iter().filter_map(|python| python.file_name()).map(str::to_owned).collect();
         if let Some(user_base) = user_base {
@@ -31,6 +30,21 @@ pub(super) fn site_packages_with(prefix: &Utf8Path, user_base: Option<&Utf8Path>
         pythons.push(base.join("Lib"));
     }
     package_folders_in(&pythons)
+}
+
+/// The user's folders that a conda environment's Python imports from, before its own. Other prefixes have none.
+fn conda_user_folders(prefix: &Utf8Path, user_base: &Utf8Path) -> Vec<Utf8PathBuf> {
+    if !prefix.join("conda-meta").is_dir() {
+        return Vec::new();
+    }
+    let installed = version_names().into_iter().filter(|name| prefix.join("lib").join(name).join("os.py").is_file());
+    installed.map(|name| user_base.join("lib").join(name)).collect()
+}
+
+/// Where `pip install --user` would put NVIDIA's wheels for a conda environment's Python.
+pub(super) fn conda_user_wheels(prefix: &Utf8Path, host: &Host) -> Vec<Utf8PathBuf> {
+    let folders = user_base(host).map(|user_base| conda_user_folders(prefix, &user_base)).unwrap_or_default();
+    folders.iter().map(|python| python.join(NVIDIA_WHEELS)).collect()
 }
 
 /// The package folders of the Python that is installed in `base`, whose folder under `lib` is called `name`.

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::locate::TOOLKIT_VARIABLES;
 use cuda_shim_detect::machine::distributions;
+use cuda_shim_detect::packages::Fallback;
 use cuda_shim_detect::{Platform, Prefix, PrefixKind, Version};
 use cuda_shim_templates::{PYTHON_HOOK_MODULES, PYTHON_HOOK_PTH, PYTHON_HOOK_START};
 
@@ -57,6 +58,8 @@ pub struct PythonInputs {
     pub replaced: BTreeMap<String, String>,
     /// The files, with their sizes, that show whether a machine has the toolkit's parts outside the prefix.
     pub outside_files: Vec<(Utf8PathBuf, u64)>,
+    /// By top-level import, the libraries to load before its preloads unless `LD_LIBRARY_PATH` has a fit copy.
+    pub fallbacks: Vec<(String, Fallback)>,
     /// The top-level imports before which the compatibility driver is loaded.
     pub driver_imports: BTreeSet<String>,
 }
@@ -191,6 +194,9 @@ fn import_lines(prefix: &PrefixInputs, python: &PythonInputs) -> Vec<String> {
     let awaited: BTreeSet<&String> = prefix.preloads.keys().chain(&python.driver_imports).collect();
     let mut lines: Vec<String> = awaited.iter().map(|package| format!("await {package}")).collect();
     lines.extend(python.driver_imports.iter().map(|package| format!("driver {package}")));
+    for (package, Fallback { path, symbol }) in &python.fallbacks {
+        lines.push(format!("fallback {package} {} {path}", symbol.as_deref().unwrap_or("-")));
+    }
     for (package, libraries) in &prefix.preloads {
         lines.extend(libraries.iter().map(|library| format!("preload {package} {library}")));
     }

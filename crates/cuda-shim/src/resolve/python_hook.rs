@@ -37,8 +37,13 @@ pub fn inputs(context: &CommandContext, record: &Record, resolution: Option<&Res
         inputs.outside_files = record.result.outside_files.iter().filter_map(with_size).collect();
     }
     inputs.records = prefix.package_folders().into_iter().map(|it| (it.clone(), record_names(&it))).collect();
+    let needs = resolution.map_or_else(|| context.needs_without_toolkit(), |it| it.package_needs(context));
+    for needs in needs {
+        for name in needs.package.imports() {
+            inputs.fallbacks.extend(needs.fallbacks.iter().map(|fallback| (name.clone(), fallback.clone())));
+        }
+    }
     if prefix.path.join(COMPAT_DIR).is_dir() {
-        let needs = resolution.map_or_else(|| context.needs_without_toolkit(), |it| it.package_needs(context));
         inputs.driver_imports = needs.iter().flat_map(|needs| needs.package.imports()).cloned().collect();
     }
     Some(inputs)
@@ -98,9 +103,11 @@ pub fn ninja_folders(prefix: &Prefix) -> Vec<Utf8PathBuf> {
 }
 
 /// By top-level import name, the libraries that the loader would miss, in the order of loading.
+///
+/// A package that has only fallbacks has an empty list.
 pub fn preloads(all: &[PackageNeeds]) -> BTreeMap<String, Vec<Utf8PathBuf>> {
     let mut by_import: BTreeMap<String, Vec<Utf8PathBuf>> = BTreeMap::new();
-    for needs in all.iter().filter(|needs| !needs.preloads.is_empty()) {
+    for needs in all.iter().filter(|needs| !needs.preloads.is_empty() || !needs.fallbacks.is_empty()) {
         for name in needs.package.imports() {
             // Several packages can share a namespace.
             let libraries = by_import.entry(name.clone()).or_default();

@@ -59,6 +59,7 @@ fn watch_list(context: &CommandContext, prefix: &Prefix, paths: Vec<Utf8PathBuf>
     for (folder, modified) in &context.package_times {
         list.add_as_of(folder, *modified);
     }
+    prefix.awaited_user_folders(&context.host).into_iter().for_each(|folder| list.add(folder));
     // The journal of every change is in the prefix's top folder, so that one always differs.
     for path in paths.into_iter().filter(|path| *path != prefix.path) {
         if path.starts_with(&prefix.path) || !same_file(&path, &prefix.path) {

@@ -20,16 +20,20 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
         found.is_none_or(|(found, _)| !same_file(&found, path))
     };
     let mut findings = Vec::new();
-    for needs in doctor.package_needs().iter().filter(|needs| !needs.package.builds_on_loader()) {
-        let missed: Vec<&str> = needs.preloads.iter().filter(is_missed).filter_map(|path| path.file_name()).collect();
+    for needs in doctor.package_needs() {
+        let fallbacks: Vec<_> = needs.fallbacks.iter().filter(|fallback| fallback.is_needed(&doctor.loader)).collect();
+        let preloads = if needs.package.builds_on_loader() { &[] } else { needs.preloads.as_slice() };
+        let missed = fallbacks.iter().map(|fallback| &fallback.path).chain(preloads.iter().filter(is_missed));
+        let missed: Vec<&str> = missed.filter_map(|path| path.file_name()).collect();
         if missed.is_empty() {
             continue;
         }
         // Some packages load their libraries in Python code, which nothing here can see.
         let message =
             format!("without the Python hook, the loader does not give {} the environment's libraries", title(needs));
-        let finding =
-            Finding::new(FindingCode::LibraryNotLoaded, Severity::Warning, message).evidence([missed.join(", ")]);
+        // An older copy on LD_LIBRARY_PATH stops the import for certain.
+        let severity = Severity::error_if(fallbacks.iter().any(|fallback| fallback.symbol.is_some()));
+        let finding = Finding::new(FindingCode::LibraryNotLoaded, severity, message).evidence([missed.join(", ")]);
 
         findings.push(if is_disabled {
             finding.remedy(Remedy::unset(&["CUDA_SHIM_DISABLE"]))
