@@ -13,13 +13,13 @@ fn each_known_failure_has_its_cause_and_no_other() {
         (
             "RuntimeError: Detected that PyTorch and TorchAudio were compiled with different CUDA versions.",
             "torch-mismatch",
-            "install TorchAudio again",
+            "--index-url",
         ),
         (
             "A GPU with CUDA capability sm_120 is not compatible with the current PyTorch installation.\n\
              RuntimeError: CUDA error: no kernel image is available for execution on the device",
             "unsupported-gpu",
-            "install a PyTorch",
+            "torch",
         ),
         ("nvcc fatal   : Unsupported gpu architecture 'compute_No CUDA devices found.'", "no-architecture", "`native`"),
         (
@@ -38,6 +38,7 @@ fn each_known_failure_has_its_cause_and_no_other() {
             "outdated-find-module",
             "cudnn_version.h",
         ),
+        (r#"a.cu(4): error: class "cudaDeviceProp" has no member "clockRate""#, "not-in-release", "--cuda VERSION"),
         ("sh: 1: cicc: not found\nFAILED: [code=127] a.o", "missing-part", "any copy of nvcc"),
         (
             "2024-06-19 16:06:44.9: W tensorflow/gpu_device.cc:1689] Cannot dlopen some GPU libraries.",
@@ -118,7 +119,7 @@ fn an_installed_toolkit_that_builds_the_architecture_comes_first() {
     files::write(scratch.work().join("log"), "nvcc fatal   : Unsupported gpu architecture 'compute_120'");
     let in_shell = |script: &str| scratch.bash(script).on_path(scratch.sysroot().join("usr/bin"));
     let fix = Report::of(in_shell("cuda-shim doctor --json log")).finds("error", "unsupported-architecture").fix;
-    in_shell(&format!("{fix}\nreadlink -f \"$CUDA_HOME/bin/ptxas\"")).succeeds().prints(newer.as_str());
+    in_shell(&format!("{fix}\nreadlink -f \"$CUDA_HOME/include/cuda.h\"")).succeeds().prints(newer.as_str());
 }
 
 #[test]

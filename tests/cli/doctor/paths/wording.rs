@@ -22,6 +22,8 @@ fn any_way_of_missing_the_compiler_is_likely_that() {
         "CMake Error at CMakeLists.txt:15 (message):\n  Cuda compiler not found.\nRuntimeError: see above",
         "configure: error: cannot find the CUDA toolkit; use --with-cuda",
         "Please set CUDA_PATH to your toolkit",
+        "RuntimeError: Could not find nvcc and default cuda_home='/usr/local/cuda' doesn't exist",
+        "ERROR: failed checking for nvcc.",
         "ValueError: /usr/local/cuda does not exist",
     ] {
         let report = report_on(&without, log);
@@ -87,6 +89,19 @@ fn a_missing_gpu_is_blamed_only_where_the_machine_agrees() {
 }
 
 #[test]
+fn an_error_that_only_names_cuda_needs_a_fault_of_its_kind_on_the_machine() {
+    let (of_build, of_run) = ("Exception: no luck with nvcc today", "RuntimeError: CUDA error: initialization error");
+    let (without_nvcc, whole) = (wheels("12.8", None), wheels("13.0", None));
+    report_on(&without_nvcc, of_build).finds("error", "component-not-installed").names("nvcc is not installed");
+    for log in [of_build, of_run] {
+        assert_eq!(of_log(&report_on(&whole, log)), ["nothing-recognised"], "{log}");
+    }
+    MockDriver::new(12040, &[86]).system(&whole.scratch);
+    assert_eq!(of_log(&report_on(&whole, of_run)), ["driver-too-old"]);
+    assert_eq!(of_log(&report_on(&whole, "RuntimeError: CUDA error: out of memory")), ["nothing-recognised"]);
+}
+
+#[test]
 fn the_projects_own_failures_are_never_blamed_on_the_set_up() {
     for fixture in [DoctorFixture::made_up("12.4"), empty()] {
         for log in [
@@ -104,7 +119,10 @@ fn the_projects_own_failures_are_never_blamed_on_the_set_up() {
             "RuntimeError: Unable to find a valid cuDNN algorithm to run convolution",
             "CMake Error at a.cmake:46 (message):\n  Could not find cuDNN frontend API.",
             "RuntimeError: CUDA error: named symbol not found",
+            "a.cu(3): error: expected a \";\"\nerror: command '/usr/local/cuda/bin/nvcc' failed with exit status 1",
+            "Could NOT find CUDNN (missing: CUDNN_LIBRARY)\nCMake Error at a.txt:1 (message):\n  a module is switched off",
             "NameError: name 'cuda' is not defined",
+            "a.cu(9): error: identifier \"cudaHelperInit\" is undefined",
             "ModuleNotFoundError: No module named 'nvtx'",
             "ModuleNotFoundError: No module named 'torch'",
             "RuntimeError: the kernel for CUDA is not defined",

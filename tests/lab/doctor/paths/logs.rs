@@ -102,7 +102,7 @@ fn nvccs_own_failures_name_their_cause() {
 
     // glibc 2.42 declares this.
     files::write(fixture.scratch.work().join("k.cu"), "extern \"C\" double rsqrt(double) noexcept(true);\n");
-    diagnosis(&fixture, &format!("{nvcc} -c k.cu"), "glibc-too-new").names("rsqrt");
+    diagnosis(&fixture, &format!("{} -c k.cu", fixture.wheel("cu13/bin/nvcc")), "glibc-too-new").names("rsqrt");
 }
 
 #[test]

@@ -30,6 +30,7 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("{}: not found", Lacks(Tool)),
     ("{}: No such file or directory", Lacks(Tool)),
     ("No such file or directory: '{}'", Lacks(Tool)),
+    ("command '{}' failed: No such file", Lacks(Tool)),
     ("No rule to make target '{}'", Lacks(Library)),
     // CMake.
     ("Could NOT find {} (missing:", Lacks(CmakePackage)),
@@ -80,6 +81,10 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ),
     ("std_function.h:{} error: parameter packs not expanded", Build(BuildFault::StdFunctionOfGcc11)),
     ("Value 'c++{}' is not defined for option 'std'", Build(BuildFault::CxxStandardTooNew)),
+    ("requires at least C++{} Define CCCL_IGNORE", Build(BuildFault::CxxStandardTooOld)),
+    ("error: identifier '{}' is undefined", Build(BuildFault::NotInRelease)),
+    ("error: class '{}' has no member", Build(BuildFault::NotInRelease)),
+    ("error: namespace '{}' has no member", Build(BuildFault::NotInRelease)),
     ("-std=c++11", Hints(Clue::Cxx11)),
     ("exception specification is incompatible with that of previous function '{}", Build(BuildFault::GlibcTooNew)),
     ("Unsupported gpu architecture '{}'", Build(BuildFault::UnsupportedArchitecture)),
@@ -92,9 +97,7 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("CMAKE_CUDA_ARCHITECTURES must be non-empty if set", Build(BuildFault::NvccFailed)),
     ("nvcc' is not able to compile a simple test program", Build(BuildFault::NvccFailed)),
     ("CMakeCUDACompilerId.cu' failed", Build(BuildFault::NvccFailed)),
-    ("cicc: not found", Build(BuildFault::NvccWithoutToolkit)),
-    ("cicc: command not found", Build(BuildFault::NvccWithoutToolkit)),
-    ("cicc: No such file", Build(BuildFault::NvccWithoutToolkit)),
+    ("No CUDA toolset found", Build(BuildFault::NoVisualStudioToolset)),
     ("CUDA compiler and CUDA toolkit headers are incompatible", Build(BuildFault::MixedBuild)),
     ("Unsupported .version {}; current version is '{}'", Build(BuildFault::PtxasTooOld)),
     ("Found two conflicting CUDA", Build(BuildFault::MixedBuild)),
@@ -133,6 +136,7 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("{}: cannot open shared object file", Lacks(Soname)),
     ("Library {} is not found or cannot be loaded", Lacks(Soname)),
     ("Unable to load any of {..}, {..}, {}, lib", Lacks(Soname)),
+    ("nvrtc: error: failed to load builtins", LacksComponent("nvrtc", LoadedComponent)),
     ("nvrtc: error: failed to open {}", Lacks(Soname)),
     ("{}: undefined symbol: {}", Lacks(LoadedSymbol)),
     ("symbol {}, version {} not defined in file", Lacks(LoadedSymbol)),
@@ -161,10 +165,13 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("CUDA_ERROR_UNSUPPORTED_PTX_VERSION", Run(RunFault::DriverTooOldForPtx)),
     ("ptxas application ptx input{..}Unsupported .version", Run(RunFault::DriverTooOldForPtx)),
     ("no kernel image is available for execution on the device", Run(RunFault::NoKernelImage)),
+    ("invalid device function", Run(RunFault::NoKernelImage)),
+    ("nvrtc: error: invalid value for --gpu-architecture", Run(RunFault::NvrtcTooOld)),
     ("CUDA_ERROR_NO_BINARY_FOR_GPU", Run(RunFault::NoKernelImage)),
     ("CUDA driver is a stub library", Run(RunFault::StubLoaded)),
     ("no CUDA-capable device is detected", Run(RunFault::NoGpu)),
     ("Found no NVIDIA driver on your system", Run(RunFault::NoGpu)),
+    ("all to cuInit", Run(RunFault::NoGpu)),
     ("CUDA_ERROR_NO_DEVICE", Run(RunFault::NoGpu)),
     ("could not select device driver {..}with capabilities: [[gpu]]", Run(RunFault::NoContainerRuntime)),
     ("Driver/library version mismatch", Run(RunFault::DriverFailed)),
@@ -190,6 +197,9 @@ pub enum Meaning {
 /// The functions that CUDA's headers and glibc's both declare.
 const CLASHING_FUNCTIONS: [&str; 3] = ["cospi", "sinpi", "rsqrt"];
 
+/// The programs that only nvcc starts, and that it finds from its own place.
+const NVCCS_HELPERS: [&str; 2] = ["cicc", "cudafe++"];
+
 impl Meaning {
     /// What the message shows, unless it is about other software.
     pub(super) fn symptom(self, mut words: Vec<String>, lookup: &Lookup) -> Option<Symptom> {
@@ -198,6 +208,12 @@ impl Meaning {
             Build(BuildFault::TooOldForProject) => !words[1].is_empty() && cmake_package(&words[0], lookup).is_some(),
             Build(BuildFault::VersionNotRead) => cmake_package(&words[0], lookup).is_some(),
             Build(BuildFault::UnsupportedArchitecture) => words[0].contains(|c: char| c.is_ascii_digit()),
+            // nvcc includes the runtime's header by itself, so none of its names is missing for lack of an #include.
+            Build(BuildFault::NotInRelease) => {
+                ["thrust", "cub"].contains(&words[0].as_str())
+                    || Wanted::named(LinkedSymbol, &words[0], lookup)
+                        .is_some_and(|it| it.owner.component.name == "cudart")
+            }
             Run(RunFault::MisnamedLibrary) => words.iter().all(|word| Wanted::named(Soname, word, lookup).is_some()),
             // lld's `error: undefined symbol` has its own pattern.
             Lacks(LoadedSymbol) => words[0] != "error",
@@ -216,6 +232,9 @@ impl Meaning {
             Hints(clue) => Some(Symptom::Clue(clue)),
             LacksComponent(name, kind) => {
                 Some(Symptom::Missing(Wanted { kind, name: name.into(), owner: lookup.required(name)? }))
+            }
+            Lacks(Tool) if NVCCS_HELPERS.iter().any(|helper| words[0].rsplit('/').next() == Some(helper)) => {
+                Some(Symptom::Fault(Fault::Build(BuildFault::NvccWithoutToolkit), words))
             }
             Lacks(kind) => words.iter().find_map(|word| Wanted::named(kind, word, lookup)).map(Symptom::Missing),
         }

@@ -22,7 +22,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use messages::MESSAGES;
 use pattern::Patterns;
 pub use symptom::{BuildFault, Clue, Fault, RunFault, Symptom, Wanted, WantedKind};
-pub use tone::Tone;
+pub use tone::{Tone, Topic};
 use window::Window;
 
 /// How many different sightings of one kind, and of one component, are kept.
@@ -38,10 +38,17 @@ pub struct LogContents {
     pub lines: u64,
     /// Whether it has NUL bytes, which text does not.
     pub is_binary: bool,
-    /// In the order of the log.
+    /// The known messages are in the order of the log, and so are the guesses.
     pub sightings: Vec<Sighting>,
-    /// The number and text of the last line with an error that is not about CUDA's set-up.
-    pub unrelated_error: Option<(u64, String)>,
+    /// The last error on each topic.
+    last_errors: Vec<ErrorLine>,
+}
+
+/// A line that is marked as an error, whether or not it shows a symptom.
+pub struct ErrorLine {
+    topic: Topic,
+    pub line: u64,
+    pub text: String,
 }
 
 /// The first place where a log shows a symptom.
@@ -97,39 +104,33 @@ impl LogContents {
         self.sightings.iter().any(|sighting| sighting.symptom == Symptom::Clue(clue))
     }
 
+    pub fn last_error(&self, topic: Topic) -> Option<&ErrorLine> {
+        self.last_errors.iter().find(|error| error.topic == topic)
+    }
+
     fn search(&mut self, window: &Window, searched: &Range<usize>, memory: &mut Memory, lookup: &Lookup) {
-        let text = window.text();
-        let is_new = |span: &Range<usize>| searched.contains(&(span.end - 1));
-        let (mut found, mut known_lines) = (Vec::new(), HashSet::new());
-        for (index, pattern) in PATTERNS.candidates(text) {
-            for span in pattern.spans(text).filter(is_new) {
-                // The same message may be a warning in one place and an error in another.
-                let message = (index, &text[span.clone()], tone::of(window, &span));
-                let symptom = || MESSAGES[index].1.symptom(pattern.words(&text[span.clone()])?, lookup);
-                if let Some(symptom) = memory.if_unread(message, symptom) {
-                    // A clue can be anywhere, such as in a command that a complaint quotes.
-                    if !matches!(symptom, Symptom::Clue(Clue::Cxx11 | Clue::IsolatedBuild)) {
-                        known_lines.insert(window.line_number(span.start));
-                        known_lines.insert(window.line_number(span.end - 1));
-                    }
-                    found.push(Found { span, symptom, is_guess: false });
-                }
+        let known = known_messages(window, searched, memory, lookup);
+        // A clue such as `-std=c++11` can be in a command that a complaint quotes.
+        let explains_line = |found: &&Found| !matches!(found.symptom, Symptom::Clue(Clue::Cxx11 | Clue::IsolatedBuild));
+        let ends = known.iter().filter(explains_line).flat_map(|found| [found.span.start, found.span.end - 1]);
+        let known_lines: HashSet<u64> = ends.map(|offset| window.line_number(offset)).collect();
+        known.into_iter().for_each(|found| self.record(window, found));
+
+        // No guess counts beside an error that is known.
+        let is_certain =
+            |it: &Sighting| !it.is_guess && it.tone == Tone::Error && matches!(it.symptom, Symptom::Missing(_));
+        if self.sightings.iter().any(is_certain) {
+            return;
+        }
+        for found in guesses(window, searched, memory, lookup) {
+            if !known_lines.contains(&window.line_number(found.span.start)) {
+                self.record(window, found);
             }
         }
-        for span in wording::phrases(text).filter(is_new) {
-            let line = window.line_around(&span);
-            let phrase = span.start - line.start..span.end - line.start;
-            let symptom = || wording::symptom(&text[line.clone()], phrase.clone(), lookup);
-            if let Some(symptom) = memory.if_unread((phrase.start, &text[line.clone()]), symptom)
-                && !known_lines.contains(&window.line_number(span.start))
-            {
-                found.push(Found { span, symptom, is_guess: true });
-            }
-        }
-        found.sort_by_key(|found| found.span.start);
-        found.into_iter().for_each(|found| self.record(window, found));
-        if let Some(span) = tone::last_unrelated_error(window, searched) {
-            self.unrelated_error = Some(window.excerpt(&span));
+        for (topic, span) in tone::last_errors(window, searched) {
+            let (line, text) = window.excerpt(&span);
+            self.last_errors.retain(|error| error.topic != topic);
+            self.last_errors.push(ErrorLine { topic, line, text });
         }
     }
 
@@ -143,6 +144,34 @@ impl LogContents {
             self.sightings.push(Sighting { symptom, tone, is_guess, line, text });
         }
     }
+}
+
+fn known_messages(window: &Window, searched: &Range<usize>, memory: &mut Memory, lookup: &Lookup) -> Vec<Found> {
+    let (text, mut found) = (window.text(), Vec::new());
+    for (index, pattern) in PATTERNS.candidates(text) {
+        for span in pattern.spans(text).filter(|span| searched.contains(&(span.end - 1))) {
+            // The same message may be a warning in one place and an error in another.
+            let message = (index, &text[span.clone()], tone::of(window, &span));
+            let read = || MESSAGES[index].1.symptom(pattern.words(&text[span.clone()])?, lookup);
+            found.extend(memory.if_unread(message, read).map(|symptom| Found { span, symptom, is_guess: false }));
+        }
+    }
+    found.sort_by_key(|found| found.span.start);
+    found
+}
+
+fn guesses(window: &Window, searched: &Range<usize>, memory: &mut Memory, lookup: &Lookup) -> Vec<Found> {
+    let (text, mut found) = (window.text(), Vec::new());
+    for span in wording::phrases(text).filter(|span| searched.contains(&(span.end - 1))) {
+        let line = window.line_around(&span);
+        let phrase = span.start - line.start..span.end - line.start;
+        // Lines that differ only in a time or a counter say the same.
+        let message: Vec<u8> = text[line.clone()].iter().copied().filter(|byte| !byte.is_ascii_digit()).collect();
+        let read = || wording::symptom(&text[line], phrase.clone(), lookup);
+        let symptom = memory.if_unread((phrase.start, message), read);
+        found.extend(symptom.map(|symptom| Found { span, symptom, is_guess: true }));
+    }
+    found
 }
 
 impl Memory {

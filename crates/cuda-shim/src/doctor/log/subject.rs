@@ -9,9 +9,9 @@ use super::symptom::{Wanted, WantedKind};
 
 /// Words that change nothing in a subject.
 const FILLERS: &str = "a an the any your valid usable working suitable compatible required necessary requested local \
-    installed system default and or either both neither nor of to is are was were has have also some one cmake \
+    installed system default and or either both neither nor of to is are was were has have also some one main cmake \
     install runtime library libraries lib libs dynamic shared static file files package dependency support \
-    environment env variable variables var version versions capable enabled later newer higher above greater at least";
+    environment env variable variables var version versions correct proper real packages capable enabled later newer higher above greater at least";
 /// Words that make "CUDA" the toolkit.
 const TOOLKIT: &str = "toolkit toolkits toolchain sdk compiler binary executable command program tool tools installation \
     installations header headers include includes inc development dev path paths home root dir dirs directory folder \
@@ -36,6 +36,7 @@ pub struct Subject {
     pub part: Option<Wanted>,
     pub version: Option<String>,
     pub is_toolkit: bool,
+    pub is_runtime: bool,
     pub is_device: bool,
     pub is_architecture: bool,
     names_cuda: bool,
@@ -46,6 +47,11 @@ impl Subject {
     pub fn after(text: &str, lookup: &Lookup) -> Option<Self> {
         let mut subject = Self::default();
         for token in text.split_whitespace() {
+            // A file's name is whole by itself, and what follows "and" may be another clause.
+            let is_file = subject.part.as_ref().is_some_and(|part| part.name.contains('.'));
+            if is_file || (subject.names_cuda && is_among("and or", token) && subject.version.is_none()) {
+                break;
+            }
             if !subject.take(bare(token), lookup) {
                 // "Failed to run nvcc --version" and "could not find nvcc (is it installed?)"
                 let is_noun = token.starts_with(char::is_alphanumeric) && !is_among(ENDINGS, bare(token));
@@ -112,6 +118,7 @@ impl Subject {
         let [is_cuda, is_toolkit, is_device, is_architecture] =
             [CUDA, TOOLKIT, DEVICES, ARCHITECTURES].map(|words| is_among(words, piece));
         self.names_cuda |= is_cuda;
+        self.is_runtime |= piece.eq_ignore_ascii_case("runtime");
         self.is_toolkit |= is_toolkit;
         self.is_device |= is_device;
         self.is_architecture |= is_architecture;
@@ -133,7 +140,7 @@ impl Subject {
 fn file(word: &str, lookup: &Lookup) -> Option<Wanted> {
     let name = word.rsplit(['/', '\\']).next()?;
     let (kind, name) = match soname::split(name) {
-        Some((_, ".a" | ".so")) => (WantedKind::Library, name),
+        Some((_, ".a")) => (WantedKind::Library, name),
         Some(_) => (WantedKind::Soname, name),
         None if name.ends_with(".h") => (WantedKind::Header, name),
         None if name.starts_with("-l") => (WantedKind::Library, &name[2..]),

@@ -53,6 +53,9 @@ pub enum BuildFault {
     TooOldForProject,
     VersionNotRead,
     CxxStandardTooNew,
+    CxxStandardTooOld,
+    /// The code uses a name that this release has dropped, or does not have yet.
+    NotInRelease,
     HostCompilerRejected,
     HostCompilerMissing,
     /// nvcc fails in the host compiler's own headers.
@@ -67,6 +70,7 @@ pub enum BuildFault {
     NoArchitecture,
     NvccFailed,
     NvccWithoutToolkit,
+    NoVisualStudioToolset,
     MixedBuild,
     PtxasTooOld,
     TorchMismatch,
@@ -87,6 +91,7 @@ pub enum RunFault {
     BuiltWithoutCuda,
     GpuNotInTorch,
     NoKernelImage,
+    NvrtcTooOld,
     DriverTooOld,
     DriverTooOldForPtx,
     StubLoaded,
@@ -116,6 +121,15 @@ impl Symptom {
 }
 
 impl Wanted {
+    /// What messages call it. ptxas can be there without nvcc, whose component it belongs to.
+    pub fn title(&self) -> &str {
+        if self.kind == WantedKind::Tool && self.owner.component.name == "nvcc" {
+            &self.name
+        } else {
+            self.owner.title()
+        }
+    }
+
     /// `None` if the name is not one of NVIDIA's.
     pub fn named(kind: WantedKind, word: &str, lookup: &Lookup) -> Option<Self> {
         use WantedKind::*;

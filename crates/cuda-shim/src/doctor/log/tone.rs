@@ -17,6 +17,9 @@ pub enum Tone {
     Warning,
 }
 
+/// How many of a window's errors are read, from its end.
+const ERRORS_READ: usize = 32;
+
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
     ascii_regex(r"(?:Error|Exception|\berror|\bERROR)(?:\[\w+\])?:|CMake Error|panicked at|Segmentation fault")
 });
@@ -28,7 +31,7 @@ static WARNING: LazyLock<Regex> = LazyLock::new(|| {
 
 /// What CMake and Rust put on the line before a message.
 static HEADING: LazyLock<Regex> = LazyLock::new(|| {
-    ascii_regex(r"(?:CMake (Warning|Error)(?: \(dev\))?(?: at \S+ \(\w+\)| in \S+)?|panicked at \S+): $")
+    ascii_regex(r"(?:CMake (Warning|Error)(?: \(dev\))?(?: at (?:\w:)?[^:]+:\d+ \(\w+\)| in \S+)?|panicked at \S+): $")
 });
 
 /// Errors that only pass on an earlier one, or that follow from going on without a value.
@@ -40,7 +43,15 @@ static CONSEQUENCE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-static NAMES_CUDA: LazyLock<Regex> = LazyLock::new(|| ascii_regex(r"(?i)cuda|nvcc|cudnn|nccl|nvml|\bgpus?\b"));
+static NAMES_TOOLKIT: LazyLock<Regex> = LazyLock::new(|| {
+    ascii_regex(r"(?i)\bnvcc\b|cuda_?(?:home|path|root)\b|cuda.?(?:toolkit|compiler|installation|sdk)")
+});
+
+static NAMES_RUNTIME: LazyLock<Regex> =
+    LazyLock::new(|| ascii_regex(r"(?i)[ '(](?:cuda|cudnn|cublas|nccl|nvml|gpus?)(?:[ .,:')]|_error|_status)"));
+
+/// A compiler's error starts with its place in the source.
+static IN_SOURCE: LazyLock<Regex> = LazyLock::new(|| ascii_regex(r"[:(]\d+\)?: (?:fatal )?$"));
 
 /// Errors that only a program that reached the GPU can have.
 static ON_GPU: LazyLock<Regex> = LazyLock::new(|| {
@@ -51,7 +62,9 @@ static ON_GPU: LazyLock<Regex> = LazyLock::new(|| {
 pub fn of(window: &Window, span: &Range<usize>) -> Tone {
     let (text, line) = (window.text(), window.line_around(span));
 
-    if WARNING.is_match(&text[line.start..span.start]) {
+    // NCCL reports its failures as WARN.
+    let before = &text[line.start..span.start];
+    if WARNING.is_match(before) && !before.windows(9).any(|word| word == b"NCCL WARN") {
         return Tone::Warning;
     }
     if ERROR.is_match(&text[line.clone()]) {
@@ -64,17 +77,43 @@ pub fn of(window: &Window, span: &Range<usize>) -> Tone {
     }
 }
 
-/// The last error that does not follow from how CUDA is set up, as far as its words tell.
-pub fn last_unrelated_error(window: &Window, searched: &Range<usize>) -> Option<Range<usize>> {
-    let text = window.text();
-    let errors: Vec<Range<usize>> = ERROR.find_iter(text).map(|found| found.range()).collect();
-    errors.into_iter().rev().filter(|span| searched.contains(&(span.end - 1))).find(|span| {
-        let line = window.line_around(span);
-        // CMake's and Rust's message is on the next line.
-        let is_heading = HEADING.is_match(&text[line.clone()]) && line.end < text.len();
-        let end = if is_heading { window.line_around(&(line.end..line.end + 1)).end } else { line.end };
-        let message = &text[span.start..end];
-        let is_related = NAMES_CUDA.is_match(message) && !ON_GPU.is_match(&text[line.start..end]);
-        !is_related && !CONSEQUENCE.is_match(&text[line.start..end]) && !WARNING.is_match(&text[line.start..span.start])
-    })
+/// What an error is about, as far as its words tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Toolkit,
+    /// CUDA at run time.
+    Runtime,
+    /// Anything but how CUDA is set up.
+    Unrelated,
+}
+
+/// The last errors in the searched part, without those that only follow from another.
+pub fn last_errors(window: &Window, searched: &Range<usize>) -> Vec<(Topic, Range<usize>)> {
+    let mut errors: Vec<Range<usize>> = ERROR.find_iter(window.text()).map(|found| found.range()).collect();
+    errors.retain(|span| searched.contains(&(span.end - 1)));
+    // In "RuntimeError: CUDA error: ...", the message starts at the first mark.
+    errors.dedup_by_key(|span| window.line_number(span.start));
+    let last = errors.split_off(errors.len().saturating_sub(ERRORS_READ));
+    last.into_iter().filter_map(|span| topic(window, span)).collect()
+}
+
+fn topic(window: &Window, mut span: Range<usize>) -> Option<(Topic, Range<usize>)> {
+    let (text, mut line) = (window.text(), window.line_around(&span));
+    if HEADING.is_match(&text[line.clone()]) && line.end < text.len() {
+        line.end = window.line_around(&(line.end..line.end + 1)).end;
+        span.end = line.end;
+    }
+    let (before, message, whole) = (&text[line.start..span.start], &text[span.start..line.end], &text[line]);
+    let topic = if WARNING.is_match(before) || CONSEQUENCE.is_match(whole) {
+        return None;
+    } else if ON_GPU.is_match(whole) || IN_SOURCE.is_match(before) {
+        Topic::Unrelated
+    } else if NAMES_TOOLKIT.is_match(message) {
+        Topic::Toolkit
+    } else if NAMES_RUNTIME.is_match(message) {
+        Topic::Runtime
+    } else {
+        Topic::Unrelated
+    };
+    Some((topic, span))
 }

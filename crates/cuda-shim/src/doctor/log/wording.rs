@@ -29,7 +29,7 @@ enum Complaint {
 const LEADING: [(&str, Complaint); 9] = [
     ("~ (?:automatically |auto-?)?(?:find|locate|detect|determine|discover|get|query|obtain)", Absent),
     ("~ (?:execute|exec|run|invoke|call|spawn)", Absent),
-    ("please (?:install|set|specify|provide|define)", Absent),
+    ("please (?:install|set|specify|provide|define)|(?:failed|error) (?:checking for|finding|locating)", Absent),
     ("missing|no", Absent),
     ("(?:~|error) (?:load|dlopen|open|initiali[sz]e|init)(?:ing)?", Unusable),
     ("~ communicate with", Unusable),
@@ -46,13 +46,13 @@ const TRAILING: [(&str, Complaint); 10] = [
     ("(?:must|needs to|has to) be (?:set|installed|defined|specified)", Absent),
     (r" ?\.\.\. ?(?:no|not found|missing)|found: no|notfound", Absent),
     ("(?:not|[a-z]+n't) (?:available|enabled)|unavailable|(?:~|not) be (?:loaded|initiali[sz]ed)", Unusable),
-    (r"is_available\(\) (?:is|returned) false|(?:initiali[sz]ation|setup) failed", Unusable),
+    (r"is_available\(\) (?:is|returned) false|initiali[sz]ation failed", Unusable),
     ("(?:is|are) (?:required|needed)|must be at least", Required),
     ("mismatch(?:es|ed)?|(?:not|[a-z]+n't) match", Mismatched),
     ("different|incompatible|not compatible", Mismatched),
 ];
 
-const COULD_NOT: &str = "(?:could ?n[o']t|can ?not|can't|unable to|failed to|did ?n[o']t|not able to)";
+const COULD_NOT: &str = "(?:could ?n[o']t|can ?not|can't|unable to|failed to|did ?n[o']t|(?:not|[a-z]+n't) able to)";
 
 /// A group for each phrase.
 static PHRASE: LazyLock<Regex> = LazyLock::new(|| {
@@ -93,7 +93,7 @@ pub fn symptom(line: &[u8], phrase: Range<usize>, lookup: &Lookup) -> Option<Sym
         _ => Subject::after(&after, lookup)?,
     };
     let version = subject.version.clone().or_else(|| Subject::leading_version(&after));
-    let is_building = mentions(&["build", "compil", "install", "configure", "cmake"]);
+    let is_building = mentions(&["build", "compil", "install ", "configure", "cmake", "checking", "link"]);
     // "CUDA" alone is the toolkit to a build, and a GPU to a program.
     let means_gpu = match complaint {
         Unusable => true,
@@ -115,7 +115,15 @@ pub fn symptom(line: &[u8], phrase: Range<usize>, lookup: &Lookup) -> Option<Sym
         (Unusable, Some(part)) if part.kind == WantedKind::Package => {
             Some(Symptom::Missing(Wanted { kind: WantedKind::LoadedComponent, ..part }))
         }
+        // A build wants `libcudart.so` to link to, and a program to load.
+        (_, Some(part)) if is_building && part.name.ends_with(".so") => {
+            Wanted::named(WantedKind::Library, &part.name, lookup).map(Symptom::Missing)
+        }
         (_, Some(part)) => Some(Symptom::Missing(part)),
+        (_, None) if subject.is_runtime && !subject.is_toolkit => {
+            let kind = if is_building { WantedKind::Package } else { WantedKind::LoadedComponent };
+            Wanted::named(kind, "cudart", lookup).map(Symptom::Missing)
+        }
         (_, None) => Wanted::named(WantedKind::Package, "nvcc", lookup).map(Symptom::Missing),
     }
 }

@@ -37,6 +37,10 @@ pub(super) fn finding(
     Some(match fault {
         BuildFault::TooOldForProject => too_old_for_project(context, &words[0], &words[1], words.get(2))?,
         BuildFault::CxxStandardTooNew => cxx_standard_too_new(context, &words[0]),
+        BuildFault::CxxStandardTooOld => {
+            with_cxx17(format!("this release's Thrust, CUB and libcu++ need C++{}", words[0]))
+        }
+        BuildFault::NotInRelease => not_in_release(context, &words[0])?,
         BuildFault::VersionNotRead => version_not_read(&words[0]),
         BuildFault::HostCompilerRejected => or_chosen_nvcc(
             error(Code::HostCompilerRejected, "nvcc rejected the version of its host compiler"),
@@ -53,7 +57,9 @@ pub(super) fn finding(
             &HOST_COMPILER,
             "take out any -allow-unsupported-compiler or -ccbin, and raise any -std=c++11 to c++17",
         ),
-        BuildFault::HostHeaders | BuildFault::HostHeadersUnderCxx11 => cxx11_too_old(),
+        BuildFault::HostHeaders | BuildFault::HostHeadersUnderCxx11 => {
+            with_cxx17("under -std=c++11, nvcc cannot read the headers of gcc 14 or later")
+        }
         BuildFault::StdFunctionOfGcc11 => {
             let finding = error(Code::HostCompilerRejected, "gcc 11's headers are too new for an nvcc before 11.6.2");
             needs_release(context, finding, &Version::new([11, 7]))
@@ -88,11 +94,15 @@ pub(super) fn finding(
         BuildFault::NvccWithoutToolkit => or_chosen_nvcc(
             error(
                 Code::MissingComponent,
-                "the build's nvcc did not find cicc, as when it is copied or linked away from its toolkit",
+                format!("nvcc did not find {}, as when it is copied or linked away from its toolkit", words[0]),
             ),
             &[Code::MissingComponent],
             "delete any copy of nvcc or link to it that the build calls",
         ),
+        BuildFault::NoVisualStudioToolset => {
+            error(Code::NvccFailed, "Visual Studio lacks the integration that NVIDIA's installer adds")
+                .advice("configure with `-G Ninja` in a Developer Prompt, which needs none")
+        }
         BuildFault::MixedBuild => or_chosen_nvcc(
             error(Code::MixedRelease, "the build mixed the compiler, tools or headers of two CUDA releases"),
             &[&OTHER_TOOLKIT[..], &[Code::MixedRelease, Code::StrayHeader]].concat(),
@@ -177,10 +187,24 @@ fn cxx_standard_too_new(context: &PathContext, year: &str) -> Finding {
 }
 
 /// nvcc takes the last `-std`, so the project need not change.
-fn cxx11_too_old() -> Finding {
+fn with_cxx17(message: impl Into<String>) -> Finding {
     let append = r#"export NVCC_APPEND_FLAGS="${NVCC_APPEND_FLAGS:-} -std=c++17""#;
-    error(Code::CxxStandard, "under -std=c++11, nvcc cannot read the headers of gcc 14 or later")
-        .remedy(Remedy::manual(append).with_note("or change the project's -std"))
+    error(Code::CxxStandard, message).remedy(Remedy::manual(append).with_note("or change the project's -std"))
+}
+
+/// `name` is one of the runtime's, or a namespace that lacks a member.
+fn not_in_release(context: &PathContext, name: &str) -> Option<Finding> {
+    let (doctor, toolkit) = (context.doctor, context.doctor.toolkit()?);
+    // CUDA 13 dropped much of Thrust and CUB. Before it, the cause is rather a missing #include.
+    if !name.contains("cuda") && toolkit.version.major() < 13 {
+        return None;
+    }
+    let message = format!("the code is written for another release than CUDA {}", toolkit.version.release());
+    let finding = Finding { likely: true, ..error(Code::NotInRelease, message) };
+    Some(context.explained(finding, &[&OTHER_TOOLKIT[..], &[Code::StrayHeader]].concat(), || {
+        let command = doctor.installer().fix_command();
+        Remedy::manual(format!("choose the release that the project names: {command} --cuda VERSION"))
+    }))
 }
 
 fn version_not_read(package: &str) -> Finding {

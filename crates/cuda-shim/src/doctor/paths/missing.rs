@@ -126,7 +126,7 @@ fn not_seen(context: &PathContext, reports: &[(&NotFound, Utf8PathBuf)]) -> Opti
     if reports.is_empty() {
         return None;
     }
-    let titles = distinct(reports.iter().map(|(report, _)| report.wanted.owner.title()));
+    let titles = distinct(reports.iter().map(|(report, _)| report.wanted.title()));
     let message = format!("{} installed, and the build did not look there", with_verb(&titles));
     let mut finding = Finding::new(FindingCode::ComponentNotSeen, Severity::Error, message);
     for (report, path) in reports {

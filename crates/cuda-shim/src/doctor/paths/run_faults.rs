@@ -1,13 +1,15 @@
 //! A program's failures that are not the absence of a file. Where this machine has the cause, its fix is the answer.
 
 use camino::Utf8Path;
+use cuda_shim_render::arch::{Capability, Gpu};
 
 use super::build_faults::{OTHER_TOOLKIT, WHERE_ARCHITECTURES_ARE};
 use super::missing::{self, NotFound};
 use super::{PathContext, caused_by, loading};
-use crate::doctor::log::{RunFault, Wanted, WantedKind};
+use crate::doctor::log::{RunFault, Sighting, Wanted, WantedKind};
 use crate::doctor::{Finding, FindingCode as Code, Severity};
-use crate::remedy::Remedy;
+use crate::probe::driver::Driver;
+use crate::remedy::{Remedy, pytorch};
 
 /// The findings that keep a Python package from its libraries.
 const NOT_LOADED: [Code; 7] = [
@@ -47,7 +49,12 @@ fn error(code: Code, message: impl Into<String>) -> Finding {
 }
 
 /// `words` are what the message's pattern captured. `None` for a guess that nothing on this machine bears out.
-pub(super) fn finding(context: &PathContext, fault: RunFault, words: &[String], is_guess: bool) -> Option<Finding> {
+pub(super) fn finding(
+    context: &PathContext,
+    fault: RunFault,
+    words: &[String],
+    sighting: &Sighting,
+) -> Option<Finding> {
     let doctor = context.doctor;
     let or_advice =
         |finding, causes: &[Code], advice: &str| context.explained(finding, causes, || Remedy::manual(advice));
@@ -64,28 +71,24 @@ pub(super) fn finding(context: &PathContext, fault: RunFault, words: &[String], 
             &NOT_LOADED,
             IN_ITS_ENVIRONMENT,
         ),
-        RunFault::PackagesDiffer => or_advice(
-            error(Code::TorchMismatch, format!("PyTorch and {} are built for different CUDA releases", words[0])),
-            &[],
-            &format!("install {} again, from the index that PyTorch came from and for PyTorch's version", words[0]),
-        ),
+        RunFault::PackagesDiffer => packages_differ(context, &words[0]),
         RunFault::VersionsDiffer => {
             let cause = context.cause(&[&MIXTURES[..], &OTHER_TOOLKIT].concat())?;
             caused_by(error(cause.code, "two pieces of CUDA are of different versions"), cause)
         }
         RunFault::CpuTorch => cpu_torch(context),
         RunFault::BuiltWithoutCuda => built_without_cuda(context),
-        RunFault::GpuNotInTorch => or_advice(
-            error(Code::UnsupportedGpu, "PyTorch has no code for the architecture of the GPU").evidence(gpus()),
-            &[Code::UnsupportedGpu],
-            "install a PyTorch that is built for it: one for CUDA 12.8 or later from sm_100 on, or for 12.6 below sm_75",
-        ),
+        RunFault::GpuNotInTorch => gpu_not_in_torch(context, &sighting.text),
         RunFault::NoKernelImage => or_advice(
             error(Code::NoKernelImage, "the program has no code for the architecture of the GPU").evidence(gpus()),
             &[Code::UnsupportedGpu, Code::GpuTooOld, Code::GpuTooNew],
             &format!("{}, or install a build of it for this GPU", rebuild_for_gpu(context)),
         ),
-        RunFault::DriverTooOld => or_advice(
+        RunFault::NvrtcTooOld => or_advice(
+error(Code::GpuTooNew, "the program's NVRTC does not know the architecture of the GPU").evidence(gpus()),
+&[Code::UnsupportedGpu, Code::GpuTooNew, Code::GpuTooOld],
+"install a build of the package for a CUDA release that supports this GPU"),
+RunFault::DriverTooOld => or_advice(
             error(Code::DriverTooOld, "the program found no driver, or one that is too old for its CUDA release"),
             &[Code::StubOnLoaderPath, Code::WslDriverShadowed, Code::DriverTooOld],
             &newer_driver(context),
@@ -93,14 +96,14 @@ pub(super) fn finding(context: &PathContext, fault: RunFault, words: &[String], 
         RunFault::DriverTooOldForPtx => or_advice(
             error(Code::DriverTooOldForPtx, "the program's PTX is of a later release than the driver, which cannot compile it"),
             &[Code::DriverTooOldForPtx, Code::DriverTooOld],
-            &format!("upgrade the driver, or {}", rebuild_for_gpu(context)),
+            &format!("upgrade the driver; or on a data-centre GPU, run `cuda-shim fix --require compat`; or {}", rebuild_for_gpu(context)),
         ),
         RunFault::StubLoaded => or_advice(
             error(Code::StubLoaded, "the program loaded a stub in place of the driver"),
             &[Code::StubOnLoaderPath],
             "pass the program to `cuda-shim doctor`, which shows the run path that leads to the stub",
         ),
-        RunFault::NoGpu => no_gpu(context, is_guess)?,
+        RunFault::NoGpu => no_gpu(context, sighting.is_guess)?,
         RunFault::NoContainerRuntime => error(Code::NoGpu, "Docker cannot give a container the GPU without NVIDIA's Container Toolkit")
             .advice("install nvidia-container-toolkit, then: sudo nvidia-ctk runtime configure --runtime=docker && sudo systemctl restart docker"),
         RunFault::DriverFailed => or_advice(
@@ -153,6 +156,37 @@ fn no_gpu(context: &PathContext, is_guess: bool) -> Option<Finding> {
     }
     let advice = "this shell sees one, so look where the program ran: CUDA_VISIBLE_DEVICES, or `docker run --gpus all`";
     if is_guess { None } else { Some(finding.advice(advice)) }
+}
+
+fn packages_differ(context: &PathContext, extension: &str) -> Finding {
+    let finding = error(Code::TorchMismatch, format!("PyTorch and {extension} are built for different CUDA releases"));
+    let package = extension.to_lowercase().replace('_', "-");
+    let is_about_it = |it: &&Finding| it.code == Code::LibraryConflict && it.message.starts_with(&package);
+    if let Some(cause) = context.of_machine.iter().find(is_about_it) {
+        return caused_by(finding, cause);
+    }
+    match pytorch::matching_companions(&context.doctor.installer(), &package) {
+        Some(remedy) => finding.remedy(remedy),
+        None => {
+            finding.advice(format!("install {extension} again, in its build for this PyTorch and its CUDA release"))
+        }
+    }
+}
+
+/// The message names the GPU's architecture, so a machine without that GPU can choose the PyTorch too.
+fn gpu_not_in_torch(context: &PathContext, text: &str) -> Finding {
+    let finding = error(Code::UnsupportedGpu, "PyTorch has no code for the architecture of the GPU");
+    let for_named_gpu = || {
+        let number: u32 = text.split_once("capability sm_")?.1.split(' ').next()?.parse().ok()?;
+        let gpu = Gpu { name: "GPU".into(), capability: Capability::new(number / 10, number % 10) };
+        context.doctor.prefix?.torch_cuda()?;
+        pytorch::replacement_for(&context.doctor.installer(), &Driver::default(), &[gpu])
+    };
+    context.explained(finding, &[Code::UnsupportedGpu], || {
+        let advice =
+            "install a PyTorch that is built for it: for CUDA 12.8 or later from sm_100 on, or for 12.6 below sm_75";
+        for_named_gpu().unwrap_or_else(|| Remedy::manual(advice))
+    })
 }
 
 fn cpu_torch(context: &PathContext) -> Finding {
