@@ -3,15 +3,17 @@
 mod cache;
 mod checklist;
 mod choice;
+mod fallbacks;
 mod findings;
+mod gpus;
+mod other_builds;
 mod preloads;
+mod programs;
+mod surroundings;
 mod variables;
-mod wheel;
-
-use wheel::Wheel;
 
 use crate::support::doctor::Report;
-use crate::support::made_up::{Toolkit, torch};
+use crate::support::made_up::{Toolkit, Wheel, torch};
 use crate::support::{Prefix, Scratch};
 
 /// A venv with the wheels of one release, and a PyTorch that is built for it.

@@ -7,12 +7,14 @@ mod driver;
 pub(super) mod environment;
 mod package;
 mod toolkit;
+mod wheel;
 
 pub use add_on::{AddOn, torch};
 pub use compiler::{made_up_compiler, write_limits};
 pub use driver::MockDriver;
 pub use environment::CONDA_FUNCTION;
 pub use toolkit::{Part, Toolkit};
+pub use wheel::Wheel;
 
 use super::{Prefix, Scratch, files};
 

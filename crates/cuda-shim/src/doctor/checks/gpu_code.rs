@@ -10,7 +10,7 @@ use crate::probe::driver::Driver;
 use crate::remedy::{Remedy, pytorch};
 
 pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
-    let Ok(driver) = &doctor.driver else { return Vec::new() };
+    let Some(driver) = doctor.driver_with_compat() else { return Vec::new() };
     let mut findings = Vec::from_iter(cpu_build(doctor, driver));
     let (torch, others): (Vec<_>, Vec<_>) = doctor.package_needs().iter().partition(|it| it.package.name == TORCH);
     for gpu in driver.gpus.iter().unique_by(|gpu| gpu.capability.number()) {

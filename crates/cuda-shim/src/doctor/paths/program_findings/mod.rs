@@ -1,15 +1,15 @@
-//! What is wrong with the libraries that a program would load.
+//! What is wrong with the libraries that a program would load, and with its kernels.
+
+mod kernels;
 
 use std::collections::BTreeSet;
 
 use crate::remedy::Remedy;
-use cuda_shim_detect::Version;
-use cuda_shim_detect::catalog::{CudaLibrary, known_releases};
+use cuda_shim_detect::catalog::CudaLibrary;
 use cuda_shim_detect::formats::elf::Elf;
 use cuda_shim_detect::machine::{Needed, real_path};
-use cuda_shim_render::arch::{Coverage, Fit, Gpu, Support, describe_code};
+
 use cuda_shim_render::text::quoted;
-use itertools::Itertools;
 
 use super::missing::NotFound;
 use super::program::{CudaNeed, Program, SearchStep};
@@ -35,7 +35,7 @@ pub(super) fn check(context: &PathContext, program: &Program, needs: &[CudaNeed]
     }
     findings.extend(needs.iter().filter(|need| need.is_stub).map(|need| stub(context, need)));
     findings.extend(damaged(program));
-    findings.extend(lacking_code(context, program, needs));
+    findings.extend(kernels::check(context, program, needs, command));
     findings.extend(missing_dependencies(context, program, needs));
     match two_majors(needs) {
         Some(finding) => findings.push(finding),
@@ -88,59 +88,6 @@ fn damaged(program: &Program) -> Option<Finding> {
     let message = "the loader stops at a file that is truncated or is not a library";
     let finding = Finding::new(FindingCode::Unreadable, Severity::Error, message).evidence(paths);
     Some(finding.advice("reinstall the package that owns the file"))
-}
-
-/// A finding for each GPU that the kernels of the program, or of a library that is not CUDA's, do not run on.
-fn lacking_code(context: &PathContext, program: &Program, needs: &[CudaNeed]) -> Vec<Finding> {
-    let (gpus, driver) = (context.doctor.gpus(), context.doctor.driver_release());
-    if gpus.is_empty() {
-        return Vec::new();
-    }
-    let paths = program.loaded.files.iter().map(|file| &file.path);
-    let own = paths.filter(|path| needs.iter().all(|need| need.path.as_ref() != Some(path)));
-    let with_kernels: Vec<_> = own.filter_map(|path| Some((path, Elf::open(path).ok()?.gpu_code()?))).collect();
-    let mut findings = Vec::new();
-    for gpu in gpus.iter().unique_by(|gpu| gpu.capability.number()) {
-        let coverages: Vec<_> =
-            with_kernels.iter().map(|(_, code)| Coverage::of(code, gpu.capability, driver)).collect();
-        for ((path, code), coverage) in with_kernels.iter().zip(&coverages) {
-            let is_examined = **path == program.loaded.files[0].path;
-            let name = if is_examined { context.name } else { path.as_str() };
-            let (finding_code, message) = match (coverage, driver) {
-                (Coverage::NoCode, _) => (FindingCode::NoKernelImage, format!("{name} has no code for {gpu}")),
-                (Coverage::NeedsDriver(release), Some(driver)) => (
-                    FindingCode::DriverTooOldForPtx,
-                    format!(
-                        "{name} has only CUDA {release}'s PTX for {gpu}, and the driver supports CUDA up to {driver}"
-                    ),
-                ),
-                _ => continue,
-            };
-            // One library among several may be there for other GPUs.
-            let stops_program = gpus.first() == Some(gpu) && (is_examined || !coverages.contains(&Coverage::Runs));
-            let finding = Finding::new(finding_code, Severity::error_if(stops_program), message);
-            let finding = finding.evidence([format!("{path} has {}", describe_code(code))]);
-            findings.push(finding.advice(rebuild_for(context, gpu, coverage)));
-        }
-    }
-    findings
-}
-
-fn rebuild_for(context: &PathContext, gpu: &Gpu, coverage: &Coverage) -> String {
-    let builds_for_gpu = |release: &Version| Support::known(release).fit(gpu.capability) == Fit::Exact;
-    let driver = context.doctor.driver_release();
-    let suits = |release: &Version| builds_for_gpu(release) && driver.is_none_or(|it| release.major() <= it.major());
-    // Machine code needs a driver of its major, which the PTX's toolkit may be beyond.
-    let needs_other_toolkit = match coverage {
-        Coverage::NeedsDriver(release) => !suits(release),
-        _ => context.doctor.toolkit().is_some_and(|toolkit| !suits(&toolkit.version)),
-    };
-    let toolkit = match known_releases().find(|release| suits(release) && driver.is_none_or(|it| *release <= it)) {
-        Some(release) if needs_other_toolkit => format!("CUDA {release} and "),
-        _ => String::new(),
-    };
-    let number = gpu.capability.number();
-    format!("build it again with {toolkit}nvcc's -arch=sm_{number}, or CMake's -DCMAKE_CUDA_ARCHITECTURES={number}")
 }
 
 /// The libraries of other software that the loader is known not to find.

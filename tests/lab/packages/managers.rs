@@ -1,0 +1,100 @@
+//! Real package managers run the command for another PyTorch. Made-up wheels on a local index stand in for the real ones.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use camino::Utf8Path;
+
+use crate::support::doctor::Report;
+use crate::support::made_up::{MockDriver, Wheel};
+use crate::support::{Prefix, Run, Scratch, files, lab};
+
+/// Packs the one package of a venv as a wheel.
+pub(super) fn pack(scratch: &Scratch, unpacked: &Prefix, into: &Utf8Path) {
+    let contents = files::children(unpacked.site_packages());
+    let record = contents.iter().find(|path| path.extension() == Some("dist-info")).unwrap();
+    files::write(record.join("WHEEL"), "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n");
+    let metadata = files::read(record.join("METADATA")).replace("Metadata-Version: 2.1\n", "");
+    files::write(record.join("METADATA"), format!("Metadata-Version: 2.1\n{metadata}"));
+    let wheel = into.join(format!("{}-py3-none-any.whl", record.file_stem().unwrap()));
+    scratch.command("python3").args(["-m", "zipfile", "--create", wheel.as_str()]).args(&contents).succeeds();
+}
+
+/// A server of two indexes: `cpu` has PyTorch 2.11 for the CPU, and `cu128` has it for CUDA 12.8.
+struct Indexes {
+    server: Child,
+    address: String,
+}
+
+impl Indexes {
+    fn serve(scratch: &Scratch) -> Self {
+        for (label, cuda) in [("cpu", None), ("cu128", Some("12.8"))] {
+            let unpacked = scratch.venv(label);
+            Wheel::torch(&format!("2.11.0+{label}"), cuda, "sm_86").install(&unpacked);
+            pack(scratch, &unpacked, &files::folder(scratch.path(format!("indexes/{label}/torch"))));
+        }
+        let server = scratch.command("python3").args(["-u", "-m", "http.server", "--bind", "127.0.0.1", "0"]);
+        let mut server = server.cwd(scratch.path("indexes")).into_command();
+        let mut server = server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let banner = BufReader::new(server.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let address = banner.split(['(', ')']).nth(1).unwrap().trim_end_matches('/').to_owned();
+        Self { server, address }
+    }
+}
+
+impl Drop for Indexes {
+    fn drop(&mut self) {
+        self.server.kill().unwrap();
+        self.server.wait().unwrap();
+    }
+}
+
+/// `set_up` puts the CPU build from `$CPU` in `.venv`. `sync` must not undo the fix.
+fn assert_replaced(set_up: &str, manager: &str, sync: &str) {
+    let scratch = Scratch::new();
+    let indexes = Indexes::serve(&scratch);
+    let tools = files::folder(scratch.path("tools"));
+    files::link(tools.join("uv"), lab::piece("shells").join("bin/uv"));
+    files::link(tools.join("poetry"), lab::piece("poetry").join("bin/poetry"));
+    let shell = |script: &str| -> Run {
+        let cpu = format!("{}/cpu", indexes.address);
+        scratch
+            .bash(script)
+            .on_path(&tools)
+            .env("CPU", &cpu)
+            .env("UV_DEFAULT_INDEX", &cpu)
+            .env("UV_PYTHON_DOWNLOADS", "never")
+    };
+    let doctor = || Report::of(shell("cuda-shim doctor --json --runtime-only --prefix .venv"));
+    let project =
+        "[project]\nname = 'app'\nversion = '1'\nrequires-python = '>=3.10'\n[tool.poetry]\npackage-mode = false\n";
+    files::write(scratch.work().join("pyproject.toml"), project);
+    MockDriver::new(12080, &[86]).system(&scratch);
+    shell(set_up).succeeds();
+
+    let fix = doctor().finds("error", "cpu-build").suggests(manager).fix;
+    let (start, end) = (fix.find("https://").unwrap(), fix.rfind("/whl/cu128").unwrap() + "/whl".len());
+    shell(&format!("{}{}{} && {sync}", &fix[..start], indexes.address, &fix[end..])).succeeds();
+    doctor().lacks("cpu-build").lacks("unsupported-gpu");
+}
+
+#[test]
+fn pip() {
+    assert_replaced("python3 -m venv .venv && .venv/bin/pip install --index-url $CPU torch", "-m pip install", "true");
+}
+
+#[test]
+fn uv_pip() {
+    assert_replaced("uv venv && uv pip install torch", "uv pip install", "true");
+}
+
+#[test]
+fn a_uv_project() {
+    assert_replaced("uv add torch --index cpu=$CPU", "uv add", "uv sync");
+}
+
+#[test]
+fn a_poetry_project() {
+    let set_up = "python3 -m venv .venv && poetry source add cpu $CPU && poetry add --source cpu torch";
+    assert_replaced(set_up, "poetry add", "poetry sync");
+}
