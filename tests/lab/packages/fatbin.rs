@@ -28,7 +28,7 @@ fn build(scratch: &Scratch, root: &Utf8Path, flags: &str) -> Utf8PathBuf {
 fn by_cuobjdump(scratch: &Scratch, file: &Utf8Path) -> BTreeMap<String, u32> {
     let cuobjdump = scratch.command(in_wheels("cuobjdump", "bin/cuobjdump"));
     let mut counts = BTreeMap::new();
-    for line in cuobjdump.args(["-lelf", "-lptx"]).arg(file).succeeds().stdout.lines() {
+    for line in cuobjdump.args(["-all", "-lelf", "-lptx"]).arg(file).succeeds().stdout.lines() {
         *counts.entry(line[line.rfind("sm_").unwrap()..].to_owned()).or_default() += 1;
     }
     counts

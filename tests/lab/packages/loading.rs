@@ -71,7 +71,7 @@ fn pytorch_in_lib64_gets_the_cudnn_that_the_shells_toolkit_lacks() {
         .library_linked_with("torch/lib/libtorch_cuda.so", &["libcudart.so.12", "libcudnn.so.9"], &run_path)
         .file_with("torch/__init__.py", loads("lib/libtorch_cuda.so"))
         .install(&elsewhere);
-    files::remove(prefix.join("lib64"));
+
     fs_err::rename(elsewhere.join("lib"), prefix.join("lib64")).unwrap();
     // Fedora's Python has this folder on its path by itself.
     files::write(lib.join("lib64.pth"), lib.as_str().replace("/env/lib/", "/env/lib64/"));

@@ -54,6 +54,8 @@ fn assert_replaced(set_up: &str, manager: &str, sync: &str) {
     let scratch = Scratch::new();
     let indexes = Indexes::serve(&scratch);
     let tools = files::folder(scratch.path("tools"));
+    // The wheels that are published depend on the Python.
+    files::link(tools.join("python3"), lab::piece("shells").join("packages/bin/python3.12"));
     files::link(tools.join("uv"), lab::piece("shells").join("bin/uv"));
     files::link(tools.join("poetry"), lab::piece("poetry").join("bin/poetry"));
     let shell = |script: &str| -> Run {
@@ -85,12 +87,12 @@ fn pip() {
 
 #[test]
 fn uv_pip() {
-    assert_replaced("uv venv && uv pip install torch", "uv pip install", "true");
+    assert_replaced("uv venv --python python3 && uv pip install torch", "uv pip install", "true");
 }
 
 #[test]
 fn a_uv_project() {
-    assert_replaced("uv add torch --index cpu=$CPU", "uv add", "uv sync");
+    assert_replaced("uv add --python python3 torch --index cpu=$CPU", "uv add", "uv sync");
 }
 
 #[test]

@@ -37,14 +37,19 @@ pub fn replacement_for(installer: &Installer, driver: &Driver, gpus: &[Gpu]) -> 
         let builds = PublishedBuilds::known().conda.iter().filter(fits);
         return Some(installed.conda_package(builds.min_by_key(|build| (changes_major(build), Reverse(&build.cuda)))?));
     }
-    // Other packages pin PyTorch's version and link to it, so the least change comes first.
     let best = installed.wheels().filter(|wheel| fits(&wheel.build)).min_by_key(|wheel| {
         let (is_older, distance) = installed.steps_to(wheel.version);
         let needs_index = !installed.can_take_from_pypi(wheel);
-        let (build, newest) = (wheel.build, Reverse((&wheel.version.torch, &wheel.build.cuda)));
-        // Only recent versions of pixi take an index on the command line.
-        let may_fail = needs_index && installed.prefix.kind == PrefixKind::Pixi;
-        (may_fail, distance > 0, is_older, needs_index, is_beyond_driver(build), distance, changes_major(build), newest)
+        Cost {
+            needs_recent_pixi: needs_index && installed.prefix.kind == PrefixKind::Pixi,
+            changes_version: distance > 0,
+            steps_back: if is_older { distance } else { 0 },
+            needs_index,
+            is_beyond_driver: is_beyond_driver(wheel.build),
+            distance,
+            changes_major: changes_major(wheel.build),
+            age: Reverse((&wheel.version.torch, &wheel.build.cuda)),
+        }
     })?;
     Some(installed.install(&best, installed.can_take_from_pypi(&best)))
 }
@@ -65,6 +70,23 @@ pub fn matching_companions(installer: &Installer, extension: &str) -> Option<Rem
 struct Wheel {
     version: &'static PyTorchVersion,
     build: &'static PyTorchBuild,
+}
+
+/// What speaks against a wheel. The fields are compared in order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    /// Older versions of pixi take no index on the command line.
+    needs_recent_pixi: bool,
+    /// Other packages pin PyTorch's version and link to it.
+    changes_version: bool,
+    steps_back: u32,
+    /// PyPI is within reach of every mirror.
+    needs_index: bool,
+    /// Its machine code would run, but no PTX that its NVRTC makes.
+    is_beyond_driver: bool,
+    distance: u32,
+    changes_major: bool,
+    age: Reverse<(&'static Version, &'static Version)>,
 }
 
 /// The prefix's PyTorch.
