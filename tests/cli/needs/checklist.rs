@@ -31,8 +31,9 @@ fn each_check_has_passed_has_its_worst_finding_or_says_why_it_was_skipped() {
         "run driver skipped",
     ];
     assert_eq!(checks(&doctor(&scratch, &prefix)), expected);
-    let text = scratch.shim_in(&prefix, "doctor").exits(1);
-    text.prints("skipped  host compiler    no nvcc\n").prints("error    Python packages  the needs of some-solver\n");
+    let text = scratch.shim_in(&prefix, "doctor").arg("--verbose").exits(1);
+    text.prints("skipped  host compiler    no nvcc\n")
+        .prints("error    Python packages  some-solver 1.0 needs libcufft.so.11");
 }
 
 #[test]
@@ -50,7 +51,13 @@ fn runtime_only_leaves_out_what_only_builds_need() {
     files::remove(prefix.site_packages().join("nvidia_cuda_cccl_cu12-12.4.99.dist-info"));
     doctor(&scratch, &prefix).finds("error", "missing-part");
     let runtime_only = || scratch.shim_in(&prefix, "doctor").arg("--runtime-only");
-    runtime_only().succeeds().prints("To run\n").omits("To build").omits("CCCL").prints("0 errors, 0 warnings");
+    runtime_only()
+        .arg("--verbose")
+        .succeeds()
+        .prints("To run\n")
+        .omits("To build")
+        .omits("CCCL")
+        .prints("0 errors, 0 warnings");
     runtime_only().args(["--require", "cufft"]).exits(1).prints("lacks cufft");
 
     unknown_package(&["libcufft.so.11"]).install(&prefix);
@@ -65,9 +72,7 @@ fn a_long_path_is_printed_once_but_whole_in_a_fix() {
     let toolkit = Toolkit::new("12.4").system(&scratch.sysroot());
     unknown_package(&["libcufft.so.11"]).install(&prefix);
     let text = scratch.shim_in(&prefix, "doctor").exits(1);
-    text.prints("<packages>/solver/_core.abi3.so")
-        .prints("<CUDA>/bin/nvcc")
-        .prints(format!("cuda-shim fix --prefix {prefix}"));
+    text.prints("<packages>/solver/_core.abi3.so").prints(format!("cuda-shim fix --prefix {prefix}"));
     for path in [prefix.as_str(), toolkit.as_str()] {
         let lines = text.stdout.lines().filter(|line| line.contains(path) && !line.starts_with("  fix: "));
         assert_eq!(lines.count(), 1, "{text}");

@@ -69,9 +69,10 @@ impl<'a> WheelManager<'a> {
         install = install.with(packages);
         if let Some(Index { name, address }) = index {
             install = match &self.kind {
-                Kind::Pip | Kind::UvPip => install.with(["--index-url", address]),
+                Kind::Pip => install.with(["--index-url", address]),
                 Kind::Uv(_) => install.with(["--index", &format!("{name}={address}")]),
-                Kind::Pixi(_) => install.with(["--index", address]),
+                // To uv, `--index-url` gives way to a default index that the user has set.
+                Kind::UvPip | Kind::Pixi(_) => install.with(["--index", address]),
                 Kind::Poetry(project) => {
                     commands.push(self.poetry(project, &["source", "add"]).with([
                         "--priority=explicit",
