@@ -20,25 +20,20 @@ pub enum Coverage {
 
 impl Coverage {
     /// `driver` is the newest CUDA release that the driver supports, if that is known.
-    ///
-    /// Half of the containers decide. A library has some kernels for one architecture only, and nvcc's link adds a
-    /// container that never has PTX.
     pub fn of(code: &GpuCode, gpu: Capability, driver: Option<&Version>) -> Self {
+        deciding_sets(code).iter().map(|groups| Self::of_half(groups, gpu, driver)).min().unwrap_or(Self::Runs)
+    }
+
+    /// The best that at least half of these containers reach.
+    fn of_half(groups: &[&ContainerGroup], gpu: Capability, driver: Option<&Version>) -> Self {
         let of_group = |group: &ContainerGroup| {
-            let best = group.images.iter().map(|image| Self::of_image(image, gpu, driver)).min();
-            (best.unwrap_or(Self::NoCode), u64::from(group.count))
+            group.images.iter().map(|image| Self::of_image(image, gpu, driver)).min().unwrap_or(Self::NoCode)
         };
-        let mut groups: Vec<_> = code.groups.iter().map(of_group).collect();
-        groups.sort();
-        let total: u64 = groups.iter().map(|(_, count)| count).sum();
-        let mut covered = 0;
-        for (coverage, count) in groups {
-            covered += count;
-            if 2 * covered >= total {
-                return coverage;
-            }
-        }
-        Self::Runs
+        let reached: BTreeSet<Self> = groups.iter().map(|group| of_group(group)).collect();
+        reached
+            .into_iter()
+            .find(|best| holds_for_half(groups, |group| of_group(group) <= *best))
+            .unwrap_or(Self::NoCode)
     }
 
     fn of_image(image: &Image, gpu: Capability, driver: Option<&Version>) -> Self {
@@ -55,6 +50,21 @@ impl Coverage {
     }
 }
 
+/// The containers of which half decide: all of them, and then only those with portable code.
+///
+/// A library has some kernels for one architecture only, and nvcc's link adds a container that never has PTX. In ONNX
+/// Runtime, half of the containers are for `sm_90a` alone.
+fn deciding_sets(code: &GpuCode) -> Vec<Vec<&ContainerGroup>> {
+    let is_portable = |group: &&ContainerGroup| group.images.iter().any(|image| image.features == Features::Portable);
+    let sets = [code.groups.iter().collect::<Vec<_>>(), code.groups.iter().filter(is_portable).collect()];
+    sets.into_iter().filter(|groups| !groups.is_empty()).collect()
+}
+
+fn holds_for_half(groups: &[&ContainerGroup], holds: impl Fn(&ContainerGroup) -> bool) -> bool {
+    let count = |group: &&ContainerGroup| u64::from(group.count);
+    2 * groups.iter().filter(|group| holds(group)).map(count).sum::<u64>() >= groups.iter().map(count).sum()
+}
+
 /// By the release history in NVIDIA's PTX manual: 7.n came with CUDA 11.n, and so on, but CUDA 12.6 brought none.
 fn first_release_with_ptx(ptx: &Version) -> Version {
     let skipped = u32::from(ptx.major() == 8 && ptx.minor() >= 6);
@@ -63,14 +73,13 @@ fn first_release_with_ptx(ptx: &Version) -> Version {
 
 /// What at least half of the containers hold, such as `machine code for sm_80, sm_90a, and PTX for compute_90`.
 pub fn describe_code(code: &GpuCode) -> String {
-    let count_with = |image: &Image| -> u64 {
-        code.groups.iter().filter(|group| group.images.contains(image)).map(|group| u64::from(group.count)).sum()
-    };
-    let total: u64 = code.groups.iter().map(|group| u64::from(group.count)).sum();
+    let sets = deciding_sets(code);
+    let is_usual =
+        |image: &Image| sets.iter().any(|groups| holds_for_half(groups, |group| group.images.contains(image)));
     let mut images: BTreeSet<&Image> = code.groups.iter().flat_map(|group| &group.images).collect();
     // A library of specialised kernels has no architecture in most of its containers.
-    if images.iter().any(|image| 2 * count_with(image) >= total) {
-        images.retain(|image| 2 * count_with(image) >= total);
+    if images.iter().any(|image| is_usual(image)) {
+        images.retain(|image| is_usual(image));
     }
     let names = |is_ptx: bool, start: &str| {
         let of_kind = images.iter().filter(|image| image.ptx.is_some() == is_ptx);
@@ -106,6 +115,23 @@ mod tests {
             gpus.retain(|gpu| Coverage::of_image(&image, Capability(*gpu), None) == Coverage::Runs);
             assert_eq!(gpus, expected, "{image:?}");
         }
+    }
+
+    #[test]
+    fn many_kernels_for_one_gpu_alone_do_not_outvote_the_portable_ones() {
+        let group = |count, architectures: &[u32], features| {
+            let image = |architecture: &u32| Image { ptx: None, architecture: *architecture, features };
+            ContainerGroup { images: architectures.iter().map(image).collect(), count }
+        };
+        let groups = vec![
+            group(292, &[90], Features::Specific),
+            group(227, &[75, 80, 90], Features::Portable),
+            group(93, &[80, 90], Features::Portable),
+            group(9, &[120], Features::Portable),
+        ];
+        let code = GpuCode { groups };
+        let runs = [61, 75, 89, 90, 120].map(|gpu| Coverage::of(&code, Capability(gpu), None) == Coverage::Runs);
+        assert_eq!(runs, [false, true, true, true, false]);
     }
 
     #[test]
