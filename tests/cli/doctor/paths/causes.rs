@@ -39,6 +39,8 @@ fn each_known_failure_has_its_cause_and_no_other() {
             "cudnn_version.h",
         ),
         (r#"a.cu(4): error: class "cudaDeviceProp" has no member "clockRate""#, "not-in-release", "--cuda VERSION"),
+        ("libtorch_cuda.so: undefined symbol: ncclCommResume", "library-of-other-release", "install the later NCCL"),
+        ("Warning : CUDA libraries were not detected; using cpu only mode", "missing-library", "--runtime-only"),
         ("sh: 1: cicc: not found\nFAILED: [code=127] a.o", "missing-part", "any copy of nvcc"),
         (
             "2024-06-19 16:06:44.9: W tensorflow/gpu_device.cc:1689] Cannot dlopen some GPU libraries.",

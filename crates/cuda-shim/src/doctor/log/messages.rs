@@ -101,6 +101,7 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("CUDA compiler and CUDA toolkit headers are incompatible", Build(BuildFault::MixedBuild)),
     ("Unsupported .version {}; current version is '{}'", Build(BuildFault::PtxasTooOld)),
     ("Found two conflicting CUDA", Build(BuildFault::MixedBuild)),
+    ("' newer than toolkit (", Build(BuildFault::MixedBuild)),
     ("macro '__cudaLaunch' ", Build(BuildFault::MixedBuild)),
     // cuda-shim's own guards.
     ("This project's nvcc is {} (", Build(BuildFault::MixedBuild)),
@@ -178,7 +179,7 @@ pub const MESSAGES: &[(&str, Meaning)] = &[
     ("system has unsupported display driver / cuda driver combination", Run(RunFault::DriverFailed)),
     ("CUDA_ERROR_SYSTEM_DRIVER_MISMATCH", Run(RunFault::DriverFailed)),
     ("CUDA unknown error", Run(RunFault::DriverFailed)),
-    ("Error 802: system not yet initialized", Run(RunFault::DriverFailed)),
+    (": system not yet initialized", Run(RunFault::DriverFailed)),
     ("forward compatibility was attempted on non supported HW", Run(RunFault::DriverFailed)),
 ];
 

@@ -37,6 +37,7 @@ pub struct Subject {
     pub version: Option<String>,
     pub is_toolkit: bool,
     pub is_runtime: bool,
+    pub is_libraries: bool,
     pub is_device: bool,
     pub is_architecture: bool,
     names_cuda: bool,
@@ -120,6 +121,7 @@ impl Subject {
         self.names_cuda |= is_cuda;
         self.is_runtime |= piece.eq_ignore_ascii_case("runtime");
         self.is_toolkit |= is_toolkit;
+        self.is_libraries |= is_among("library libraries libs", piece);
         self.is_device |= is_device;
         self.is_architecture |= is_architecture;
         if is_cuda || is_toolkit || is_device || is_architecture || is_among(FILLERS, piece) {

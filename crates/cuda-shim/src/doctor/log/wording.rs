@@ -106,6 +106,7 @@ pub fn symptom(line: &[u8], phrase: Range<usize>, lookup: &Lookup) -> Option<Sym
             Some(Symptom::Fault(Fault::Build(BuildFault::NoArchitecture), Vec::new()))
         }
         _ if subject.is_architecture => None,
+        (_, None) if means_gpu && subject.is_libraries && !subject.is_device => run(RunFault::LibrariesNotLoaded),
         (_, None) if subject.is_device || (means_gpu && !subject.is_toolkit) => run(RunFault::NoGpu),
         (Required, part) if version.is_some() => {
             let is_addon = |part: &Wanted| part.owner.component.addon.is_some();

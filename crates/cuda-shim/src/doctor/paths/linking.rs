@@ -128,10 +128,14 @@ fn compiled_too_new(context: &PathContext, reports: &[NotFound]) -> Option<Remed
     if let Some(of_torch) = of_torch.filter(|_| is_runtime) {
         return Some(doctor.switch_release(|release| *release == of_torch)?.with_note(format!("then {REBUILD}")));
     }
-    let lacks = |report: &&NotFound| {
-        toolkit.component(&report.wanted.owner.component.name).is_some() && defining_library(toolkit, report).is_none()
-    };
-    reports.iter().find(lacks)?;
+    let lacking = &reports.iter().find(|report| defining_library(toolkit, report).is_none())?.wanted.owner.component;
+    if lacking.name != "cudart" {
+        let advice = format!(
+            "install the later {} that the program is built for; for a wheel, `pip check` names it",
+            lacking.title
+        );
+        return Some(Remedy::manual(advice));
+    }
     Some(match toolkit.nvcc {
         Some(_) => doctor.activate_then(REBUILD),
         None => missing::install(doctor, &[&context.lookup.required("nvcc")?]).with_note(format!("then {REBUILD}")),
