@@ -6,8 +6,9 @@ importing it takes longer than all of this.
 
 import _imp
 import marshal
+import os
 import sys
-from _frozen_importlib_external import MAGIC_NUMBER, _write_atomic, cache_from_source  # type: ignore[attr-defined]
+from _frozen_importlib_external import MAGIC_NUMBER, cache_from_source
 
 CHECKED_BY_HASH = (3).to_bytes(4, "little")
 
@@ -16,4 +17,8 @@ for path in sys.argv[1:]:
         source = file.read()
     digest = _imp.source_hash(int.from_bytes(MAGIC_NUMBER, "little"), source)
     code = marshal.dumps(compile(source, path, "exec"))
-    _write_atomic(cache_from_source(path), MAGIC_NUMBER + CHECKED_BY_HASH + digest + code)
+    # Bytecode that is cut short stops the import, so it gets its name only when it is whole.
+    cache = cache_from_source(path)
+    with open(f"{cache}.draft", "wb") as draft:
+        draft.write(MAGIC_NUMBER + CHECKED_BY_HASH + digest + code)
+    os.replace(f"{cache}.draft", cache)

@@ -35,7 +35,7 @@ fn different_requests_and_uninstalls_leave_one_whole_result() {
     let subject = Subject::new(&scratch, scratch.made_up_venv("env"), &[]);
     let other = Toolkit::new("12.4").nvidia(scratch.path("other"));
     let command = |index: usize| match index % 3 {
-        0 => scratch.install(&subject.prefix),
+        0 => scratch.install(&subject.prefix).arg("--reset"),
         1 => scratch.install(&subject.prefix).args(["--cuda", other.as_str()]),
         _ => scratch.shim_in(&subject.prefix, "uninstall"),
     };
@@ -43,7 +43,7 @@ fn different_requests_and_uninstalls_leave_one_whole_result() {
     let with_other = Snapshot::of(&subject.prefix);
     for _ in 0..ROUNDS {
         all_succeed(command);
-        let differences = [&subject.original, &subject.installed, &with_other].map(|state| state.changes());
+        let differences = [&subject.original, &subject.installed, &with_other].map(crate::changes_but_kept_libraries);
         assert!(differences.iter().any(Vec::is_empty), "the prefix is in no command's state: {differences:#?}");
         subject.uninstall(&scratch);
     }

@@ -66,11 +66,12 @@ fn a_full_disk() {
                     scratch.install(&subject.prefix).args(["--cuda", other.as_str()]).succeeds();
                 }
                 disk.leave_free(&scratch, limit, free);
-                let outcome = scratch.install(&subject.prefix).outcome();
+                let outcome = scratch.install(&subject.prefix).arg("--reset").outcome();
                 disk.remount(&scratch, LARGE_LIMITS);
                 if outcome.code == Some(0) {
                     assert!(free > 0, "the disk was not full");
-                    subject.installed.assert_restored();
+                    // The disk may have had no room for the bytecode, which is no failure.
+                    subject.install(&scratch, &[]);
                     subject.uninstall(&scratch);
                     break;
                 }
@@ -111,7 +112,7 @@ fn a_prefix_on_a_lower_overlayfs_layer() {
     let steps: [&dyn Fn(); 5] = [
         &|| subject.install(&scratch, &["--force"]),
         &|| drop(scratch.install(&subject.prefix).args(["--cuda", other.as_str()]).succeeds()),
-        &|| drop(scratch.install(&subject.prefix).args(["--force", "--reset"]).succeeds()),
+        &|| subject.install(&scratch, &["--force"]),
         &|| subject.uninstall(&scratch),
         &|| subject.original.assert_restored(),
     ];

@@ -28,8 +28,8 @@ impl Subject {
 
     #[track_caller]
     fn install(&self, scratch: &Scratch, flags: &[&str]) {
-        scratch.install(&self.prefix).args(flags).succeeds();
-        self.installed.assert_restored();
+        scratch.install(&self.prefix).arg("--reset").args(flags).succeeds();
+        assert_eq!(changes_but_kept_libraries(&self.installed), [""; 0]);
     }
 
     #[track_caller]
@@ -37,4 +37,14 @@ impl Subject {
         scratch.shim_in(&self.prefix, "uninstall").succeeds();
         self.original.assert_restored();
     }
+}
+
+/// An earlier toolkit's libraries keep their links in the root, and the manifest lists them.
+fn changes_but_kept_libraries(state: &Snapshot) -> Vec<String> {
+    let is_kept = |change: &String| change.starts_with("added lib/cuda-shim/toolkit/") && change.contains(".so.");
+    let mut changes = state.changes();
+    if changes.iter().any(is_kept) {
+        changes.retain(|change| !is_kept(change) && change != "changed lib/cuda-shim/manifest.toml");
+    }
+    changes
 }

@@ -94,7 +94,7 @@ impl Activation {
 pub(super) const SEPARATOR: &str = if cfg!(windows) { ";" } else { ":" };
 
 /// The lists whose elements have spaces between them.
-pub(crate) const SPACED_LISTS: [&str; 1] = ["XLA_FLAGS"];
+pub(crate) const SPACED_LISTS: [&str; 2] = ["XLA_FLAGS", "NVCC_APPEND_FLAGS"];
 
 /// What stands between the elements of the list variable `name`.
 pub(super) fn separator(name: &str) -> &'static str {

@@ -102,7 +102,10 @@ impl Installation {
     /// Carries out what [`Self::changes`] gave for `plan`.
     pub fn install(&self, plan: &Plan, changes: &Changes, _: &Lock) -> Result<()> {
         self.remove_uninstalled_marker()?;
-        let Some(journal) = &changes.journal else { return Ok(()) };
+        let Some(journal) = &changes.journal else {
+            // A change that was killed before it began has left only this.
+            return Ok(disk::remove_file(&disk::draft_of(&self.prefix.join(JOURNAL)))?);
+        };
         self.writer().write_durably(&self.prefix.join(JOURNAL), journal.as_bytes())?;
         self.apply(plan, changes)?;
         Ok(disk::remove_file(&self.prefix.join(JOURNAL))?)

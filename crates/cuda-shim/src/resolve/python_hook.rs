@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::Command;
 use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::{Utf8DirEntry, Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::locate::{compiler_folder, is_generated};
 use cuda_shim_detect::own_folders::COMPAT_DIR;
 use cuda_shim_detect::packages::PackageNeeds;
@@ -54,9 +54,14 @@ pub fn write_bytecode(prefix: &Prefix, changes: &Changes) {
     let Some(package) = prefix.own_site_packages().map(|folder| folder.join(PYTHON_HOOK_PACKAGE)) else { return };
     let has_new_code =
         changes.steps.iter().any(|(path, _)| path.contains(PYTHON_HOOK_PACKAGE) && path.ends_with(".py"));
-    let has_none = package.join("__pycache__").read_dir().is_ok_and(|mut files| files.next().is_none());
+    let cached = package.join("__pycache__").read_dir_utf8().into_iter().flatten().flatten();
+    let is_whole =
+        |file: &Utf8DirEntry| file.path().extension() == Some("pyc") && file.metadata().is_ok_and(|it| it.len() > 0);
+    let compiled: Vec<Utf8DirEntry> = cached.filter(is_whole).collect();
+    let is_compiled =
+        |module: &&str| compiled.iter().any(|file| file.file_name().starts_with(module.trim_end_matches("py")));
     // Another user's interpreter is not ours to run.
-    if (has_new_code || has_none) && is_this_users(&package) {
+    if (has_new_code || !STARTING_MODULES.iter().all(is_compiled)) && is_this_users(&package) {
         let mut command = Command::new(prefix.python());
         command.args(["-I", "-S", "-B", "-c", COMPILE_PYTHON_HOOK]);
         command.args(STARTING_MODULES.map(|name| package.join(name)));
