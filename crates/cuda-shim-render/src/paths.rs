@@ -27,9 +27,11 @@ pub(crate) const LINK_ONLY: &str = "lib/cuda-shim/link-only";
 /// What compilers search unasked in an activated shell.
 pub(crate) const IMPLICIT: &str = "lib/cuda-shim/implicit";
 /// Links to the headers, for `C_INCLUDE_PATH` and `CPLUS_INCLUDE_PATH`.
-pub(crate) const IMPLICIT_HEADERS: &str = "lib/cuda-shim/implicit/include";
+pub const IMPLICIT_HEADERS: &str = "lib/cuda-shim/implicit/include";
 /// Links to the libraries, for `LIBRARY_PATH`. Only under this name does it come before the system's folders.
 pub(crate) const IMPLICIT_LIBRARIES: &str = "lib/cuda-shim/implicit/lib";
+/// A header that checks the release, for an nvcc that is not the root's.
+pub(crate) const NVCC_HEADERS: &str = "lib/cuda-shim/implicit/nvcc";
 /// The script that compilers take for their linker, for `COMPILER_PATH`.
 pub(crate) const LINKER: &str = "lib/cuda-shim/implicit/linker";
 /// Links to the toolkit's libraries, for `LD_LIBRARY_PATH`.

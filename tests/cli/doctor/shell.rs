@@ -1,8 +1,8 @@
 //! Variables and headers that would give a build the wrong CUDA.
 
 use super::{DoctorFixture, Report};
-use crate::support::made_up::{AddOn, Toolkit};
-use crate::support::{Scratch, files};
+use crate::support::Scratch;
+use crate::support::made_up::Toolkit;
 
 #[test]
 fn another_copy_of_the_same_release_is_no_fault() {
@@ -35,15 +35,4 @@ fn a_recorded_architecture_can_be_dropped_by_an_upgrade() {
     let finding = fixture.report().finds("error", "unsupported-architecture").names("sm_70");
     fixture.scratch.bash(&finding.fix).succeeds();
     fixture.report().lacks("unsupported-architecture");
-}
-
-#[test]
-fn a_header_that_hides_the_systems_own_is_an_error() {
-    let scratch = Scratch::new();
-    let sysroot = scratch.sysroot();
-    Toolkit::new("12.4").system(&sysroot);
-    AddOn::cudnn("9.1.0").for_cuda(12).system(&sysroot);
-    let stray = files::write(sysroot.join("usr/local/include/cudnn.h"), "#define CUDNN_MAJOR 7\n");
-    let report = Report::of(scratch.shim(["doctor", "--json"]));
-    report.finds("error", "stray-header").suggests(&format!("sudo rm {stray}"));
 }

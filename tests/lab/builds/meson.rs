@@ -14,7 +14,7 @@ fn the_cuda_dependency_needs_no_nvcc() {
         executable('runtime', 'runtime.c', dependencies: dependency('cuda', version: '>=12.9', modules: ['cudart']))
         executable('nvrtc', 'nvrtc.c', dependencies: dependency('nvrtc'))",
     );
-    let script = format!("{BUILD}build/runtime; build/nvrtc");
+    let script = format!("{BUILD}env -i build/runtime; env -i build/nvrtc");
     scratch.activated(&prefix, &script).succeeds().prints(WHEELS_12.runtime).prints(WHEELS_12.nvrtc());
 }
 
@@ -29,7 +29,7 @@ fn the_cuda_language_and_cudnn_build_together() {
             executable('cudnn', 'cudnn.c', dependencies: dependency('cudnn', version: '>=9'))",
         );
         // Meson hands conda's LDFLAGS to nvcc, with their `-Wl,` options.
-        let script = format!("{BUILD}build/saxpy; build/cudnn");
+        let script = format!("{BUILD}env -i build/saxpy; env -i build/cudnn");
         scratch.activated(&prefix, &script).succeeds().prints(real.saxpy()).prints("cudnn: headers 9");
     }
 }

@@ -6,6 +6,7 @@ mod meson;
 mod nvcc;
 mod paths;
 mod pkg_config;
+mod plain_compilers;
 mod stock_module;
 mod stubs;
 mod toolkit_config;

@@ -9,7 +9,7 @@ fn the_launcher_sees_every_library_without_activation() {
     files::write(scratch.work().join("cudnn.cu"), files::read(scratch.work().join("cudnn.c")));
     let nvcc = prefix.join("bin/nvcc");
     scratch.command(&nvcc).args(["cudnn.cu", "-lcudnn", "-lcuda"]).succeeds();
-    scratch.shim_in(&prefix, "run").args(["--", "./a.out"]).succeeds().prints("cudnn: headers 92900, library 92900");
+    scratch.bash("./a.out").succeeds().prints("cudnn: headers 92900, library 92900");
     scratch.command(&nvcc).arg("absent file.cu").exits(1).says("absent file.cu");
 }
 

@@ -32,6 +32,7 @@ fn an_edited_file_is_named() {
 #[test]
 fn a_shell_that_is_not_activated_is_told_how() {
     let fixture = DoctorFixture::real("wheels13");
+    fixture.scratch.install(&fixture.prefix).arg("--no-python-hook").succeeds();
     let fix = fixture.report().finds("warning", "not-activated").fix;
     Report::of(fixture.scratch.bash(&format!("{fix}\ncuda-shim doctor --json"))).lacks("not-activated");
 

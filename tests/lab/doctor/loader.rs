@@ -2,12 +2,12 @@
 
 use camino::Utf8Path;
 
-use super::{DoctorFixture, Report};
+use super::DoctorFixture;
 use crate::support::made_up::{AddOn, MULTIARCH, TARGET};
 use crate::support::{files, lab};
 
 fn library_path(folder: &Utf8Path) -> String {
-    format!("export LD_LIBRARY_PATH={folder}:$LD_LIBRARY_PATH")
+    format!("export LD_LIBRARY_PATH={folder}")
 }
 
 #[test]
@@ -32,12 +32,10 @@ fn an_older_toolkit_library_is_an_error_and_a_newer_one_a_warning() {
 }
 
 #[test]
-fn the_systems_cudnn_gets_a_warning_that_run_ends() {
+fn the_systems_cudnn_is_no_finding() {
     let fixture = DoctorFixture::real("wheels13");
     AddOn::cudnn("9.1.0").for_cuda(12).system(&fixture.scratch.sysroot());
-    fixture.report_after("").finds("warning", "shadowed-library").names("9.1.0").suggests("cuda-shim run");
-    let under_run = fixture.scratch.activated(&fixture.prefix, "cuda-shim run -- cuda-shim doctor --json");
-    Report::of(under_run).lacks("shadowed-library");
+    fixture.report_after("").lacks("shadowed-library").lacks("stray-header");
 }
 
 #[test]

@@ -52,10 +52,3 @@ fn an_appended_flag_is_an_error_only_where_nvcc_takes_its_header() {
         fixture.assert_fix_clears(&setup, severity, "stray-header").names("cudnn.h is 9.10.2");
     }
 }
-
-#[test]
-fn a_header_in_a_default_folder_gets_a_warning() {
-    let fixture = DoctorFixture::real("wheels13");
-    let stray = files::write(fixture.scratch.sysroot().join("usr/local/include/cudnn.h"), "#define CUDNN_H_\n");
-    fixture.assert_fix_clears("", "warning", "stray-header").names(stray);
-}

@@ -64,7 +64,7 @@ fn wsl() {
         files::write(scratch.sysroot().join("usr/lib/wsl/lib/libcuda.so.1"), binaries::library("libcuda.so.1", &[]));
     scratch.install(&prefix).succeeds();
     scratch.copy_consumers();
-    let script = "cc driver.c $(pkgconf --cflags --libs cuda); LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$1 ldd a.out";
+    let script = "cc driver.c $(pkgconf --cflags --libs cuda); LD_LIBRARY_PATH=$1 ldd a.out";
     scratch
         .activated(&prefix, script)
         .arg(driver.parent().unwrap())

@@ -48,18 +48,6 @@ fn every_object_is_compiled_again_after_an_install_of_another_release() {
 }
 
 #[test]
-fn every_object_is_compiled_again_after_a_refresh() {
-    let (scratch, prefix, [old, new]) = project("find_package(CUDAToolkit REQUIRED)", "CUDA::cudart");
-    let current = files::link(scratch.path("cuda"), old);
-    scratch.install(&prefix).args(["--cuda", current.as_str()]).succeeds();
-    scratch.activated(&prefix, &(cmake::build("4.4", "") + "build/p")).succeeds().prints(OLD);
-
-    files::link(&current, new);
-    files::write(prefix.site_packages().join("upgraded"), "");
-    scratch.activated(&prefix, "touch main.c; ninja -C build; build/p").succeeds().prints(NEW);
-}
-
-#[test]
 fn a_changed_config_file_leaves_one_release_in_the_program() {
     let (scratch, prefix, [old, new]) = project("find_package(CUDAToolkit REQUIRED)", "CUDA::cudart");
     let run = |script: &str| scratch.shim_in(&prefix, "run").args(["--", "bash", "-ec", script]).succeeds();

@@ -49,6 +49,14 @@ fn rust_crates_get_their_variables() {
 }
 
 #[test]
+fn flashinfer_and_tvm_ffi_get_the_architectures_in_their_spelling() {
+    let (scratch, prefix) = installed("conda129");
+    scratch.install(&prefix).args(["--arch", "7.0;8.6;9.0a;10.0f;12.0+PTX"]).succeeds();
+    let printed = scratch.activated(&prefix, "printenv FLASHINFER_CUDA_ARCH_LIST TVM_FFI_CUDA_ARCH_LIST").succeeds();
+    assert_eq!(printed.stdout, "8.6 9.0a 10.0f 12.0\n7.0 8.6 9.0a 10.0f 12.0\n");
+}
+
+#[test]
 fn open_mpis_search_finds_one_driver_library() {
     for piece in ["wheels13", "conda124"] {
         let (scratch, prefix) = installed(piece);

@@ -79,6 +79,29 @@ fn clangd_needs_no_build_and_no_nvcc() {
 }
 
 #[test]
+fn clangd_drops_every_option_that_nvcc_lists() {
+    let (scratch, prefix) = installed("wheels13");
+    let help = scratch.command(prefix.join("bin/nvcc")).arg("--help").succeeds().stdout;
+    // These say what to do with which files, and clang reads them as nvcc does.
+    let shared =
+        "-E -M -MM -MD -MMD -MF -MP -MT -c -o -include -l -D -U -I -isystem -L -O -x -std -m -e -r -h -V -Xlinker";
+    let passed_on = "-Xcudafe --diag_suppress=1 -Xfatbin -compress-all -Xptxas -v -Xcompiler -fPIC,-Wall";
+    let mut command = format!("nvcc -std=c++20 -DKEPT {passed_on}");
+    for line in help.lines().filter(|line| line.starts_with("--")) {
+        let (long, value) = (line.split(' ').next().unwrap(), if line.contains(['<', '{', '[']) { " 1" } else { "" });
+        let short = line.rsplit_once('(').map_or(long, |(_, short)| short.trim_end_matches([')', ' ']));
+        if !shared.split(' ').any(|name| name == short) {
+            command += &format!(" {long}{value} {short}{value}");
+        }
+    }
+    let entry = serde_json::json!([{ "directory": scratch.work(), "file": "saxpy.cu", "command": command + " -x cu -c saxpy.cu" }]);
+    files::write(scratch.work().join("compile_commands.json"), entry.to_string());
+    let source = files::read(scratch.work().join("saxpy.cu")) + "static_assert(KEPT && __cplusplus == 202002L);\n";
+    files::write(scratch.work().join("saxpy.cu"), source);
+    assert_clangd_accepts(&scratch, &prefix, "saxpy.cu");
+}
+
+#[test]
 fn the_toolchain_file_serves_older_cmakes_without_the_language() {
     let (scratch, prefix) = installed("wheels13");
     let body = "find_package(CUDAToolkit REQUIRED)\nadd_executable(p runtime.c)\ntarget_link_libraries(p CUDA::cudart)";

@@ -1,6 +1,7 @@
 //! The ways to a build other than an activated shell with a new build folder. None may mix releases, and each
 //! program must start.
 
+mod beside_debian;
 mod changed_toolkit;
 mod consumers;
 mod editors;

@@ -19,11 +19,18 @@ fn a_program_loads_the_libraries_that_it_was_linked_with() {
 }
 
 #[test]
+fn the_launcher_gives_a_run_path_without_activation() {
+    let (scratch, prefix) = installed_as("wheels13", "R&D env #(2)");
+    scratch.command(prefix.join("bin/nvcc")).args(["nvrtc.c", "-lnvrtc"]).succeeds();
+    scratch.bash("env -i ./a.out").succeeds().prints("NVRTC_SUCCESS");
+}
+
+#[test]
 fn the_users_own_run_path_comes_first() {
     let (scratch, prefix) = installed("wheels13");
     let own = AddOn::cudnn("9.1.7").for_cuda(13).tarball(scratch.path("own")).join("lib");
-    let script = format!("nvcc cudnn.c -lcudnn -Xlinker -rpath={own}; ldd a.out; readelf -d a.out");
-    scratch.activated(&prefix, &script).succeeds().prints(format!("{own}/libcudnn.so.9")).prints("nvidia/nccl/lib");
+    let script = format!("nvcc cudnn.c -lcudnn -Xlinker -rpath={own}; ldd a.out");
+    scratch.activated(&prefix, &script).succeeds().prints(format!("{own}/libcudnn.so.9"));
 }
 
 #[test]

@@ -2,15 +2,10 @@
 
 use camino::Utf8PathBuf;
 
-use crate::support::made_up::AddOn;
-use crate::support::{BINARY, Prefix, Run, Scratch, cmake, files, lab};
-
-fn run_with(program: &str, scratch: &Scratch, prefix: &Prefix, script: &str) -> Run {
-    scratch.command(program).args(["run", "--prefix", prefix.as_str(), "--", "bash", "-ec", script])
-}
+use crate::support::{Prefix, Run, Scratch, cmake, files, lab};
 
 fn run(scratch: &Scratch, prefix: &Prefix, script: &str) -> Run {
-    run_with(BINARY, scratch, prefix, script)
+    scratch.shim_in(prefix, "run").args(["--", "bash", "-ec", script])
 }
 
 const PRINT_ROOT: &str = r#"printf %s "$CUDA_HOME""#;
@@ -30,35 +25,12 @@ fn a_program_outlives_the_cache_folder() {
 }
 
 #[test]
-fn a_root_is_removed_once_its_prefix_is_gone() {
-    let scratch = Scratch::new();
-    let [gone, kept, other] = ["gone", "kept", "other"].map(|name| scratch.made_up_conda(name));
-    let (of_gone, of_kept) = (root(&scratch, &gone), root(&scratch, &kept));
-    files::remove(&gone);
-    root(&scratch, &other);
-    assert!(!of_gone.exists() && of_kept.join("include/cuda.h").exists());
-}
-
-#[test]
 fn the_cache_folder_serves_where_there_can_be_no_data_folder() {
     let scratch = Scratch::new();
     let prefix = scratch.made_up_conda("env");
     files::write(scratch.home().join(".local"), "");
     assert!(root(&scratch, &prefix).starts_with(scratch.home().join(".cache/cuda-shim")));
     run(&scratch, &prefix, "true").env("XDG_CACHE_HOME", scratch.home().join(".local")).exits(1).says("XDG_DATA_HOME");
-}
-
-#[test]
-fn the_released_versions_root_still_follows_the_prefix() {
-    let scratch = Scratch::new();
-    let prefix = scratch.clone_of("wheels12", "env");
-    let released = lab::piece("released").join("cuda-shim");
-    let old = Utf8PathBuf::from(run_with(released.as_str(), &scratch, &prefix, PRINT_ROOT).succeeds().stdout);
-    AddOn::cudnn("9.1.7").for_cuda(12).wheel(&prefix);
-    assert_ne!(root(&scratch, &prefix), old);
-    for file in ["include/cudnn.h", "lib64/libcudart.so", "targets/x86_64-linux/lib/stubs/libcuda.so"] {
-        assert!(old.join(file).exists(), "{old} lacks {file}");
-    }
 }
 
 #[test]

@@ -54,12 +54,12 @@ fn a_missing_component_is_named_with_its_fix() {
     }
 }
 
-/// Nothing of ours is read before CMake's module has taken the system's libraries, so this cannot be stopped.
+/// CMake takes the system's nvcc where the prefix has none.
 #[test]
-fn another_release_in_usr_is_named_with_the_safe_routes() {
+fn without_nvcc_another_release_in_usr_is_named_with_the_safe_routes() {
     let scratch = Scratch::new();
-    let prefix = scratch.clone_of("wheels13", "env");
-    scratch.install(&prefix).succeeds().omits("CMAKE_PREFIX_PATH");
+    let prefix = scratch.clone_of("wheels12", "env");
+    scratch.install(&prefix).succeeds().omits("has CUDA");
     Toolkit::new("11.8").debian(&scratch.sysroot());
     let option = format!("-DCMAKE_TOOLCHAIN_FILE={}", super::toolchain_file(&prefix));
     scratch.install(&prefix).succeeds().says("has CUDA 11.8, and with only CMAKE_PREFIX_PATH").says(&option);

@@ -22,6 +22,10 @@ const VARIABLES: [(&str, Spelling); 5] = [
     ("TVM_FFI_CUDA_ARCH_LIST", Spelling::Dotted { since: 0 }),
 ];
 
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    VARIABLES.iter().map(|(name, _)| *name)
+}
+
 /// Each variable with its value. One that can name none of the architectures is left out.
 pub(super) fn values(architectures: &Architectures) -> impl Iterator<Item = (&'static str, String)> {
     let values = VARIABLES.iter().map(|(name, spelling)| (*name, spelling.spell(architectures)));

@@ -52,9 +52,13 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
             operations.push(set_if_unset("NVCC_CCBIN", &compiler.cxx));
         }
     }
+    let mut nvcc_flags = Vec::from_iter(implicit::nvcc_option(inputs));
     // Meson runs the nvcc on PATH, and hands it conda's LDFLAGS, whose `-Wl,` options it would reject.
     if toolkit.nvcc.is_some() && inputs.conda_compiler.is_some() {
-        operations.push(set_if_unset("NVCC_APPEND_FLAGS", &"-forward-unknown-to-host-compiler"));
+        nvcc_flags.push("-forward-unknown-to-host-compiler".into());
+    }
+    if !nvcc_flags.is_empty() {
+        operations.push(set_if_unset("NVCC_APPEND_FLAGS", &nvcc_flags.join(" ")));
     }
     if let Some(architectures) = inputs.architectures {
         operations.extend(arch_variables::values(architectures).map(|(name, value)| set(name, &value)));

@@ -7,9 +7,9 @@ use camino::Utf8Path;
 use cuda_shim_detect::catalog::{self, ComponentSpec};
 use minijinja::context;
 
-use super::{Inputs, linker, root};
+use super::{Inputs, linker, nvcc, root};
 use crate::Result;
-use crate::paths::{IMPLICIT, IMPLICIT_HEADERS, IMPLICIT_LIBRARIES};
+use crate::paths::{IMPLICIT, IMPLICIT_HEADERS, IMPLICIT_LIBRARIES, NVCC_HEADERS};
 use crate::plan::Plan;
 use crate::text::render;
 
@@ -34,8 +34,35 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
     add_headers(plan, inputs)?;
     add_libraries(plan, inputs);
     root::add_old_nvtx(plan, inputs, IMPLICIT_HEADERS, &[IMPLICIT_LIBRARIES.into()])?;
+    if has_condas_tools(inputs) {
+        add_for_condas_tools(plan, inputs)?;
+    }
     if let Some(usr) = inputs.other_toolkit {
         hide_other_headers(plan, inputs, &usr.join("include"))?;
+    }
+    Ok(())
+}
+
+/// conda keeps its own `bin` first on `PATH`, so its nvcc and ptxas are found before the root's.
+fn has_condas_tools(inputs: &Inputs) -> bool {
+    let is_in_prefix = inputs.toolkit.tools.get(nvcc::PTXAS).is_some_and(|it| *it == inputs.home.join(nvcc::PTXAS));
+    is_in_prefix && inputs.is_native_linux() && inputs.prefix.is_some_and(|prefix| prefix.shell_hooks.is_conda)
+}
+
+/// The option that has conda's nvcc check the headers that it is given.
+pub(super) fn nvcc_option(inputs: &Inputs) -> Option<String> {
+    let folder = inputs.home.join(NVCC_HEADERS);
+    let quote = if folder.as_str().contains(char::is_whitespace) { "\"" } else { "" };
+    has_condas_tools(inputs).then(|| format!("-isystem={quote}{folder}{quote}"))
+}
+
+fn add_for_condas_tools(plan: &mut Plan, inputs: &Inputs) -> Result<()> {
+    let header = render("implicit/stdc-predef.h", root::release_details(inputs))?;
+    plan.add_file(format!("{NVCC_HEADERS}/stdc-predef.h"), header);
+    // clang reads the release from this path above the ptxas on `PATH`. Without it, it writes PTX for the newest one.
+    let driver_header = inputs.toolkit.headers.get("cuda.h").and_then(|path| path.strip_prefix(inputs.home).ok());
+    if let Some(header) = driver_header.filter(|path| path.starts_with("targets")) {
+        plan.add_link("include/cuda.h", Utf8Path::new("..").join(header));
     }
     Ok(())
 }

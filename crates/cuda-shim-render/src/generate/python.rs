@@ -89,13 +89,9 @@ impl PythonInputs {
     }
 
     /// The variables that `--arch` sets, which hold for any toolkit.
-    pub const ARCHITECTURE_VARIABLES: [&str; 5] = [
-        "CUDAARCHS",
-        "TORCH_CUDA_ARCH_LIST",
-        "CUDA_COMPUTE_CAP",
-        "FLASHINFER_CUDA_ARCH_LIST",
-        "TVM_FFI_CUDA_ARCH_LIST",
-    ];
+    pub fn architecture_variables() -> Vec<&'static str> {
+        super::arch_variables::names().collect()
+    }
 }
 
 /// Adds the hook. `activation` is `None` while the prefix has no toolkit.
@@ -159,7 +155,7 @@ fn activation_lines(home: &Utf8Path, python: &PythonInputs, activation: Option<&
         lines.extend(replaced.map(|value| format!("replaces {name}={value}")));
         if PythonInputs::toolkit_variables().contains(&name.as_str()) {
             lines.push(format!("toolkit {name}"));
-        } else if PythonInputs::ARCHITECTURE_VARIABLES.contains(&name.as_str()) {
+        } else if PythonInputs::architecture_variables().contains(&name.as_str()) {
             lines.push(format!("architecture {name}"));
         }
     }

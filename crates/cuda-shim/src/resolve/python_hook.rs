@@ -77,7 +77,7 @@ pub fn replaced_values(host: &Host, toolkit: &Toolkit, has_architectures: bool) 
         names.retain(|name| *name != "CUDACXX");
     }
     if has_architectures {
-        names.extend(PythonInputs::ARCHITECTURE_VARIABLES);
+        names.extend(PythonInputs::architecture_variables());
     }
     let addons = toolkit.components.iter().filter_map(|component| component.spec.addon.as_ref());
     names.extend(addons.flat_map(|addon| &addon.variables).map(String::as_str));

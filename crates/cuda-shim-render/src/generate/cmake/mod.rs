@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::Inputs;
 use super::link_graph::Graph;
 use crate::Result;
-use crate::paths::TOOLCHAIN_FILE;
+use crate::paths::{LINK_ONLY, TOOLCHAIN_FILE};
 use crate::plan::Plan;
 use crate::text::{forward_slashes as path, quoted, render};
 
@@ -40,6 +40,14 @@ impl Release {
         let toolchain_option = format!("-DCMAKE_TOOLCHAIN_FILE={}", quoted(&path(inputs.home.join(TOOLCHAIN_FILE))));
         Self { major: version.major(), minor: version.minor(), toolchain_option }
     }
+}
+
+/// The link option that lets a program link to a library that needs the driver.
+fn link_only_option(inputs: &Inputs) -> Option<String> {
+    if inputs.toolkit.platform.is_windows() {
+        return None;
+    }
+    Some(target::for_host_linker(&format!("-rpath-link,{}", inputs.home.join(LINK_ONLY))))
 }
 
 fn version_file(version: &Version) -> Result<String> {

@@ -45,6 +45,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
         defaults => Serde(defaults),
         host_compiler => compilers.map(|compilers| compilers.cxx),
         architectures => inputs.architectures.map(|architectures| &architectures.cmake),
+        link_only => super::link_only_option(inputs),
         has_nvcc,
         installed,
         absent,

@@ -3,12 +3,11 @@
 use cuda_shim_detect::catalog::{self, SYSTEM_LIBRARIES};
 use serde::Serialize;
 
-use super::target::{Target, for_host_linker, system_libraries};
+use super::target::{Target, system_libraries};
 use super::{Pairs, Release, includes, path, version_file};
 use crate::Result;
 use crate::generate::Inputs;
 use crate::generate::link_graph::{Artifact, Graph};
-use crate::paths::LINK_ONLY;
 use crate::plan::Plan;
 use crate::text::render;
 
@@ -36,8 +35,7 @@ pub(super) fn add(plan: &mut Plan, inputs: &Inputs, graph: &Graph) -> Result<()>
         includes: includes(inputs),
         targets: targets(inputs, graph),
         bin2c: tool(inputs, "bin2c"),
-        link_only: (!toolkit.platform.is_windows())
-            .then(|| for_host_linker(&format!("-rpath-link,{}", inputs.home.join(LINK_ONLY)))),
+        link_only: super::link_only_option(inputs),
     };
     inputs.publish(plan, "cmake/CUDAToolkit/CUDAToolkitConfig.cmake", render("cmake/toolkit-config.cmake", config)?);
     inputs.publish(plan, "cmake/CUDAToolkit/CUDAToolkitConfigVersion.cmake", version_file(&toolkit.version.triple())?);

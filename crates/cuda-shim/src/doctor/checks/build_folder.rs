@@ -5,12 +5,14 @@ use crate::ui::CommandLine;
 use camino::{Utf8Path, Utf8PathBuf};
 use cuda_shim_detect::catalog::{Lookup, Owner};
 use cuda_shim_detect::formats::text;
-use cuda_shim_detect::{Host, Toolkit, Version};
+use cuda_shim_detect::{Defect, Host, Toolkit, Version};
+use itertools::Itertools;
 
 use super::libraries::is_same_library;
 use super::variables::release_at;
 use crate::doctor::context::chosen;
 use crate::doctor::{DoctorContext, Finding, FindingCode, Severity, cmake_cache, meson_info};
+use crate::resolve::mixing::other_toolkit_in_usr;
 
 const CMAKE_CACHE: &str = "CMakeCache.txt";
 const MESON_INFO: &str = "meson-info";
@@ -48,7 +50,44 @@ pub fn usual(host: &Host) -> Vec<Utf8PathBuf> {
 
 /// No program that a folder names is run.
 pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
-    doctor.build_folders.iter().filter_map(|folder| stale(doctor, folder)).collect()
+    doctor
+        .build_folders
+        .iter()
+        .filter_map(|folder| stale(doctor, folder).or_else(|| borrowed(doctor, folder)))
+        .collect()
+}
+
+fn configure_again(folder: &Utf8Path) -> Remedy {
+    let paths = vec![folder.join(CMAKE_CACHE), folder.join("CMakeFiles")];
+    Remedy::from(Step::Delete { paths, needs_root: false }).with_note("then configure again, with your -D options")
+}
+
+/// CMake's module takes a library that the toolkit lacks from the system's release. It does so for every library, so
+/// only those that are linked count.
+fn borrowed(doctor: &DoctorContext, folder: &Utf8Path) -> Option<Finding> {
+    let toolkit = doctor.toolkit()?;
+    let (usr, other) = other_toolkit_in_usr(doctor.host, toolkit)?;
+    let check = FolderCheck { folder, toolkit: Some(toolkit), lookup: Lookup::new(&[]) };
+    let (cache, commands) = (check.read(CMAKE_CACHE), check.link_commands());
+    let (mut evidence, mut needs) = (Vec::new(), Vec::new());
+    for (entry, path) in cmake_cache::paths(&cache).filter(|(_, path)| path.starts_with(&usr)) {
+        let Some((owner, name)) = path.file_name().and_then(|file| check.lookup.library_file(file)) else { continue };
+        let spec = &owner.component;
+        let is_of_release = spec.addon.is_none() && spec.stub.is_none() && spec.header.is_some();
+        if is_of_release && toolkit.library(name).is_none() && commands.contains(path.as_str()) {
+            evidence.push(format!("{entry}={path}").replace(char::is_control, "?"));
+            needs.push(spec.name.clone());
+        }
+    }
+    if needs.is_empty() {
+        return None;
+    }
+    let mut remedy = Remedy::default();
+    needs.iter().unique().for_each(|component| remedy.extend(doctor.provide(component, Defect::Missing)));
+    remedy.extend(configure_again(folder));
+    let message = format!("{folder} links libraries of CUDA {} that the chosen toolkit lacks", other.release());
+    let finding = Finding::new(FindingCode::StaleCmakeCache, Severity::Error, message);
+    Some(finding.evidence(evidence).evidence([chosen(toolkit)]).remedy(remedy))
 }
 
 fn stale(doctor: &DoctorContext, folder: &Utf8Path) -> Option<Finding> {
@@ -56,10 +95,7 @@ fn stale(doctor: &DoctorContext, folder: &Utf8Path) -> Option<Finding> {
     let check = FolderCheck { folder, toolkit: doctor.toolkit(), lookup };
     let is_cmakes = folder.join(CMAKE_CACHE).is_file();
     let (code, record, mut evidence, remedy) = if is_cmakes {
-        let paths = vec![folder.join(CMAKE_CACHE), folder.join("CMakeFiles")];
-        let remedy = Remedy::from(Step::Delete { paths, needs_root: false });
-        let remedy = remedy.with_note("then configure again, with your -D options");
-        (FindingCode::StaleCmakeCache, folder.join(CMAKE_CACHE), check.of_cmake(), remedy)
+        (FindingCode::StaleCmakeCache, folder.join(CMAKE_CACHE), check.of_cmake(), configure_again(folder))
     } else {
         (FindingCode::StaleMesonBuild, folder.to_owned(), check.of_meson(), wipe(doctor, &check))
     };
@@ -94,6 +130,13 @@ struct FolderCheck<'a> {
 impl FolderCheck<'_> {
     fn read(&self, file: impl AsRef<Utf8Path>) -> String {
         text::read(&self.folder.join(file)).unwrap_or_default()
+    }
+
+    /// The text of CMake's link commands, for Ninja or for Make.
+    fn link_commands(&self) -> String {
+        let targets = self.read("CMakeFiles/TargetDirectories.txt");
+        let of_make = targets.lines().map(|target| self.read(Utf8Path::new(target).join("link.txt")));
+        of_make.chain([self.read("build.ninja"), self.read("CMakeFiles/impl-Release.ninja")]).collect()
     }
 
     fn of_cmake(&self) -> Vec<String> {

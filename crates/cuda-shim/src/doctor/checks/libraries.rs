@@ -15,9 +15,7 @@ use crate::doctor::{DoctorContext, Finding, FindingCode, Severity};
 /// Other copies that are loaded in place of the chosen libraries.
 pub fn shadowed(doctor: &DoctorContext) -> Vec<Finding> {
     let Some(toolkit) = doctor.native_toolkit() else { return Vec::new() };
-    let mut findings = shadowed_by_library_path(doctor, toolkit);
-    findings.extend(shadowed_by_system(doctor, toolkit));
-    findings
+    shadowed_by_library_path(doctor, toolkit)
 }
 
 /// Whether two paths hold the same build of a library. Sizes are compared, since reading the files takes seconds.
@@ -81,24 +79,6 @@ fn shadowed_by_library_path(doctor: &DoctorContext, toolkit: &Toolkit) -> Vec<Fi
         finding.evidence(lines).remedy(without_folder(doctor.host, "LD_LIBRARY_PATH", &folder))
     };
     by_folder.into_iter().map(finding).collect()
-}
-
-/// Activation puts the toolkit's own libraries in front of the system's, but not the add-ons.
-fn shadowed_by_system(doctor: &DoctorContext, toolkit: &Toolkit) -> Option<Finding> {
-    let mut lines = Vec::new();
-    for (library, shared) in
-        shared_libraries(toolkit).filter(|(it, _)| it.addon.is_some() && is_main_library(it, toolkit))
-    {
-        if let Some((other, FoundBy::System)) = other_copy(doctor, toolkit, library, shared) {
-            lines.push(wins_over(&other, library));
-        }
-    }
-    if lines.is_empty() {
-        return None;
-    }
-    let message = "a program that was linked without an RPATH or RUNPATH loads the system's copy; CMake and the .pc files set one";
-    let finding = Finding::new(FindingCode::ShadowedLibrary, Severity::Warning, message);
-    Some(finding.evidence(lines).advice("cuda-shim run -- YOUR_PROGRAM"))
 }
 
 fn wins_over(other: &Utf8Path, library: &Library) -> String {

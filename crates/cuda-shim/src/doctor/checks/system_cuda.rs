@@ -5,9 +5,9 @@ use cuda_shim_detect::{Host, Prefix, Toolkit};
 use cuda_shim_render::paths::TOOLCHAIN_FILE;
 use cuda_shim_render::text::quoted;
 
-use super::variables::release_at;
 use crate::doctor::context::chosen;
 use crate::doctor::{DoctorContext, Finding, FindingCode, Severity};
+use crate::resolve::mixing::other_toolkit_in_usr;
 
 pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
     let Some((prefix, toolkit)) = doctor.prefix.zip(doctor.toolkit()) else { return Vec::new() };
@@ -18,13 +18,22 @@ pub fn check(doctor: &DoctorContext) -> Vec<Finding> {
     Vec::from_iter(beside(doctor.host, prefix, toolkit, doctor.activate()))
 }
 
-/// The finding, if `/usr` has another release than the toolkit's. `activate` is the remedy for a shell.
+/// The finding, if `/usr` has another release that the prefix cannot keep CMake from. `activate` is the remedy for a shell.
 pub fn beside(host: &Host, prefix: &Prefix, toolkit: &Toolkit, activate: Remedy) -> Option<Finding> {
-    let usr = host.system_path("/usr");
-    let ours = toolkit.version.release();
-    let other = release_at(&usr, toolkit).filter(|other| *other != ours && !toolkit.platform.is_windows())?;
+    let (usr, other) = other_toolkit_in_usr(host, toolkit)?;
+    let is_systems = |name: &&str| {
+        let mut named = host.variable(name).into_iter().flat_map(|cc| host.programs(cc).next().or(Some(cc.into())));
+        named.any(|compiler| compiler.starts_with("/usr/bin") || compiler.starts_with("/bin"))
+    };
+    let cause = match ["CXX", "CC"].into_iter().find(is_systems) {
+        _ if toolkit.nvcc.is_none() => "no nvcc in the prefix".to_owned(),
+        Some(name) => format!("{name} set"),
+        None => return None,
+    };
     let message = format!(
-        "{usr} has CUDA {other}, and with only CMAKE_PREFIX_PATH, CMake takes its nvcc or its libraries and mixes them with CUDA {ours}"
+        "{usr} has CUDA {}, and with only CMAKE_PREFIX_PATH and {cause}, CMake takes that nvcc for CUDA {}",
+        other.release(),
+        toolkit.version.release()
     );
     let toolchain_file = quoted(prefix.path.join(TOOLCHAIN_FILE).as_str());
     let remedy = activate.with_note(format!("or pass CMake -DCMAKE_TOOLCHAIN_FILE={toolchain_file}"));

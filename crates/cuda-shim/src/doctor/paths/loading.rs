@@ -27,7 +27,7 @@ pub(super) fn findings(context: &PathContext, reports: &[NotFound], program: &st
             findings.push(no_driver(doctor, report));
         } else if let Some(library) = doctor.toolkit().and_then(|toolkit| with_soname(toolkit, soname)) {
             of_toolkit.push((report, library.path.clone()));
-        } else if let Some(path) = doctor.prefix.and_then(|prefix| library_in(prefix, soname)) {
+        } else if let Some(path) = installed_apart(doctor, soname) {
             of_prefix.push((report, path));
         } else if doctor.toolkit().is_some_and(|toolkit| would_have(toolkit, report)) {
             absent.push(report);
@@ -39,9 +39,7 @@ pub(super) fn findings(context: &PathContext, reports: &[NotFound], program: &st
     findings.extend(not_on_search_path(&of_prefix).map(|finding| finding.remedy(on_library_path(doctor, &of_prefix))));
     if let Some(mut finding) = missing::not_installed(context, &absent) {
         let remedy = finding.remedy.take().unwrap_or_default();
-        let is_addon = absent.iter().any(|report| report.wanted.owner.component.addon.is_some());
-        let note = "a program without a run path finds an add-on under `cuda-shim run`";
-        findings.push(finding.remedy(if is_addon { remedy.with_note(note) } else { remedy }));
+        findings.push(finding.remedy(remedy.with_note("a program without a run path then needs `cuda-shim run`")));
     }
     findings.extend(other_release(doctor, &of_other_release, program));
     findings
@@ -52,6 +50,12 @@ fn with_soname<'t>(toolkit: &'t Toolkit, soname: &str) -> Option<&'t Library> {
     toolkit.libraries.iter().find(|library| {
         library.shared().is_some_and(|shared| shared.soname == soname || format!("lib{}.so", library.name) == soname)
     })
+}
+
+/// A file of this name that `run` does not put on the loader's path: a package's own, or the compiler's NVVM.
+fn installed_apart(doctor: &DoctorContext, soname: &str) -> Option<Utf8PathBuf> {
+    let of_compiler = || doctor.toolkit()?.tool(&format!("nvvm/lib64/{soname}"));
+    doctor.prefix.and_then(|prefix| library_in(prefix, soname)).or_else(of_compiler)
 }
 
 /// Whether the toolkit lacks the component, and that component's package for the toolkit has this SONAME.
@@ -71,7 +75,7 @@ fn not_on_search_path(reports: &[(&NotFound, Utf8PathBuf)]) -> Option<Finding> {
     Some(Finding::new(FindingCode::LibraryNotFound, Severity::Error, message).evidence(lines))
 }
 
-/// Starts the program with the chosen libraries on `LD_LIBRARY_PATH`, add-ons included.
+/// Starts the program with the chosen libraries on `LD_LIBRARY_PATH`.
 pub(super) fn run(doctor: &DoctorContext, program: &str) -> Remedy {
     let mut command = CommandLine::new(["cuda-shim", "run"]);
     if let Some(prefix) = doctor.prefix {
@@ -80,8 +84,8 @@ pub(super) fn run(doctor: &DoctorContext, program: &str) -> Remedy {
     if !doctor.effective.repeats_install {
         command = command.with(doctor.effective.request.flags());
     }
-    Remedy::from(command.with(["--", program]))
-        .with_note("or build it again in an activated shell, to give it a run path")
+    let shell = if doctor.has_variables() { "this shell" } else { "an activated shell" };
+    Remedy::from(command.with(["--", program])).with_note(format!("or link it again in {shell}, to give it a run path"))
 }
 
 fn on_library_path(doctor: &DoctorContext, reports: &[(&NotFound, Utf8PathBuf)]) -> Remedy {
