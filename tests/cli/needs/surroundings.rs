@@ -32,11 +32,13 @@ fn mlx_needs_headers_in_the_wheel_that_it_knows_or_under_cuda_home() {
     let bare = with_mlx("bare", "0.32.0");
     Wheel::new("nvidia-cuda-nvrtc", "13.0.88").library("nvidia/cu13/lib/libnvrtc.so.13", &[]).install(&bare);
     let finding = doctor(&scratch, &bare).finds("error", "missing-library").names("finds no headers of CUDA 13");
-    finding.suggests("cuda-shim fix").suggests("nvidia-cuda-runtime");
+    let plan = scratch.bash(&finding.fix.replace("--runtime-only", "--runtime-only --dry-run")).succeeds();
+    plan.prints("nvidia-cuda-runtime").omits("nvcc");
 
     let earlier = with_mlx("earlier", "0.32.0");
     Toolkit::new("13.0").wheels(&earlier);
     let fix = doctor(&scratch, &earlier).finds("error", "missing-library").fix;
+    scratch.shim_in(&earlier, "fix").args(["--runtime-only", "--dry-run"]).succeeds();
     scratch.bash(&fix).succeeds();
     doctor(&scratch, &earlier).lacks("missing-library");
 

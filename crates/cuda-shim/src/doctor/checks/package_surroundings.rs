@@ -4,6 +4,7 @@ use camino::Utf8PathBuf;
 use cuda_shim_detect::catalog::CudaLibrary;
 use cuda_shim_detect::packages::PackageNeeds;
 
+use cuda_shim_detect::{Defect, Need, Problem};
 use cuda_shim_render::paths::PYTHON_HOOK_PACKAGE;
 use itertools::Itertools;
 
@@ -24,20 +25,30 @@ pub(super) fn missing_headers(doctor: &DoctorContext, needs: &PackageNeeds) -> O
     let has_hook = doctor.prefix?.site_packages.iter().any(|folder| folder.join(PYTHON_HOOK_PACKAGE).is_dir());
     let named = ["CUDA_HOME", "CUDA_PATH"].into_iter().find_map(|name| doctor.host.variable(name));
     folders.push(named.map_or_else(|| doctor.host.system_path("/usr/local/cuda"), Utf8PathBuf::from).join("include"));
-    let is_served_by_hook = toolkit.is_some() && has_hook && named.is_none();
-    if is_served_by_hook || folders.iter().any(|folder| folder.join(RUNTIME_HEADER).is_file()) {
+    // The hook sets `CUDA_HOME`, and `fix` writes the hook after it has examined the prefix.
+    let gets_toolkit = toolkit.is_some() && (doctor.has_aim || (has_hook && named.is_none()));
+    if gets_toolkit || folders.iter().any(|folder| folder.join(RUNTIME_HEADER).is_file()) {
         return None;
     }
     let remedy = match &doctor.detection.toolkit {
         Ok(_) if toolkit.is_some() && named.is_some() => doctor.activate(),
         Ok(_) if toolkit.is_some() => doctor.install_again().into(),
         Ok(_) => Remedy::manual(format!("set CUDA_HOME to a toolkit of CUDA {major}")),
-        Err(problem) => doctor.run_time_installer().remedy(problem),
+        Err(problem) => provide_headers(doctor, problem),
     };
     let message =
         format!("{} compiles kernels as it runs, and finds no headers of CUDA {major} for them", title(needs));
     let evidence = folders.iter().map(|folder| format!("no {RUNTIME_HEADER} in {folder}"));
     Some(Finding::new(FindingCode::MissingLibrary, Severity::Error, message).evidence(evidence).remedy(remedy))
+}
+
+/// Where nothing is compiled, the lack of a toolkit asks for no component, and the headers come with the runtime.
+fn provide_headers(doctor: &DoctorContext, problem: &Problem) -> Remedy {
+    let mut problem = problem.clone();
+    for shortfall in problem.shortfalls.iter_mut().filter(|shortfall| shortfall.source.is_none()) {
+        shortfall.needs = vec![Need::new("cudart", Defect::Missing)];
+    }
+    doctor.run_time_installer().remedy(&problem)
 }
 
 /// A package that opens the runtime of each major by name, and aborts if it gets two.
