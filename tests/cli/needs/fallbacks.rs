@@ -60,3 +60,13 @@ fn tensorflow_gets_only_what_its_run_path_misses() {
         .install(&prefix);
     assert_eq!(fallbacks(&scratch, &prefix), ["libcublasLt.so.12", "libcublas.so.12"]);
 }
+
+#[test]
+fn pytorch_gets_nothing_that_another_of_its_libraries_finds() {
+    let scratch = Scratch::new();
+    let prefix = scratch.made_up_venv("env");
+    Wheel::torch("2.16.0", Some("13.0"), "sm_90")
+        .library("torch/lib/libplug_in.so", &["libcudart.so.13"])
+        .install(&prefix);
+    assert_eq!(fallbacks(&scratch, &prefix), [""; 0]);
+}

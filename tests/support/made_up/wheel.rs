@@ -56,7 +56,13 @@ impl Wheel {
         let torch = Self::new("torch", version).file_with("torch/version.py", source);
         let Some(cuda) = cuda else { return torch };
         let runtime = format!("libcudart.so.{}", &cuda[..2]);
-        torch.kernels("torch/lib/libtorch_cuda.so", &[images, images, "sm_90a"], &[&runtime])
+        let run_path =
+            ["--disable-new-dtags", "-rpath=$ORIGIN/../../nvidia/cuda_runtime/lib:$ORIGIN/../../nvidia/cu13/lib"];
+        let kernels = binaries::fatbin_source(&[images, images, "sm_90a"]);
+        torch.file_with(
+            "torch/lib/libtorch_cuda.so",
+            binaries::library_from(&kernels, "libtorch_cuda.so", &[&runtime], &run_path),
+        )
     }
 
     fn record_name(&self) -> String {

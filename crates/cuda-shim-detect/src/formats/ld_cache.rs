@@ -8,7 +8,6 @@ const HEADER_SIZE: usize = 48;
 const ENTRY_SIZE: usize = 24;
 
 /// The paths of the libraries for `cpu` whose name starts with `start`, in the loader's order of preference.
-
 pub(crate) fn paths<'a>(cache: &'a [u8], cpu: Cpu, start: &'a str) -> impl Iterator<Item = &'a str> {
     // Before glibc 2.32 a table in an older format comes first.
     let table = &cache[memchr::memmem::find(cache, MAGIC).unwrap_or(cache.len())..];

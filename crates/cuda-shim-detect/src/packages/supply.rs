@@ -100,25 +100,35 @@ impl Supplier<'_> {
             fallbacks: Vec::new(),
             rejected_torch: self.torch.clone().filter(|torch| package.rejects_torch(torch)),
         };
-        if needs.rejected_torch.is_none() {
-            package.need_groups(major).iter().for_each(|group| self.supply_group(group, &mut needs));
+        if needs.rejected_torch.is_some() {
+            return needs;
         }
+        let mut found = Vec::new();
+        for group in package.need_groups(major) {
+            found.extend(self.supply_group(&group, &mut needs));
+        }
+        // One of PyTorch's libraries has no run path, and counts on what the others have loaded before it.
+        needs.fallbacks.retain(|it| it.symbol.is_some() || !found.iter().any(|file| same_file(file, &it.path)));
         needs
     }
 
-    /// Adds the group's libraries to `needs`, with the files to load for them.
-    fn supply_group(&self, group: &NeedGroup, needs: &mut PackageNeeds) {
+    /// Adds the group's libraries to `needs`, with the files to load for them. It gives those that the loader finds.
+    fn supply_group(&self, group: &NeedGroup, needs: &mut PackageNeeds) -> Vec<Utf8PathBuf> {
         let loads_its_own = needs.package.loads_its_own();
         let runtime = needs.major.and_then(|major| CudaLibrary::of_catalog("cudart", major));
         // An add-on's name does not tell its CUDA major, so the system's copy counts only beside the right runtime.
         let may_use_system = loads_its_own && runtime.is_some_and(|it| self.loader.find(&it.soname).is_some());
         let mut search = GroupSearch::default();
-        let (mut missed, mut missed_by_name, mut guards) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut found, mut missed, mut missed_by_name, mut guards) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for need in &group.needs {
             search.keeps_system_copies = may_use_system && need.how != Asked::ByPath;
             let loaded = self.load(need, &mut search);
             guards.extend(Fallback::against_older_copies(&loaded));
-            for file in loaded.dependencies_first().into_iter().filter(|file| !file.inherits_rpath) {
+            for file in loaded.dependencies_first() {
+                if file.inherits_rpath {
+                    found.push(file.path.clone());
+                    continue;
+                }
                 missed.push(file.path.clone());
                 if need.how != Asked::ByPath {
                     missed_by_name.push(file.path.clone());
@@ -132,6 +142,7 @@ impl Supplier<'_> {
         for needed in search.libraries {
             needs.add(NeededLibrary { is_optional: group.is_optional, ..needed });
         }
+        found
     }
 
     /// No package knows the folders that `fix` fills. JAX looks only in NVIDIA's wheels, and CuPy in toolkits too.
