@@ -22,14 +22,12 @@ pub const PYTHON_HOOK_PTH: &str = include_str!("python/hook.pth");
 pub const PYTHON_HOOK_START: &str = include_str!("python/hook.start");
 
 /// The Python hook's modules, by file name.
-pub const PYTHON_HOOK_MODULES: [(&str, &str); 9] = [
+pub const PYTHON_HOOK_MODULES: [(&str, &str); 7] = [
     ("__init__.py", include_str!("python/hook/__init__.py")),
     ("binary.py", include_str!("python/hook/binary.py")),
     ("by_name.py", include_str!("python/hook/by_name.py")),
     ("driver.py", include_str!("python/hook/driver.py")),
-    ("guard.py", include_str!("python/hook/guard.py")),
     ("inherited.py", include_str!("python/hook/inherited.py")),
     ("preload.py", include_str!("python/hook/preload.py")),
-    ("refresh.py", include_str!("python/hook/refresh.py")),
     ("search.py", include_str!("python/hook/search.py")),
 ];

@@ -29,6 +29,11 @@ fn a_typed_toolkit_gets_none_of_ours_beside_it() {
         for (name, value) in [("CUDA_HOME", &other), ("CUDA_PATH", &other), ("CUDACXX", &nvcc)] {
             let start = || python(&scratch, &venv).env(name, value);
             assert_eq!(variables(start()), variables(start().arg("-S")), "with {name}");
+
+            // As `!CUDA_HOME=... pip install` in a notebook does.
+            let parent = python(&scratch, &venv).args(["-c", "import os, sys; os.execvp('env', sys.argv)"]);
+            let of_child = variables(parent.arg(format!("{name}={value}")).arg(venv.join("bin/python")));
+            assert_eq!(of_child, variables(start()), "with {name}, from a hooked Python");
         }
 
         let found = variables(python(&scratch, &venv).env("CUDACXX", "clang++"));

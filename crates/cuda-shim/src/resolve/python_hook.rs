@@ -22,7 +22,7 @@ use super::resolution::Resolution;
 use crate::probe::child::output_within;
 
 /// The hook's modules that can run at every start of an unchanged prefix.
-const STARTING_MODULES: [&str; 5] = ["__init__.py", "guard.py", "inherited.py", "refresh.py", "search.py"];
+const STARTING_MODULES: [&str; 3] = ["__init__.py", "inherited.py", "search.py"];
 const COMPILE_LIMIT: Duration = Duration::from_secs(10);
 
 /// `None` where the prefix gets no hook. `resolution` is `None` where it has no toolkit.
