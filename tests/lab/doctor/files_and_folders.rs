@@ -17,8 +17,9 @@ fn stale_files_are_rewritten_with_the_recorded_choices() {
     let choices = ["--cuda", ">=12,<13", "--arch", "8.0;9.0+PTX", "--library-path", "never", "--no-toolchain-file"];
     fixture.scratch.install(&fixture.prefix).args(choices).succeeds();
     AddOn::nccl("2.21.5").for_cuda(12).conda(&fixture.prefix);
-    let finding = fixture.assert_fix_clears_unactivated("warning", "stale-files").names("nccl");
-    finding.suggests("--cuda '>=12,<13' --arch '80-real;90' --library-path never --no-toolchain-file");
+    fixture.assert_fix_clears_unactivated("warning", "stale-files").names("nccl");
+    let script = r#"echo "[$CUDAARCHS] [${CMAKE_TOOLCHAIN_FILE-}]""#;
+    fixture.scratch.activated(&fixture.prefix, script).succeeds().prints("[80-real;90] []");
 }
 
 #[test]

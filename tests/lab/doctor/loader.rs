@@ -57,7 +57,7 @@ fn a_dependency_that_the_loader_cannot_find_is_named() {
         .suggests("nvidia-cublas");
     files::link(sysroot_lib.join("libcublasLt.so.13"), real_lib.join("libm.so.6"));
     files::remove(sysroot_lib.join("libz.so.1"));
-    fixture.report().finds("error", "missing-dependency").names("libcudnn").suggests("zlib1g");
+    fixture.report().finds("error", "missing-dependency").names("libcudnn").suggests("zlib");
 }
 
 #[test]

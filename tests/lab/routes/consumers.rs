@@ -48,6 +48,19 @@ fn rust_crates_get_their_variables() {
     scratch.activated(&prefix, script).succeeds().prints("[90]");
 }
 
+/// As cudarc and cust do: a build script names a folder and a library, and no run path.
+#[test]
+fn a_rust_program_starts() {
+    let (scratch, prefix) = installed("wheels13");
+    let source = r#"#[link(name = "nvrtc")]
+        unsafe extern "C" { fn nvrtcVersion(major: &mut i32, minor: &mut i32) -> i32; }
+        fn main() { let mut major = 0; unsafe { nvrtcVersion(&mut major, &mut 0) }; println!("nvrtc {major}"); }"#;
+    files::write(scratch.work().join("main.rs"), source);
+    let rustc = camino::Utf8Path::new(env!("CARGO")).with_file_name("rustc");
+    let script = r#""$1" main.rs -L "native=$CUDA_HOME/lib"; env -i ./main"#;
+    scratch.activated(&prefix, script).arg(rustc).succeeds().prints("nvrtc 13");
+}
+
 #[test]
 fn flashinfer_and_tvm_ffi_get_the_architectures_in_their_spelling() {
     let (scratch, prefix) = installed("conda129");

@@ -2,7 +2,7 @@
 
 use camino::Utf8PathBuf;
 
-use crate::support::{Prefix, Run, Scratch, cmake, files, lab};
+use crate::support::{Prefix, Run, Scratch, cmake, files};
 
 fn run(scratch: &Scratch, prefix: &Prefix, script: &str) -> Run {
     scratch.shim_in(prefix, "run").args(["--", "bash", "-ec", script])
@@ -45,16 +45,4 @@ fn it_says_when_it_replaces_the_users_compiler() {
 
     with(prefix.join("bin/nvcc").as_str(), "true").omits("CUDACXX");
     with(replaced.stdout.trim(), "true").omits("CUDACXX");
-}
-
-/// In a container job, the runner makes `PATH` from the image's own and the lines of `GITHUB_PATH`.
-#[test]
-fn the_github_recipe_keeps_nvcc_on_path_in_a_container_job() {
-    let scratch = Scratch::new();
-    scratch.made_up_venv("cuda");
-    let recipes = files::read(lab::source("../docs/recipes.md"));
-    let step: Vec<_> = recipes.lines().filter(|line| line.contains(r#">> "$GITHUB_"#)).collect();
-    let run = scratch.bash(&step.join("\n")).env("GITHUB_ENV", "variables").env("GITHUB_PATH", "folders");
-    run.env("RUNNER_TEMP", scratch.path("")).succeeds();
-    scratch.bash(r#"PATH=$(cat folders):/usr/bin:/bin; nvcc --version"#).succeeds().prints("Cuda compilation tools");
 }

@@ -58,7 +58,7 @@ pub(crate) fn operations(inputs: &Inputs, loader_folders: &[Utf8PathBuf]) -> Vec
         nvcc_flags.push("-forward-unknown-to-host-compiler".into());
     }
     if !nvcc_flags.is_empty() {
-        operations.push(set_if_unset("NVCC_APPEND_FLAGS", &nvcc_flags.join(" ")));
+        operations.push(prepend("NVCC_APPEND_FLAGS", &nvcc_flags.join(" ")));
     }
     if let Some(architectures) = inputs.architectures {
         operations.extend(arch_variables::values(architectures).map(|(name, value)| set(name, &value)));

@@ -20,6 +20,8 @@ struct Searched {
     because: String,
     /// Whether it comes before the `-isystem` that CMake passes for the chosen headers.
     always_wins: bool,
+    /// Whether only nvcc searches it, which passes an `-I` of its own for the chosen headers.
+    is_nvccs: bool,
     fix: Remedy,
 }
 
@@ -39,7 +41,8 @@ fn examine(toolkit: &Toolkit, earlier: &[Searched], searched: &Searched, later: 
         return None;
     }
     // Projects pass no flag for a header that lies in such a folder.
-    let wins = searched.always_wins || components.iter().any(|component| holds_chosen(later, component));
+    let is_before_chosen = components.iter().any(|component| holds_chosen(later, component));
+    let wins = searched.always_wins || is_before_chosen && !searched.is_nvccs;
     let effect =
         if wins { "win over the chosen ones" } else { "win in a build that passes no flag for the chosen ones" };
     let message = format!("{} {}, and its headers {effect}", searched.folder, searched.because);
@@ -80,6 +83,7 @@ fn search_order(doctor: &DoctorContext) -> Vec<Searched> {
         folder: host.absolute(&flag.value),
         because: format!("is in {}", flag.variable),
         always_wins: flag.variable != APPENDED_FLAGS || flag.word.starts_with("-I"),
+        is_nvccs: flag.variable == APPENDED_FLAGS,
         fix: without_flag(&flag),
     }));
     for name in ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"] {
@@ -88,6 +92,7 @@ fn search_order(doctor: &DoctorContext) -> Vec<Searched> {
             folder,
             because: format!("is on {name}"),
             always_wins: name == "CPATH",
+            is_nvccs: false,
         }));
     }
     order
