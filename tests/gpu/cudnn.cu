@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include <cuda_runtime.h>
 #include <cudnn.h>
 
 static bool doubles_a_number() {
