@@ -1,6 +1,6 @@
 //! The quick tier: the binary on made-up installs, driven as a user drives it.
 //!
-//! These tests need no network and no lab, and see none of the machine's CUDA. See `docs/testing.md`.
+//! These tests need no network and no lab, and see none of the machine's CUDA. See `docs/contributing.md`.
 
 mod arch;
 mod bad_input;

@@ -5,7 +5,7 @@ own_wheels
 unset TORCH_CUDA_ARCH_LIST
 cp "$SOURCES"/../../data/packages/* .
 # The system's Python may lack its headers.
-python=$CUDA_SHIM_LAB/tools/bin/python3
+python=$(command -v python3)
 
 # imports_after BUILDER BACKEND MODULE RELEASE REQUIREMENTS: builds the package, and imports it in another environment.
 imports_after() {

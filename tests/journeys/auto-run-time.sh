@@ -2,7 +2,7 @@
 # A project that compiles at run time has cuda-shim-auto among its dependencies.
 on_path uv
 own_wheels
-uv init --bare --python "$CUDA_SHIM_LAB/tools/bin/python3"
+uv init --bare --python "$(command -v python3)"
 uv add --quiet torch==2.11.0 setuptools flashinfer-python tilelang "$TOOL" "$AUTO"
 export FLASHINFER_CUDA_ARCH_LIST=8.0
 

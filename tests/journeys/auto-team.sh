@@ -2,7 +2,8 @@
 # A fresh clone of a uv project that uses others' sdists. `uv sync` is all that anyone types.
 on_path uv
 own_wheels
-export UV_PYTHON=$CUDA_SHIM_LAB/tools/bin/python3
+UV_PYTHON=$(command -v python3)
+export UV_PYTHON
 
 # project TORCH SDIST
 project() {

@@ -143,9 +143,10 @@ fn driver_too_old(doctor: &DoctorContext) -> Option<Finding> {
     let remedy = match (can_use_compat(doctor, &release), finding.severity) {
         (true, Severity::Error) => Some(doctor.run_time_installer().provide_compat(Some(&release))),
         (true, _) => Some(doctor.run_time_installer().fix_command().with(["--require", Choices::COMPAT]).into()),
-        (false, _) => {
-            other_pytorch(doctor, driver).or_else(|| doctor.switch_release(|release| doctor.suits_machine(release)))
-        }
+        (false, _) => other_pytorch(doctor, driver).or_else(|| {
+            let is_toolkit_too_new = doctor.native_toolkit().is_none_or(|it| it.version.release() > *supported);
+            is_toolkit_too_new.then(|| doctor.switch_release(|release| doctor.suits_machine(release)))?
+        }),
     };
     Some(finding.remedy(
         remedy.map_or(Remedy::manual("upgrade the driver"), |remedy| remedy.with_note("or upgrade the driver")),

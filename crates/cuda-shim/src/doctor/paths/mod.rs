@@ -114,7 +114,7 @@ impl Examined {
                 format!("log {}: {} read, {recognised} recognised\n", name_of(path), counted(*lines, "line"))
             }
             Contents::Program { libraries } if libraries.is_empty() => format!(
-                "{path} needs no shared library of CUDA. What it links statically or opens by name is not examined.\n"
+                "{path} needs no shared library of CUDA. Libraries that it links statically or opens by name are not examined.\n"
             ),
             Contents::Program { libraries } => {
                 let rows: Vec<_> = libraries.iter().map(CudaNeed::row).collect();
