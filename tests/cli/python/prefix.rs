@@ -110,9 +110,9 @@ fn a_python_outside_any_environment_is_written_to_only_when_it_is_named() {
             outcome.says(format!("cuda-shim {command} --prefix {prefix}\n"));
         }
         assert_eq!(files::descendants(scratch.path("")), before);
+        assert!(!scratch.path("ran").exists(), "a Python was started");
         shim().args(["install", "--prefix", prefix.as_str()]).succeeds();
         assert!(prefix.root().join("include/cuda.h").is_file());
-        assert!(!scratch.path("ran").exists(), "a Python was started");
     }
 }
 

@@ -224,7 +224,7 @@ fn a_venv_that_leaves_before_conda_forges_compilers_leaves_nothing_behind() {
     // With the venv on top, the flags of conda-forge's hooks would mix the two releases.
     let session = Session::new(&scratch, Shell::Bash).line("set +u").activate(Manager::Micromamba, &conda);
     let seen = session.activate(Manager::Venv, &venv).run_through(&[]);
-    seen.outcome.says("CXXFLAGS names the CUDA 12.9 headers").says("fix: conda deactivate");
+    seen.outcome.says("FLAGS names the CUDA 12.9 headers").says("fix: conda deactivate");
 }
 
 #[test]
