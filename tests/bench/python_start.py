@@ -53,6 +53,19 @@ class Case:
             subprocess.run(reopen, cwd=self.prefix, check=True)
 
 
+class AutoCase(Case):
+    """The hooked side also has cuda-shim-auto."""
+
+    def start_time(self, *install_flags: str) -> float:
+        (site,) = self.prefix.glob("lib/python3*/site-packages")
+        source = HERE.parents[1] / "packaging/auto"
+        shutil.copytree(source / "_cuda_shim_auto", site / "_cuda_shim_auto", dirs_exist_ok=True)
+        shutil.copy(source / "cuda-shim-auto.pth", site)
+        if install_flags:
+            (site / "cuda-shim-auto.pth").unlink()
+        return super().start_time(*install_flags)
+
+
 def piece(name: str) -> Path:
     subprocess.run([HERE.parent / "lab/provision", name], check=True)
     return Path(os.environ.get("CUDA_SHIM_LAB", Path.home() / ".cache/cuda-shim-lab"), name)
@@ -86,6 +99,7 @@ def cases(shim: Path, prefix: Path, scratch: Path) -> dict[str, Case]:
         "Python writes no bytecode": Case(shim, of_13, PYTHONDONTWRITEBYTECODE="1"),
         "CUDA 12 wheels beside Debian's nvcc": Case(shim, of_12, CUDA_SHIM_SYSROOT=debian_root(scratch / "debian")),
         "unpacked and read-only": Case(shim, of_13, is_unpacked=True),
+        "with cuda-shim-auto": AutoCase(shim, of_13),
     }
 
 

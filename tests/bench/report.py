@@ -9,6 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from crowd import crowded_copy, huge_copy, package_count
+from link import print_link_cost
 from measure import Environment, megabytes, milliseconds
 from python_start import print_hook_cost
 
@@ -126,6 +127,8 @@ def main() -> int:
     missed += print_scaling(ours, among_more, memory, package_count(options.prefix))
     print()
     missed += print_hook_cost(options.shim, options.prefix)
+    print()
+    missed += print_link_cost(options.shim, options.prefix)
     print()
     with tempfile.TemporaryDirectory(dir=options.prefix.parent) as scratch:
         usual.quietly("uninstall")

@@ -28,7 +28,7 @@ fn later_commands_agree_on_the_installed_toolkit_whatever_the_variables_say() {
     later("run").args(["--cuda", "12", "--", "nvcc"]).succeeds().prints("release 12.4");
 
     files::remove(&installed);
-    later("run").args(["--", "true"]).exits(1).says(format!("{installed}, is gone")).says("cuda-shim install");
+    later("run").args(["--", "true"]).exits(1).says(format!("{installed}/bin/nvcc, is gone")).says("cuda-shim install");
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn a_data_centre_gpu_gets_the_compatibility_driver() {
 fn a_geforce_gets_a_pytorch_that_its_driver_runs() {
     let fixture = on_old_driver("NVIDIA GeForce RTX");
     torch(&fixture.prefix, Some("13.0"));
-    let fix = fixture.report().finds("error", "driver-too-old").suggests("torch").suggests("cu12").fix;
+    let fix = fixture.report().finds("error", "driver-too-old").suggests("pytorch").suggests("cuda12").fix;
     assert!(!fix.contains("compat"), "{fix}");
 }
 

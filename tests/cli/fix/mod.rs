@@ -16,7 +16,10 @@ fn with_pip(scratch: &Scratch, prefix: &Prefix, body: &str) -> Utf8PathBuf {
     let log = scratch.path("pip.log");
     files::folder(prefix.site_packages().join("pip"));
     let find_target = r#"for word; do if [ "$last" = --target ]; then target=$word; fi; last=$word; done"#;
-    files::executable(prefix.join("bin/python"), format!("#!/bin/sh\necho \"$*\" >>'{log}'\n{find_target}\n{body}\n"));
+    files::executable(
+        prefix.join("bin/python"),
+        format!("#!/bin/sh\n[ \"$1\" = -m ] || exit 0\necho \"$*\" >>'{log}'\n{find_target}\n{body}\n"),
+    );
     log
 }
 
