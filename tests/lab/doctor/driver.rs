@@ -8,7 +8,7 @@ fn a_driver_of_an_earlier_major_is_an_error_and_of_an_earlier_minor_a_warning() 
     MockDriver::new(11080, &[80]).system(&fixture.scratch);
     fixture.report().finds("error", "driver-too-old").names("up to 11.8").suggests("upgrade the driver");
     MockDriver::new(12020, &[80]).system(&fixture.scratch);
-    fixture.report().lacks("driver-too-old").finds("warning", "driver-too-old-for-ptx").suggests("--cuda 12.2");
+    fixture.report().lacks("driver-too-old").finds("warning", "driver-too-old-for-ptx").suggests("--require compat");
 }
 
 #[test]

@@ -12,13 +12,13 @@ fn a_component_missing_from_real_wheels_is_named_with_its_wheel() {
         ("cu13/nvvm/libdevice", "error", "missing-part", "nvidia-nvvm==13.0.88"),
         ("cu13/lib/libnvrtc-builtins.so.13.0", "error", "missing-part", "nvidia-cuda-nvrtc==13.0.88"),
         ("cu13/bin/ptxas", "error", "missing-part", "nvidia-cuda-nvcc==13.0.88"),
-        ("cu13/lib/libcudart_static.a", "error", "missing-part", "nvidia-cuda-runtime==13.0.96 --force-reinstall"),
+        ("cu13/lib/libcudart_static.a", "error", "missing-part", "nvidia-cuda-runtime==13.0.96 "),
         ("cu13/bin/nvcc", "warning", "missing-nvcc", "nvidia-cuda-nvcc==13.0.88"),
         ("cudnn/include", "warning", "incomplete-addon", "nvidia-cudnn-cu13==9.29.0.40"),
     ] {
         let fixture = DoctorFixture::real("wheels13");
         files::remove(fixture.wheel(path));
-        fixture.report().finds(severity, code).suggests("pip install").suggests(wheel);
+        fixture.report().finds(severity, code).suggests("cuda-shim fix").suggests(wheel);
     }
 }
 
@@ -38,7 +38,7 @@ fn the_config_file_can_require_a_library_or_choose_an_install() {
 fn an_nvcc_of_another_release_than_the_headers_is_an_error() {
     let fixture = DoctorFixture::real("wheels13");
     files::link(fixture.wheel("cu13/bin/nvcc"), lab::piece("nvcc118").join("bin/nvcc"));
-    fixture.report().finds("error", "mixed-release").names("11.8").names("13.0").suggests("nvidia-cuda-nvcc==13.0.*");
+    fixture.report().finds("error", "mixed-release").names("11.8").names("13.0").suggests("nvidia-cuda-nvcc==13.0.88");
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_prefix_without_nvcc_is_warned_of_another_releases() {
     let fixture = DoctorFixture::real("conda124");
     Toolkit::new("13.0").system(&fixture.scratch.sysroot());
     let report = fixture.report_after("");
-    report.finds("warning", "foreign-nvcc").names("13.0").suggests("cuda-nvcc cuda-version=12.4");
+    report.finds("warning", "foreign-nvcc").names("13.0").suggests("cuda-nvcc-impl for CUDA 12.4");
     assert_eq!(report.codes("error"), [""; 0]);
     report.lacks("stray-variable");
 }
@@ -74,7 +74,7 @@ fn real_add_ons_of_another_major_are_errors() {
             .report()
             .finds("error", "wrong-major")
             .names("CUDA 13")
-            .suggests(&format!("install nvidia-{name}-cu12"));
+            .suggests(&format!("fetches nvidia-{name}-cu12"));
     }
 }
 

@@ -27,7 +27,7 @@ fn arch_linux() {
     runfile(scratch.sysroot().join("opt/cuda"), all);
     place(&wheel("cudnn"), &scratch.sysroot().join("usr"), all);
     files::write(scratch.sysroot().join("etc/arch-release"), "");
-    scratch.install(&prefix).args(["--require", "nccl"]).exits(1).says("pacman -S nccl");
+    scratch.install(&prefix).args(["--require", "nccl"]).exits(1).says("fetches nccl for CUDA 13.0");
     scratch.install(&prefix).args(["--require", "cudnn"]).succeeds();
     assert_builds(&scratch, &prefix);
 }

@@ -205,7 +205,11 @@ mod tests {
         let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
         let stamped = plain.replace('\n', "\n2026-01-02T03:04:05.6789012Z #12 3.456 ");
         let unended = format!("\x1b]0;title\n\n{HEADER}");
-        for log in [plain, coloured, windows, stamped, unended].map(String::into_bytes).into_iter().chain([little, big])
+        let copied = plain.replace(' ', "\u{a0}");
+        for log in [plain, coloured, windows, stamped, unended, copied]
+            .map(String::into_bytes)
+            .into_iter()
+            .chain([little, big])
         {
             assert_eq!(seen(&log), [(3, HEADER.to_owned())], "{log:?}");
         }

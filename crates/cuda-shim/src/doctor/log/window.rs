@@ -125,6 +125,11 @@ fn push_plain(text: &mut Vec<u8>, byte: u8) {
             text.truncate(text.len() - 2);
             text.push(b'\'');
         }
+        // U+00A0 is the space of a log that was copied from a web page.
+        (0xa0, [.., 0xc2]) => {
+            text.pop();
+            push_plain(text, b' ');
+        }
         // U+2500 to U+25BF draw frames and arrows.
         (0x80..=0xbf, [.., 0xe2, 0x94..=0x96]) => {
             text.truncate(text.len() - 2);
