@@ -150,14 +150,14 @@ for name in "cuda_toolkit nvidia_cuda_nvcc nvidia_cuda_crt nvidia_nvvm nvidia_cu
 }
 
 #[test]
-fn fix_in_a_read_only_prefix_shows_pips_error_and_installs_nowhere_else() {
+fn fix_in_a_read_only_prefix_says_so_and_installs_nowhere_else() {
     let scratch = Scratch::new();
     let disk = Mount::new(&scratch, "tmpfs", LARGE_LIMITS, &scratch.path("disk"));
     // Such a venv sees the user's site folder, as a conda environment does.
     let prefix = Prefix::at(scratch.path("disk/env"));
     scratch.command("python3").args(["-m", "venv", "--system-site-packages", prefix.as_str()]).succeeds();
     disk.remount(&scratch, "ro");
-    fix_from_local_wheels(&scratch, &prefix).exits(1).says("Read-only file system").says("not done: ");
+    fix_from_local_wheels(&scratch, &prefix).exits(1).says("Read-only file system").says("ask the prefix's owner");
     assert!(!scratch.home().join(".local/lib").exists());
 }
 
@@ -168,7 +168,7 @@ fn fix_without_a_network_shows_pips_error_and_changes_nothing() {
     scratch.command("python3").args(["-m", "venv", prefix.as_str()]).succeeds();
     let before = Snapshot::of(&prefix);
     let fix = scratch.command("unshare").args(["--net", BINARY, "fix", "--yes", "--prefix", prefix.as_str()]);
-    fix.env("PIP_RETRIES", "0").exits(1).says("No matching distribution found").says("not done: ");
+    fix.env("PIP_RETRIES", "0").exits(1).says("No matching distribution found").says("nothing was changed");
     before.assert_untouched();
 }
 

@@ -12,7 +12,7 @@ fn a_component_missing_from_real_wheels_is_named_with_its_wheel() {
         ("cu13/nvvm/libdevice", "error", "missing-part", "nvidia-nvvm==13.0.88"),
         ("cu13/lib/libnvrtc-builtins.so.13.0", "error", "missing-part", "nvidia-cuda-nvrtc==13.0.88"),
         ("cu13/bin/ptxas", "error", "missing-part", "nvidia-cuda-nvcc==13.0.88"),
-        ("cu13/lib/libcudart_static.a", "error", "missing-part", "nvidia-cuda-runtime==13.0.96 "),
+        ("cu13/lib/libcudart_static.a", "error", "missing-part", "nvidia-cuda-runtime==13.0.96"),
         ("cu13/bin/nvcc", "warning", "missing-nvcc", "nvidia-cuda-nvcc==13.0.88"),
         ("cudnn/include", "warning", "incomplete-addon", "nvidia-cudnn-cu13==9.29.0.40"),
     ] {
