@@ -83,7 +83,12 @@ own_wheels() {
 first_cuda_object_only() {
   cat >"$WORK/first-object" <<'NVCC'
 #!/bin/bash
-"$CUDA_HOME/bin/nvcc" "$@" || exit
+# Each architecture takes minutes, so only the first stays.
+words=() architectures=0
+for word; do
+  if [[ $word == arch=* ]] && ((architectures++)); then unset 'words[-1]'; else words+=("$word"); fi
+done
+"$CUDA_HOME/bin/nvcc" "${words[@]}" || exit
 while [[ $1 != -o ]]; do shift; done
 cp "$2" "$WORK/first.o"
 exit 1

@@ -57,8 +57,8 @@ class Environment:
         # The binary takes the config file from its working folder up.
         folder = None if is_build else os.path.dirname(self.prefix)
         try:
-            result = subprocess.run(command, env=variables, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
-            output = result.stdout + (b"failed\n" if result.returncode else b"")
+            done = subprocess.run(command, env=variables, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
+            output = done.stdout + (b"failed\n" if done.returncode else b"")
         except OSError as error:
             print(f"cuda-shim: CUDA is not set up in {self.prefix}: {error}", file=sys.stderr)
             output = b"failed\n"

@@ -5,7 +5,7 @@ import tilelang.language as language
 
 
 @language.prim_func
-def double(values: language.Tensor((32,), "float32")):
+def double(values: language.Tensor((32,), "float32")):  # noqa: ANN201
     with language.Kernel(1, threads=32):
         for index in language.Parallel(32):
             values[index] *= 2
