@@ -22,7 +22,7 @@ imports_after() {
   [[ $1 == pip ]] || add_packages "$WORK/env" dist/*.whl
   local first=
   [[ $2 != setuptools ]] || first='import torch;'
-  (cd / && "$WORK/env/bin/python" -c "$first import small._small as it; print(it.versions())") | grep "compiled with $4, loaded $4"
+  (cd / && "$WORK/env/bin/python" -c "${first}import small._small as it; print(it.versions())") | grep "compiled with $4, loaded $4"
 }
 
 cuda_12='"nvidia-cuda-runtime-cu12==12.9.79", "nvidia-cuda-nvrtc-cu12==12.9.86"'

@@ -51,6 +51,21 @@ fn a_link_without_cuda_gives_the_same_bytes() {
 }
 
 #[test]
+fn cmake_learns_the_same_of_each_compilers_linker() {
+    let (scratch, prefix) = WHEELS_13.installed();
+    let project = "cmake_minimum_required(VERSION 3.29)\nproject(plain C)\n";
+    files::write(scratch.work().join("plain/CMakeLists.txt"), project);
+    let script = r#"
+        for cc do
+          CC=$cc cmake --fresh -S plain -B build -G Ninja >&2
+          grep _LINKER_ build/CMakeFiles/*/CMakeCCompiler.cmake
+        done"#;
+    let without = with_compilers(scratch.bash(script)).succeeds().stdout;
+    assert_eq!(without.matches("LINKER_ID \"GNU\"").count(), 3, "{without}");
+    assert_eq!(with_compilers(scratch.activated(&prefix, script)).succeeds().stdout, without);
+}
+
+#[test]
 fn cross_compilers_keep_their_own_linkers() {
     let (scratch, prefix) = WHEELS_13.installed();
     files::write(scratch.work().join("plain.c"), "int one(void) { return 1; }\n");
