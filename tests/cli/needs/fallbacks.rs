@@ -53,7 +53,9 @@ fn tensorflow_gets_only_what_its_run_path_misses() {
     let scratch = Scratch::new();
     let prefix = scratch.venv("env");
     Toolkit::new("12.4").wheels(&prefix);
-    let run_path = ["--enable-new-dtags", "-rpath=$ORIGIN/../nvidia/cuda_runtime/lib"];
+    // The real one is as long as this.
+    let folders: String = (0..1000).map(|index| format!("$ORIGIN/../../_solib_local/_U{index}:")).collect();
+    let run_path = ["--enable-new-dtags", &format!("-rpath={folders}$ORIGIN/../nvidia/cuda_runtime/lib")];
     Wheel::new("tensorflow", "2.16.1")
         .file_with("tensorflow/python/platform/build_info.py", "('is_cuda_build', True)")
         .library_linked_with("tensorflow/libtensorflow_framework.so.2", &[], &run_path)

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io;
 
 use camino::Utf8Path;
+use itertools::Itertools;
 use memchr::memmem;
 use object::elf::{self, FileHeader64};
 use object::read::archive::ArchiveFile;
@@ -89,7 +90,7 @@ impl Elf {
                 elf::DT_NEEDED => dynamic.needed.push(text),
                 // The loader ignores an RPATH beside a RUNPATH.
                 elf::DT_RPATH | elf::DT_RUNPATH if !dynamic.is_runpath => {
-                    dynamic.search_path = text.split(':').map(str::to_owned).collect();
+                    dynamic.search_path = text.split(':').unique().map(str::to_owned).collect();
                     dynamic.is_runpath = entry.tag(LE) == elf::DT_RUNPATH;
                 }
                 _ => {}
@@ -195,12 +196,16 @@ impl Elf {
 
     /// A string of a string table. It is read in aligned blocks, so that nearby strings share one cached read.
     fn string(&self, sections: &Sections, table: SectionIndex, offset: u64) -> Option<&[u8]> {
-        const BLOCK: u64 = 4096;
+        // TensorFlow's run path takes tens of kilobytes.
+        const BLOCK_SIZES: [u64; 2] = [4 << 10, 256 << 10];
         let (start, size) = sections.section(table).ok()?.file_range(LE)?;
-        let block = offset / BLOCK * BLOCK;
-        let bytes = self.0.read_bytes_at(start.checked_add(block)?, size.checked_sub(block)?.min(2 * BLOCK)).ok()?;
-        let rest = bytes.get((offset - block) as usize..)?;
-        Some(&rest[..memchr::memchr(0, rest)?])
+        BLOCK_SIZES.into_iter().find_map(|block_size| {
+            let block = offset / block_size * block_size;
+            let length = size.checked_sub(block)?.min(2 * block_size);
+            let rest =
+                self.0.read_bytes_at(start.checked_add(block)?, length).ok()?.get((offset - block) as usize..)?;
+            Some(&rest[..memchr::memchr(0, rest)?])
+        })
     }
 
     /// The section table, unless a section of one of these types is too large to read.
