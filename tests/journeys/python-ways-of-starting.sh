@@ -33,7 +33,7 @@ allowlist_externals = cuda-shim, uv
 pass_env = TORCH_CUDA_ARCH_LIST, UV_*
 commands_pre =
     uv sync --quiet --active --inexact
-    cuda-shim install
+    cuda-shim fix --yes
 commands = python $small
 END
 "$WORK/tools/bin/tox" run -e py
