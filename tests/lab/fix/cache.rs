@@ -4,7 +4,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::time::Duration;
 
-use super::{RUNTIME_12_9, assert_compiles, fix, online, online_shell, uv_environment};
+use super::{RUNTIME_12_9, add_wheels, assert_compiles, fix, online, online_shell, uv_environment};
 use crate::support::doctor::DoctorFixture;
 use crate::support::{Run, Scratch, Snapshot, files, lab};
 
@@ -91,4 +91,15 @@ fn the_mirror_of_the_conda_settings_is_used_and_never_bypassed() {
             "from the mirror\n"
         );
     }
+}
+
+#[test]
+fn a_wheel_that_is_installed_later_joins_the_fetched_toolkit_of_its_release() {
+    let fixture = uv_environment("nvidia-nvtx==13.1.115");
+    let has_nvtx = || fixture.prefix.root().join("include/nvtx3").exists();
+    fix(&fixture, "--cuda 13.0");
+    assert!(!has_nvtx());
+    add_wheels(&fixture, "nvidia-nvtx==13.0.85");
+    fixture.scratch.install(&fixture.prefix).succeeds();
+    assert!(has_nvtx());
 }

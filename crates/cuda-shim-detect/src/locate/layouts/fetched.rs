@@ -18,10 +18,32 @@ pub(crate) fn installs(context: &Context, prefix: &Utf8Path) -> Vec<Install> {
     }
     for folder in wheel_folders(prefix, &context.folders) {
         let is_for_builds = folder.file_name().is_some_and(|name| name.starts_with(TOOLKIT_WHEELS));
-        let wheels = wheels::installs(context, &folder).into_iter();
-        installs.extend(wheels.filter(|install| is_for_builds || !install.may_hold_toolkit));
+        let mut wheels = wheels::installs(context, &folder);
+        wheels.retain(|install| is_for_builds || !install.may_hold_toolkit);
+        for install in wheels.iter_mut().filter(|install| install.may_hold_toolkit) {
+            add_users_libraries(context, prefix, install);
+        }
+        installs.extend(wheels);
     }
     installs
+}
+
+/// Without the runtime's wheel the user's wheels are no toolkit, so they cannot be joined as one. Ours stay in front.
+fn add_users_libraries(context: &Context, prefix: &Utf8Path, fetched: &mut Install) {
+    let Some(major) = wheels::major_of_tree(&fetched.path) else { return };
+    let Some(prefix) = context.prefix.filter(|it| it.path == prefix) else { return };
+    let release_in = |install: &Install, name: &str| {
+        Some(install.records.version(context, context.catalog.named(name)?, major)?.release())
+    };
+    let Some(release) = release_in(fetched, "cudart") else { return };
+    for own in prefix.site_packages.iter().flat_map(|folder| wheels::installs(context, folder)) {
+        let tied = context.catalog.toolkit().filter(|spec| spec.release.is_some());
+        let is_of_release = tied.filter_map(|spec| release_in(&own, &spec.name)).all(|it| it == release);
+        let has_runtime = own.path.join("include/cuda.h").exists() || release_in(&own, "cudart").is_some();
+        if wheels::major_of_tree(&own.path) == Some(major) && is_of_release && !has_runtime {
+            fetched.add_libraries(context, &own.path, false);
+        }
+    }
 }
 
 /// The prefix's compiler folder, if that is whole.
